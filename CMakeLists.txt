@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Only the kernels gain from more, and they ask for it")
+project(Pinnate VERSION 0.1.0 DESCRIPTION "Adaptive physics-informed neural networks" LANGUAGES CXX)
+
+option(PINNATE_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${PINNATE_WERROR})
+
+# Designated initialisers leave defaulted members out on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-semantic-interposition)
+# The engine threads over blocks of points; Eigen's own teams would only compete with that.
+add_compile_definitions(EIGEN_DONT_PARALLELIZE)
+
+include(CTest)
+include(GNUInstallDirs)
+
+add_subdirectory(engine)
+foreach(part resources app/cli app/gui packaging)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

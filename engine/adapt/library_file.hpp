@@ -1,0 +1,28 @@
+#pragma once
+
+#include "adapt/library.hpp"
+
+#include <filesystem>
+
+namespace pinnate {
+
+void save_library(const Library& library, const std::filesystem::path& path);
+Library load_library(const std::filesystem::path& path);
+
+// What can be known about a library without reading its weights.
+struct LibraryEntry {
+    std::string name;
+    std::filesystem::path path;
+    ProblemSource family;
+    std::size_t anchors = 0;
+};
+
+LibraryEntry read_library_entry(const std::filesystem::path& path);
+
+// The user's libraries, then the shipped ones. Files that cannot be read are passed over.
+std::vector<LibraryEntry> installed_libraries();
+
+// A file, or else an installed library of that name. Throws InputError if there is neither.
+LibraryEntry find_library(const std::string& name_or_file);
+
+} // namespace pinnate

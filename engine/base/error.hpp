@@ -1,0 +1,28 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace pinnate {
+
+struct Location {
+    std::string file;
+    int line = 0;   // from 1; 0 when the whole file is meant
+    int column = 0; // from 1, in characters
+};
+
+// Something that the user can mend: a mistake in a problem, an option or a file. Any other exception is our failure.
+class InputError : public std::runtime_error {
+public:
+    explicit InputError(const std::string& reason, Location location = {});
+
+    [[nodiscard]] const Location& location() const { return m_location; }
+    // what() without its "file:line:column: " prefix.
+    [[nodiscard]] const std::string& reason() const { return m_reason; }
+
+private:
+    std::string m_reason;
+    Location m_location;
+};
+
+} // namespace pinnate

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace pinnate {
+
+// Exp, over inputs that include the squared coordinates, gives Gaussian bumps.
+enum class Activation { Tanh, Sine, Exp };
+
+} // namespace pinnate

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace pinnate {
+
+// The coordinates to differentiate by, ascending: {} is the value, and {0, 0, 1} is u_xxt on (x, t).
+using Derivative = std::vector<int>;
+
+// One derivative of one field. A term that joins two places, such as the sides of an interface, has sites 0 and 1.
+struct Jet {
+    int field = 0;
+    Derivative derivative;
+    int site = 0;
+
+    auto operator<=>(const Jet&) const = default;
+};
+
+// clang-format off
+enum class Op {
+    // Leaves. Integral indexes Problem::integrals; Input is a placeholder whose meaning its maker keeps.
+    Constant, Coordinate, Parameter, Field, Normal, Integral, Input,
+    Add, Subtract, Multiply, Divide, Power, Negate,
+    Sin, Cos, Tan, Asin, Acos, Atan, Atan2, Sinh, Cosh, Tanh, Exp, Log, Sqrt, Abs, Sign, Min, Max, Erf, Erfc,
+    BesselJ, BesselY,
+    // True is 1 and false is 0.
+    Less, LessEqual, Equal, And, Or, Not, If,
+    // A table's interpolant, or its derivative, at the operands.
+    Lookup,
+    // Kept as written until expand(): the operand's derivative by coordinate `index`, and Dirac's delta of the operand.
+    Diff, Delta,
+};
+// clang-format on
+
+class Table;
+struct Node;
+
+// An immutable formula that is cheap to copy. Equal formulas compare equal, and shared parts are visited once.
+class Expr {
+public:
+    Expr(double value = 0); // implicit, so that formulas read as mathematics
+    // Folds constants and applies identities such as 0*x = 0, so the result may have another operation.
+    explicit Expr(Node node);
+
+    const Node* operator->() const { return m_node.get(); }
+    const Node& operator*() const { return *m_node; }
+    [[nodiscard]] std::size_t hash() const;
+    bool operator==(const Expr& other) const;
+
+private:
+    std::shared_ptr<const Node> m_node;
+};
+
+struct Node {
+    Op op = Op::Constant;
+    std::vector<Expr> operands;
+    double value = 0;      // Constant
+    int index = 0;         // the other leaves, and Diff
+    int site = 0;          // Coordinate, Field
+    Derivative derivative; // Field; for Lookup, by the table's arguments
+    std::shared_ptr<const Table> table;
+    std::size_t hash = 0; // set by Expr
+};
+
+Expr coordinate(int index, int site = 0);
+Expr parameter(int index);
+Expr field(const Jet& jet);
+Expr normal(int coordinate);
+Expr input(int index);
+Expr call(Op op, std::vector<Expr> operands);
+Jet jet_of(const Expr& field);
+
+Expr operator+(const Expr& a, const Expr& b);
+Expr operator-(const Expr& a, const Expr& b);
+Expr operator*(const Expr& a, const Expr& b);
+Expr operator/(const Expr& a, const Expr& b);
+Expr operator-(const Expr& a);
+
+} // namespace pinnate
+
+template <>
+struct std::hash<pinnate::Expr> {
+    std::size_t operator()(const pinnate::Expr& expr) const { return expr.hash(); }
+};

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "base/random.hpp"
+#include "problem/problem.hpp"
+
+#include <array>
+
+namespace pinnate {
+
+// A surface in space across which the equations' coefficients or sources jump, or that carries a point load.
+struct Interface {
+    Expr level;                        // of coordinates and parameters: negative at site 0, positive at site 1
+    std::optional<Place::Fixed> plane; // set when the surface is one value of one coordinate
+    // Each vanishes on the surface. Together they join the two sides fully: fields and fluxes are continuous, or jump
+    // by the load. Normals point from site 0 to site 1.
+    std::vector<Expr> conditions;
+};
+
+std::vector<Interface> find_interfaces(const Problem& problem);
+
+// Values of a coordinate, ascending and strictly inside its range, where an equation or a condition jumps or has a
+// kink.
+std::vector<double> find_breakpoints(const Problem& problem, int coordinate);
+
+// The highest order in which the equations differentiate a field by a coordinate.
+int derivative_order(const Problem& problem, int field, int coordinate);
+
+// Whether the conditions in time stand at its end, so that the problem runs from there to the start.
+bool runs_backwards(const Problem& problem);
+
+// A problem's geometry at its parameter values.
+class Domain {
+public:
+    explicit Domain(const Problem& problem);
+
+    [[nodiscard]] const Box& box() const;
+    // The boundary counts as inside.
+    [[nodiscard]] bool contains(std::span<const double> point) const;
+    // The weight that the coordinate system gives to integrals: 1, 2 pi r or 4 pi r^2.
+    [[nodiscard]] Expr measure() const;
+
+    // About `count` evenly spread random points of the part of `place` in `within` (by default the box), none if that
+    // is empty, and just one if it is a point. Weights add up to that part's plain measure; separate points count 1
+    // each. Normals are set on boundaries.
+    [[nodiscard]] Points sample(const Place& place, std::size_t count, Random& random, const Box& within = {}) const;
+
+    // Likewise on an interface: the same points, moved a hair's breadth to site 0 and to site 1.
+    [[nodiscard]] std::array<Points, 2> sample(const Interface& interface, std::size_t count, Random& random,
+                                               const Box& within = {}) const;
+
+    // About `count` points whose weights integrate over `place`, measure() included: to high order on boxes.
+    [[nodiscard]] Points quadrature(const Place& place, std::size_t count) const;
+
+private:
+    struct Geometry;
+    std::shared_ptr<const Geometry> m_geometry;
+};
+
+} // namespace pinnate

@@ -1,0 +1,137 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "expression/expr.hpp"
+#include "problem/points.hpp"
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace pinnate {
+
+// All that a problem was read from, so that a project is whole by itself.
+struct ProblemSource {
+    std::string name; // for messages
+    std::string text;
+    std::map<std::string, std::string> files; // the text of tables and observations, by the names in `text`
+    std::map<std::string, double> settings;   // parameter values that override the text's
+
+    bool operator==(const ProblemSource&) const = default;
+};
+
+struct Coordinate {
+    std::string name;
+    Expr low; // of parameters
+    Expr high;
+    bool periodic = false;
+};
+
+enum class CoordinateSystem { Cartesian, Cylindrical, Spherical };
+
+// A complex field is two of these, its real and imaginary parts.
+struct Field {
+    std::string name;
+    std::optional<Expr> exact; // for checking alone
+    std::optional<Expr> guess;
+    bool unknown = false; // a function to find from data, which has no equation of its own
+    std::vector<int> of;  // the coordinates that it depends on
+};
+
+struct Parameter {
+    std::string name;
+    double value = 0;              // for an unknown, the guess
+    std::optional<Interval> range; // the family's extent; for an unknown, a hard bound
+    bool logarithmic = false;
+    bool unknown = false;
+};
+
+struct Shape;
+
+// A part of the domain. With nothing set, all of it.
+struct Place {
+    enum class Surface { None, Boundary, Box, Shape };
+    struct Fixed {
+        int coordinate = 0;
+        Expr value; // of parameters
+    };
+
+    Surface surface = Surface::None;
+    std::string shape; // for Surface::Shape
+    std::vector<Fixed> fixed;
+    std::optional<Expr> where;
+};
+
+// residual = 0 at a place; an equation's place is the whole domain.
+struct Constraint {
+    Expr written;  // left side minus right, with Diff and Delta in place
+    Expr residual; // expand(written)
+    Place place;
+    std::string text;
+    Location location;
+};
+
+// The integral of a formula over `place`, in the coordinate system's measure. A mean is a ratio of two.
+struct Integral {
+    Expr integrand; // expanded
+    Place place;
+};
+
+// A number reported with every run.
+struct Quantity {
+    enum class Kind { Value, Maximum, Minimum };
+
+    std::string name;
+    Kind kind = Kind::Value;
+    Expr expr; // expanded; may hold integrals
+    Place place;
+};
+
+// One observed column of one experiment, without its gaps.
+struct Observations {
+    std::string name;
+    Expr expr; // expanded
+    int experiment = 0;
+    Points points;
+    std::vector<double> values;
+    std::optional<double> deviation; // the noise, where the file states it
+};
+
+// The [training] table. Whatever is unset is chosen automatically.
+struct TrainingOverrides {
+    std::optional<std::string> method;     // "descent" or "least-squares"
+    std::optional<std::string> optimiser;  // "adam", "lbfgs", "broyden" or "levenberg-marquardt"
+    std::optional<std::string> activation; // "tanh" or "sine"
+    std::optional<int> width;
+    std::optional<int> depth;
+    std::optional<int> points;
+    std::optional<int> windows;
+    std::optional<double> condition_weight;
+    std::optional<bool> exact_conditions;
+};
+
+// The one parsed form that the trainer, the classical solvers and the window all read.
+struct Problem {
+    std::shared_ptr<const ProblemSource> source;
+    std::string title;
+    std::vector<Coordinate> coordinates;
+    std::optional<int> time; // which coordinate
+    CoordinateSystem system = CoordinateSystem::Cartesian;
+    std::shared_ptr<const Shape> shape; // null for the box
+    std::vector<Field> fields;          // unknown functions last
+    std::vector<Parameter> parameters;  // unknown numbers last
+    std::vector<Constraint> equations;
+    std::vector<Constraint> conditions;
+    std::vector<Integral> integrals;
+    std::vector<Quantity> quantities;
+    std::vector<Observations> observations;
+    // Per experiment, the parameters that it fixes, by index. With data, there is at least one.
+    std::vector<std::map<int, double>> experiments;
+    TrainingOverrides training;
+    std::vector<std::string> notes; // what the user should know, and what will be done about it
+
+    [[nodiscard]] std::vector<double> parameter_values() const;
+};
+
+} // namespace pinnate

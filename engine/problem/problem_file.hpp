@@ -1,0 +1,22 @@
+#pragma once
+
+#include "problem/problem.hpp"
+
+#include <filesystem>
+#include <string_view>
+
+namespace pinnate {
+
+// Parses and examines a problem; throws InputError for one that is malformed, ambiguous or certainly unsolvable.
+// Files that `source` lacks are read from `folder`, if one is given, and kept in the result's source.
+Problem read_problem(ProblemSource source, const std::optional<std::filesystem::path>& folder = {});
+
+Problem read_problem_file(const std::filesystem::path& path, const std::map<std::string, double>& settings = {});
+
+// The same problem with other parameter values. Parameters written in terms of these follow.
+Problem with_parameters(const Problem& problem, const std::map<std::string, double>& settings);
+
+// An expanded formula in the problem's names and definitions, such as "-k*u_x".
+Expr parse_formula(const Problem& problem, std::string_view text);
+
+} // namespace pinnate

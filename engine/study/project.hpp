@@ -1,0 +1,21 @@
+#pragma once
+
+#include "study/run.hpp"
+
+#include <filesystem>
+
+namespace pinnate {
+
+struct Project {
+    ProblemSource problem; // as last edited, which need not parse
+    std::vector<Run> runs; // oldest first
+};
+
+void save_project(const Project& project, const std::filesystem::path& path);
+// Throws InputError, with the reason, for a file that is damaged, cut off or newer than this build.
+Project load_project(const std::filesystem::path& path);
+
+// Writes the run's model in the format that the path's ending names.
+void export_run(const Run& run, const std::filesystem::path& path);
+
+} // namespace pinnate

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "study/run.hpp"
+
+#include <stop_token>
+
+namespace pinnate {
+
+// Throws InputError, naming the option, its value and the rule broken.
+void validate(const SolveOptions& options);
+
+// Trains and checks. Diverging, running out of budget and being stopped all give a run with its best weights.
+Run solve(const Problem& problem, const SolveOptions& options, const Observer& observer = {},
+          const std::stop_token& stop = {});
+
+} // namespace pinnate

@@ -1,0 +1,37 @@
+find_package(Catch2 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(Catch)
+
+if(Catch2_VERSION VERSION_LESS 3)
+  # Otherwise a test whose name CTest cannot pass on succeeds without running.
+  set(catch_arguments EXTRA_ARGS --warn NoTests)
+endif()
+
+# One program of Catch2 tests from the sources in `folder`, linked to the remaining arguments.
+function(add_catch_tests name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${name} ${sources})
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_compile_options(test_${name} PRIVATE -O0)
+  target_compile_definitions(test_${name} PRIVATE PINNATE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(test_${name} PRIVATE
+    ${ARGN} Catch2::Catch2WithMain rapidcheck Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
+  catch_discover_tests(test_${name} TEST_PREFIX "${name}: " ${catch_arguments}
+    PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
+
+foreach(layer base compute archive expression problem model train classical verify adapt study)
+  add_catch_tests(${layer} engine/${layer} pinnate_${layer})
+endforeach()
+foreach(part app/cli app/gui)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
