@@ -25,6 +25,9 @@ Expr at_site(const Expr& expr, int site);
 std::vector<Expr> find_all(std::span<const Expr> exprs, Op op);
 bool contains(const Expr& expr, Op op);
 
+// Every distinct part, each after its operands.
+std::vector<Expr> parts_of(std::span<const Expr> exprs);
+
 // Whether the expanded formula is affine in the fields, their derivatives and the integrals.
 bool is_linear_in_fields(const Expr& expr);
 

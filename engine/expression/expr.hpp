@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -50,7 +51,8 @@ public:
     const Node* operator->() const { return m_node.get(); }
     const Node& operator*() const { return *m_node; }
     [[nodiscard]] std::size_t hash() const;
-    bool operator==(const Expr& other) const;
+    // Equal formulas share one node.
+    bool operator==(const Expr& other) const { return m_node == other.m_node; }
 
 private:
     std::shared_ptr<const Node> m_node;
@@ -64,7 +66,10 @@ struct Node {
     int site = 0;          // Coordinate, Field
     Derivative derivative; // Field; for Lookup, by the table's arguments
     std::shared_ptr<const Table> table;
-    std::size_t hash = 0; // set by Expr
+    std::size_t hash = 0;     // set by Expr, like the rest
+    std::uint64_t ops = 0;    // a bit for each operation in the formula
+    std::uint64_t leaves = 0; // a bit for each leaf but constants, picked by its hash: a clear bit proves absence
+    int depth = 0;
 };
 
 Expr coordinate(int index, int site = 0);
@@ -74,6 +79,17 @@ Expr normal(int coordinate);
 Expr input(int index);
 Expr call(Op op, std::vector<Expr> operands);
 Jet jet_of(const Expr& field);
+Expr diff(const Expr& expr, int coordinate);
+Expr lookup(std::shared_ptr<const Table> table, std::vector<Expr> arguments);
+// Added in pairs, so that a long sum stays shallow.
+Expr sum(std::span<const Expr> terms);
+// The same operation on other operands.
+Expr with_operands(const Expr& expr, std::vector<Expr> operands);
+bool is_constant(const Expr& expr, double value);
+
+constexpr std::uint64_t bit_of(Op op) {
+    return std::uint64_t{1} << static_cast<int>(op);
+}
 
 Expr operator+(const Expr& a, const Expr& b);
 Expr operator-(const Expr& a, const Expr& b);

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "expression/expr.hpp"
+
+namespace pinnate {
+
+// The value of an operation from Add to If. Outside a function's domain it is NaN. Bessel functions take their order
+// first.
+double compute_value(Op op, double a, double b = 0, double c = 0);
+
+// The value of a node from Add to Lookup, given those of its operands.
+double compute_value(const Node& node, std::span<const double> operands);
+
+} // namespace pinnate
