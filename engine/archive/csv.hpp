@@ -6,11 +6,18 @@
 
 namespace pinnate {
 
+// The first cell of a column that is neither a number nor a gap.
+struct CsvFault {
+    int line = 0; // 0 when there is none
+    std::string reason;
+};
+
 struct CsvTable {
     std::string file;
     std::vector<std::string> headers;
     std::vector<std::vector<double>> columns; // NaN for an empty cell
     std::vector<int> lines;                   // each row's line in the file
+    std::vector<CsvFault> faults;             // per column; raised only when that column is asked for
 };
 
 // Throws InputError, naming `file` and the line, for anything malformed or ambiguous.
@@ -18,6 +25,11 @@ CsvTable parse_csv(std::string_view text, const std::string& file);
 
 // The numbers in the column that `name` denotes, or null. Letter case and a unit, as in "T (K)", may differ where that
 // is unambiguous. Throws InputError if the column holds text.
-const std::vector<double>* find_column(const CsvTable& table, std::string_view name);
+// `rivals` are all the names that a header might mean, so that a column "T" is not taken for a missing "t".
+const std::vector<double>* find_column(const CsvTable& table, std::string_view name,
+                                       const std::vector<std::string>& rivals = {});
+
+// `text` as one cell of a comma-separated file, which a spreadsheet will not take for a formula.
+std::string csv_cell(std::string_view text);
 
 } // namespace pinnate

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pinnate {
 
@@ -14,5 +15,17 @@ std::string decode_text(std::string_view bytes);
 
 // Writes beside `path`, flushes, then renames: any failure leaves the old file whole.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+// Throws InputError unless write_file could begin now, so that long work need not end in that discovery.
+void require_writable(const std::filesystem::path& path);
+
+// The files in `folder` with an ending such as ".toml", by name. None if there is no such folder.
+std::vector<std::filesystem::path> list_files(const std::filesystem::path& folder, std::string_view ending);
+
+// Where shipped files are, found from the running program: it holds "problems" and "libraries".
+std::filesystem::path resource_folder();
+
+// Where the user's own files are kept, which need not exist yet.
+std::filesystem::path user_folder();
 
 } // namespace pinnate

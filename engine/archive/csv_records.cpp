@@ -1,0 +1,173 @@
+#include "archive/csv_records.hpp"
+
+#include <csv.h>
+#include <unicode/unistr.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace pinnate {
+namespace {
+
+// libcsv knows no line numbers, so it is fed a line at a time.
+class RecordParser {
+public:
+    explicit RecordParser(char separator) : m_separator(separator) { start(); }
+    ~RecordParser() { csv_free(&m_parser); }
+    RecordParser(const RecordParser&) = delete;
+    RecordParser& operator=(const RecordParser&) = delete;
+
+    // The record that this line ends, or null.
+    const CsvRecord* feed(std::string_view line, int number) {
+        if (m_ended) {
+            m_record.line = number;
+            m_record.cells.clear();
+            m_record.misquoted = m_ended = false;
+        }
+        m_line.assign(m_separator == ' ' ? trimmed(line) : line).push_back('\n');
+        if (m_separator == ' ') {
+            std::ranges::replace(m_line, '\t', ' ');
+        }
+        if (csv_parse(&m_parser, m_line.data(), m_line.size(), end_cell, end_record, this) != m_line.size()) {
+            csv_free(&m_parser);
+            start();
+            m_record.misquoted = m_ended = true;
+        }
+        return m_ended && (m_record.misquoted || m_record.width() > 0) ? &m_record : nullptr;
+    }
+
+    // The record whose quote is still open, or null.
+    const CsvRecord* finish() {
+        m_record.misquoted = true;
+        return m_ended ? nullptr : &m_record;
+    }
+
+private:
+    void start() {
+        csv_init(&m_parser, CSV_STRICT | CSV_REPALL_NL);
+        csv_set_delim(&m_parser, m_separator);
+        csv_set_blk_size(&m_parser, 65536); // its buffer grows by this much at a time
+    }
+
+    static void end_cell(void* text, std::size_t size, void* parser) {
+        auto& self = *static_cast<RecordParser*>(parser);
+        if (size > 0 || self.m_separator != ' ') {
+            self.m_record.cells.emplace_back(trimmed({static_cast<const char*>(text), size}));
+        }
+    }
+
+    static void end_record(int /*terminator*/, void* parser) { static_cast<RecordParser*>(parser)->m_ended = true; }
+
+    csv_parser m_parser{};
+    char m_separator;
+    std::string m_line;
+    CsvRecord m_record;
+    bool m_ended = true;
+};
+
+std::string_view take_line(std::string_view& text) {
+    const std::string_view line(text.begin(),
+                                std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }));
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+    return line;
+}
+
+bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+bool is_gap(std::string_view text) {
+    static constexpr std::array words = {"",    "-",    "–",   "—",    "NaN",  "nan",  "NAN", "-nan", "NA",
+                                         "N/A", "#N/A", "n/a", "null", "NULL", "None", "\\N", "<NA>"};
+    return std::ranges::find(words, text) != words.end();
+}
+
+// In the spelling that from_chars takes.
+std::string plain_number(std::string_view text) {
+    constexpr std::string_view minus = "−";
+    std::string plain;
+    for (; !text.empty(); text.remove_prefix(1)) {
+        const char c = text.front();
+        if (text.starts_with(minus)) {
+            plain += '-';
+            text.remove_prefix(minus.size() - 1);
+        } else if (c == 'D' || c == 'd') { // Fortran's exponent
+            plain += 'e';
+        } else {
+            plain += c == ',' ? '.' : c;
+        }
+    }
+    return plain.starts_with('+') && !plain.starts_with("+-") ? plain.substr(1) : plain;
+}
+
+bool may_be_grouped(std::string_view plain) {
+    plain.remove_prefix(plain.starts_with('-') ? 1 : 0);
+    return plain.size() >= 5 && plain.size() <= 7 && plain[plain.size() - 4] == '.' && plain.front() != '0' &&
+           std::ranges::count_if(plain, is_digit) == std::ssize(plain) - 1;
+}
+
+} // namespace
+
+std::size_t CsvRecord::width() const {
+    std::size_t count = cells.size();
+    while (count > 0 && cells[count - 1].empty()) {
+        --count;
+    }
+    return count;
+}
+
+bool CsvRecord::is_marked() const {
+    return !cells.empty() && (cells.front().starts_with('#') || cells.front().starts_with('%'));
+}
+
+void for_each_record(std::string_view text, char separator, const std::function<bool(const CsvRecord&)>& visit) {
+    RecordParser parser(separator);
+    for (int line = 1; !text.empty(); ++line) {
+        if (const CsvRecord* record = parser.feed(take_line(text), line); record && !visit(*record)) {
+            return;
+        }
+    }
+    if (const CsvRecord* record = parser.finish()) {
+        visit(*record);
+    }
+}
+
+CsvCell read_cell(std::string_view text) {
+    const std::string plain = plain_number(text);
+    const char* end = plain.data() + plain.size();
+    CsvCell cell;
+    const auto [stop, error] = std::from_chars(plain.data(), end, cell.value);
+    if (error != std::errc() || stop != end || !std::isfinite(cell.value) || text.ends_with(',')) {
+        return {.kind = is_gap(text) ? CsvCell::Kind::Gap : CsvCell::Kind::Text, .value = std::nan("")};
+    }
+    cell.kind = CsvCell::Kind::Number;
+    if (const std::size_t mark = text.find_first_of(".,"); mark != std::string_view::npos) {
+        cell.mark = text[mark];
+        cell.may_be_grouped = may_be_grouped(plain);
+    }
+    return cell;
+}
+
+std::string_view trimmed(std::string_view text) {
+    // With the no-break and zero-width spaces, and the byte-order mark, that come along when text is pasted.
+    static constexpr std::array<std::string_view, 7> spaces = {" ", "\t", "\n", "\u00a0", "\u202f", "\u200b", "\ufeff"};
+    const auto is_plain = [](char c) { return c > ' ' && c <= '~'; };
+    for (std::size_t before = 0;
+         before != text.size() && !(text.empty() || (is_plain(text.front()) && is_plain(text.back())));) {
+        before = text.size();
+        for (const std::string_view space : spaces) {
+            text.remove_prefix(text.starts_with(space) ? space.size() : 0);
+            text.remove_suffix(text.ends_with(space) ? space.size() : 0);
+        }
+    }
+    return text;
+}
+
+bool equal_but_for_case(std::string_view a, std::string_view b) {
+    return icu::UnicodeString::fromUTF8(a).caseCompare(icu::UnicodeString::fromUTF8(b), 0) == 0;
+}
+
+} // namespace pinnate

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pinnate {
+
+// A line of a table that is not blank, or several lines if a quoted cell spans them.
+struct CsvRecord {
+    int line = 0;
+    std::vector<std::string> cells; // trimmed
+    bool misquoted = false;
+
+    // Without the empty cells at the end.
+    [[nodiscard]] std::size_t width() const;
+    // Whether it starts with '#' or '%'.
+    [[nodiscard]] bool is_marked() const;
+};
+
+// Calls `visit` for each record until it returns false. A space as separator stands for any run of spaces and tabs.
+void for_each_record(std::string_view text, char separator, const std::function<bool(const CsvRecord&)>& visit);
+
+struct CsvCell {
+    enum class Kind { Gap, Number, Text };
+
+    Kind kind = Kind::Text;
+    double value = 0;
+    char mark = 0;               // the decimal point or comma, if there is one
+    bool may_be_grouped = false; // the mark could also part thousands, as in 1,234
+};
+
+CsvCell read_cell(std::string_view text);
+
+std::string_view trimmed(std::string_view text);
+bool equal_but_for_case(std::string_view a, std::string_view b);
+
+} // namespace pinnate

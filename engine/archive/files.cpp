@@ -1,0 +1,189 @@
+// Every call that is particular to the operating system is in this file.
+#include "archive/files.hpp"
+
+#include "base/error.hpp"
+
+#include <fmt/core.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <limits>
+#include <random>
+
+namespace pinnate {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Descriptor {
+public:
+    explicit Descriptor(int number) : m_number(number) {}
+    ~Descriptor() {
+        if (m_number >= 0) {
+            close(m_number);
+        }
+    }
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+
+    [[nodiscard]] int get() const { return m_number; }
+
+private:
+    int m_number;
+};
+
+[[noreturn]] void refuse(const fs::path& path, std::string_view action, int error) {
+    throw InputError(fmt::format("Cannot {} this file: {}.", action, std::generic_category().message(error)),
+                     {path.string()});
+}
+
+// The file that writing to `path` replaces: a link's target, and not the link.
+fs::path replaceable_target(const fs::path& path) {
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    if (!fs::exists(status)) {
+        if (!path.has_filename()) {
+            throw InputError("A file name is needed.", {path.string()});
+        }
+        if (error != std::errc::no_such_file_or_directory) {
+            refuse(path, "write", error.value());
+        }
+        return fs::absolute(path);
+    }
+    if (!fs::is_regular_file(status)) {
+        throw InputError("Cannot write here: this is a folder or a device, not a file.", {path.string()});
+    }
+    if (access(path.c_str(), W_OK) != 0) {
+        refuse(path, "write", errno);
+    }
+    return fs::canonical(path);
+}
+
+// A new file beside the one that it is to replace, which is removed again unless it does.
+class Replacement {
+public:
+    explicit Replacement(const fs::path& path)
+        : m_target(replaceable_target(path)),
+          m_temporary(m_target.parent_path() / fmt::format(".pinnate-{:08x}.part", std::random_device()())),
+          m_file(open(m_temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
+        if (m_file.get() < 0) {
+            refuse(path, "write", errno);
+        }
+    }
+    ~Replacement() { unlink(m_temporary.c_str()); }
+    Replacement(const Replacement&) = delete;
+    Replacement& operator=(const Replacement&) = delete;
+
+    void commit(std::string_view bytes) {
+        if (struct stat old{}; stat(m_target.c_str(), &old) == 0) {
+            fchmod(m_file.get(), old.st_mode & 0777); // some file systems have no permissions to keep
+        }
+        while (!bytes.empty()) {
+            const ssize_t written = write(m_file.get(), bytes.data(), bytes.size());
+            require(written >= 0 || errno == EINTR);
+            bytes.remove_prefix(std::max<ssize_t>(written, 0));
+        }
+        require(fsync(m_file.get()) == 0);
+        require(rename(m_temporary.c_str(), m_target.c_str()) == 0);
+        // Makes the new name last, on the file systems that can flush a folder.
+        fsync(Descriptor(open(m_target.parent_path().c_str(), O_RDONLY | O_CLOEXEC)).get());
+    }
+
+private:
+    void require(bool succeeded) const {
+        if (const int error = errno; !succeeded) {
+            throw std::system_error(error, std::generic_category(), "Cannot write " + m_target.string());
+        }
+    }
+
+    fs::path m_target;
+    fs::path m_temporary;
+    Descriptor m_file;
+};
+
+} // namespace
+
+std::string read_file(const fs::path& path, std::size_t limit) {
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    struct stat status{};
+    if (file.get() < 0 || fstat(file.get(), &status) != 0) {
+        refuse(path, "read", errno);
+    }
+    const auto require_within_limit = [&](std::size_t size) {
+        if (size > limit) {
+            throw InputError(fmt::format("This file is larger than the limit of {} bytes.", limit), {path.string()});
+        }
+    };
+    require_within_limit(status.st_size);
+    std::string bytes;
+    bytes.reserve(status.st_size);
+    std::array<char, 65536> block{};
+    while (const ssize_t count = read(file.get(), block.data(), block.size())) {
+        if (count > 0) {
+            require_within_limit(bytes.size() + count); // a pipe states no size
+            bytes.append(block.data(), count);
+        } else if (errno != EINTR) {
+            refuse(path, "read", errno);
+        }
+    }
+    return bytes;
+}
+
+std::string decode_text(std::string_view bytes) {
+    if (bytes.empty()) {
+        return {};
+    }
+    if (bytes.size() > std::numeric_limits<std::int32_t>::max()) {
+        throw InputError("A text is limited to 2 GB.");
+    }
+    const auto size = static_cast<std::int32_t>(bytes.size());
+    UErrorCode status = U_ZERO_ERROR;
+    std::int32_t mark = 0;
+    const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
+    std::string text;
+    return icu::UnicodeString(bytes.data() + mark, size - mark, encoding ? encoding : "UTF-8").toUTF8String(text);
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+    Replacement(path).commit(bytes);
+}
+
+void require_writable(const fs::path& path) {
+    const Replacement trial(path);
+}
+
+std::vector<fs::path> list_files(const fs::path& folder, std::string_view ending) {
+    std::vector<fs::path> files;
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+        if (entry.path().extension() == ending && entry.is_regular_file(ignored)) {
+            files.push_back(entry.path());
+        }
+    }
+    std::ranges::sort(files, {}, [](const fs::path& file) { return file.stem(); });
+    return files;
+}
+
+fs::path resource_folder() {
+    return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share" / "pinnate";
+}
+
+fs::path user_folder() {
+    const auto variable = [](const char* name) {
+        const char* value = std::getenv(name);
+        return fs::path(value ? value : "");
+    };
+    // The XDG specification has a relative path ignored.
+    const fs::path data = variable("XDG_DATA_HOME");
+    return (data.is_absolute() ? data : variable("HOME") / ".local" / "share") / "pinnate";
+}
+
+} // namespace pinnate

@@ -1,0 +1,122 @@
+#include "archive/csv.hpp"
+
+#include "base/error.hpp"
+#include "support/catch.hpp"
+
+#include <fmt/core.h>
+#include <rapidcheck.h>
+
+#include <cmath>
+
+using namespace pinnate;
+using Numbers = std::vector<double>;
+
+namespace {
+
+Numbers column(const std::string& text, const std::string& name) {
+    const CsvTable table = parse_csv(text, "data.csv");
+    const Numbers* found = find_column(table, name);
+    return found ? *found : Numbers{};
+}
+
+} // namespace
+
+TEST_CASE("a table reads the same however it was saved") {
+    const std::string text = GENERATE(
+        as<std::string>(), "x,T\n0.5,-20\n1.25,300\n", "x,T\r\n0.5,-20\r\n1.25,300", "x,T\r0.5,-20\r1.25,300\r",
+        "\ufeff\"x\",\"T\"\n\"0.5\",\"-20\"\n\"1.25\",\"300\"\n", "x;T\n0,5;-20\n1,25;300\n",
+        "sep=;\nx;T\n0.5;-20\n1.25;300\n", "x\tT\n0,5\t-20\n1,25\t300\n", "  x    T\n 0.5  -20 \n 1.25\t300\n",
+        "x T\n0,5 -20\n1,25 300\n", "x, T\n0.5, -20\n1.25, 300\n", "x,T\n\"0,5\",-20\n\"1,25\",300\n",
+        "\n\nx,T\n\n0.5,-20\n,\n1.25,300\n\n\n", "Rod test, second try\n\nx,T\n0.5,-20\n1.25,300\n",
+        "The 5\" rod\nx,T\n0.5,-20\n1.25,300\n", "Rod,A\nRate,100\nx,T\n0.5,-20\n1.25,300\n",
+        "2024\nx,T\n0.5,-20\n1.25,300\n", "Rod test 3\nx T\n0.5 -20\n1.25 300\n", "X (m),T [K]\n0.5,-20\n1.25,300\n",
+        "x,T\n(m),(K)\n0.5,-20\n1.25,300\n", ",x,T\n0,0.5,-20\n1,1.25,300\n", "x,T,\n0.5,-20,\n1.25,300,\n",
+        "x,T,note\n0.5,-20,\"cold,\nvery\"\n1.25,300\n", "sensor,x,T\n#1,0.5,-20\nB,1.25,300\n",
+        "# x T\n5e-1 -2.0D+01\n# moved\n+1.25 3E2\n", "x,T\n.5,−20\n1.25\u00a0,300.\n",
+        "% Model:   rod.mph\n% Dimension:  1\n% Length unit: m\n% X      T (deg C)\n0.5   -20\n1.25   300\n");
+    CAPTURE(text);
+    CHECK(column(text, "x") == Numbers{0.5, 1.25});
+    CHECK(column(text, "T") == Numbers{-20, 300});
+}
+
+TEST_CASE("a single column may have decimal commas") {
+    CHECK(column("t\n0,5\n1\n1,5\n", "t") == Numbers{0.5, 1, 1.5});
+    CHECK(column("t\n1\n2\n2,5\n", "t") == Numbers{1, 2, 2.5});
+}
+
+TEST_CASE("gaps keep their rows and rows know their lines") {
+    const CsvTable table = parse_csv("Title\nx,u\n1,\n\n2,NaN\n#N/A,7\n4,8\n", "data.csv");
+    CHECK(table.lines == std::vector{3, 5, 6, 7});
+    const Numbers& u = *find_column(table, "u");
+    CHECK((std::isnan(u[0]) && std::isnan(u[1]) && u[2] == 7));
+    CHECK(std::isnan(find_column(table, "x")->at(2)));
+}
+
+TEST_CASE("what is malformed or ambiguous is refused with its line") {
+    const auto [text, message] = GENERATE(table<std::string, std::string>({
+        {"x,u\n1,2\n3,high\n", "data.csv:3: Expected a plain, finite number in the column 'u', but found 'high'"},
+        {"x,u\n1,high\n3,4\n5,6\n", "data.csv:2: Expected a plain"},
+        {"x,u\n1,2\n3,inf\n", "data.csv:3: Expected a plain"},
+        {"x,u\n1,2\n3,1e999\n", "data.csv:3: Expected a plain"},
+        {"x,u\n1,2\nx,u\n3,4\n", "data.csv:3: Expected a plain"},
+        {"x,u\n1,2\n3,4\n5,6,7\n", "data.csv:4: This row has 3 cells"},
+        {"x,u\n1,2\n3,4\n5\n", "data.csv:4: This row ends before"},
+        {"x t u\n1 2 3\n4 5 6\n7 8\n", "data.csv:4: This row has 2 cells"},
+        {"x,u\n1,2\n3,\"4\n5,6\n", "data.csv:3: A quotation mark"},
+        {"x;u\n1;1,234\n2;12,500\n", "data.csv:2: In '1,234'"},
+        {"x;u\n0,5;900\n1,5;1.200\n", "data.csv:3: In '1.200'"},
+        {"x,u\n0.5,900\n1.5,\"1,200\"\n", "data.csv:3: In '1,200'"},
+        {"1,2\n3,4\n", "data.csv:1: Expected a header"},
+        {"1,2\nx,u\n3,4\n", "data.csv:1: Expected a header"},
+        {"x,u\n", "no numbers"},
+        {"", "no numbers"},
+        {"u,u\n1,2\n", "could be 'u'"},
+    }));
+    CAPTURE(text);
+    CHECK_THROWS_WITH(column(text, "u"), ContainsSubstring(message));
+}
+
+TEST_CASE("other numbers settle what a comma before three digits means") {
+    CHECK(column("x;u\n0,5;1,234\n", "u") == Numbers{1.234});
+}
+
+TEST_CASE("letter case is ignored only where nothing else could be meant") {
+    CHECK(column("t,T (K)\n1,2\n", "t") == Numbers{1});
+    CHECK(column("t,T (K)\n1,2\n", "T") == Numbers{2});
+    const CsvTable table = parse_csv("x,T\n1,2\n", "data.csv");
+    CHECK(find_column(table, "t") == &table.columns[1]);
+    CHECK(find_column(table, "t", {"x", "t", "T"}) == nullptr);
+}
+
+TEST_CASE("a written header stays one cell of text") {
+    const std::string name = GENERATE(as<std::string>(), "u", "max(u, 0)", "-k*u_x", "=\"a\"");
+    CHECK(parse_csv("x," + csv_cell(name) + "\n1,2\n", "data.csv").headers.at(1) == name);
+    CHECK(csv_cell("-k*u_x") == "\" -k*u_x\"");
+}
+
+TEST_CASE("printed numbers read back exactly") {
+    REQUIRE(rc::check([](const std::vector<std::pair<double, double>>& rows) {
+        const char separator = *rc::gen::element(',', ';', '\t', ' ');
+        std::string text = fmt::format("a{0}b\n0{0}0\n", separator);
+        Numbers expected{0};
+        for (const auto& [a, b] : rows) {
+            text += fmt::format("{}{}{}\n", a, separator, b);
+            expected.push_back(b);
+        }
+        RC_ASSERT(column(text, "b") == expected);
+    }));
+}
+
+TEST_CASE("any text gives a whole table or an input error") {
+    REQUIRE(rc::check([] {
+        const auto text = *rc::gen::container<std::string>(rc::gen::elementOf(std::string("xu012.,;\t \"\n\n\r#(-")));
+        try {
+            const CsvTable table = parse_csv("x,u\n" + text, "data.csv");
+            for (const Numbers& numbers : table.columns) {
+                RC_ASSERT(numbers.size() == table.lines.size());
+            }
+        } catch (const InputError& error) {
+            RC_ASSERT(error.location().file == "data.csv");
+        }
+    }));
+}

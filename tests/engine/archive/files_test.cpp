@@ -1,0 +1,59 @@
+#include "archive/files.hpp"
+
+#include "base/error.hpp"
+#include "support/catch.hpp"
+#include "support/scratch_folder.hpp"
+
+#include <sys/resource.h>
+
+#include <csignal>
+
+using namespace pinnate;
+using namespace std::string_literals;
+namespace fs = std::filesystem;
+
+TEST_CASE("a file is replaced through its link, keeps its permissions and leaves nothing beside it") {
+    const ScratchFolder folder;
+    const fs::perms owner_only = fs::perms::owner_read | fs::perms::owner_write;
+    write_file(folder / "a", "old");
+    fs::permissions(folder / "a", owner_only);
+    fs::create_symlink("a", folder / "link");
+    write_file(folder / "link", "n\0w"s);
+    require_writable(folder / "b");
+    CHECK(read_file(folder / "a", 3) == "n\0w"s);
+    CHECK(fs::status(folder / "a").permissions() == owner_only);
+    CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 2);
+}
+
+TEST_CASE("running out of room leaves the old file whole") {
+    const ScratchFolder folder;
+    write_file(folder / "a", "old");
+    rlimit usual{};
+    getrlimit(RLIMIT_FSIZE, &usual);
+    const rlimit small{.rlim_cur = 100, .rlim_max = usual.rlim_max};
+    std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &small);
+    CHECK_THROWS_AS(write_file(folder / "a", std::string(1000, 'x')), std::system_error);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    CHECK(read_file(folder / "a", 1000) == "old");
+    CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 1);
+}
+
+TEST_CASE("files that cannot be read or written are input errors") {
+    const ScratchFolder folder;
+    write_file(folder / "a", "four");
+    CHECK_THROWS_WITH(read_file(folder / "a", 3), ContainsSubstring("limit of 3 bytes"));
+    CHECK_THROWS_AS(read_file(folder / "missing", 100), InputError);
+    CHECK_THROWS_AS(read_file(folder.path(), 1'000'000), InputError);
+    CHECK_THROWS_AS(require_writable(folder / "missing/a"), InputError);
+    CHECK_THROWS_AS(require_writable(folder / std::string(300, 'a')), InputError);
+    CHECK_THROWS_AS(write_file(folder.path(), ""), InputError);
+}
+
+TEST_CASE("text is decoded by its byte-order mark") {
+    CHECK(decode_text("xν") == "xν");
+    CHECK(decode_text("\ufeffxν") == "xν");
+    CHECK(decode_text("\xff\xfex\0\xbd\x03"s) == "xν");
+    CHECK(decode_text("\xfe\xff\0x\x03\xbd"s) == "xν");
+    CHECK(decode_text("").empty());
+}
