@@ -32,3 +32,18 @@ add_layer(verify USES classical PRIVATE Eigen3::Eigen)
 add_layer(adapt USES train verify PRIVATE nlohmann_json::nlohmann_json)
 add_layer(study USES adapt PRIVATE nlohmann_json::nlohmann_json)
 add_library(pinnate::engine ALIAS pinnate_study)
+
+function(add_kernels isa)
+  add_library(pinnate_${isa} OBJECT compute/isa/kernels.cpp)
+  target_include_directories(pinnate_${isa} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(pinnate_${isa} PRIVATE
+    PINNATE_ISA=${isa} PINNATE_ISA_NAME="${isa}" PINNATE_KERNELS=${isa}_kernels)
+  target_compile_options(pinnate_${isa} PRIVATE -O3 -ffp-contract=fast ${ARGN})
+  target_sources(pinnate_compute PRIVATE $<TARGET_OBJECTS:pinnate_${isa}>)
+endfunction()
+
+add_kernels(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_kernels(avx2 -mavx2 -mfma)
+  add_kernels(avx512 -mavx2 -mfma -mavx512f -mavx512dq)
+endif()

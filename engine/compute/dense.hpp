@@ -1,5 +1,7 @@
 #pragma once
 
+#include "compute/aligned.hpp"
+
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -41,7 +43,7 @@ private:
     std::size_t m_rows = 0;
     std::size_t m_columns = 0;
     std::size_t m_stride = 0;
-    std::vector<double> m_values;
+    AlignedDoubles m_values;
 };
 
 double dot(std::span<const double> a, std::span<const double> b);

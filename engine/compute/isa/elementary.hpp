@@ -1,0 +1,82 @@
+#pragma once
+
+#include "compute/isa/simd.hpp"
+
+// Vector forms of the activations, each with its first derivative. NaN stays NaN.
+namespace pinnate::PINNATE_ISA {
+
+template <class Real>
+struct ValueAndSlope {
+    Vector<Real> value;
+    Vector<Real> slope;
+};
+
+consteval double factorial(int n) {
+    return n < 2 ? 1 : n * factorial(n - 1);
+}
+
+// 1/First! + x/(First + Step)! + ... + x^n/Last!
+template <class Real, int First, int Last, int Step>
+inline Vector<Real> factorial_series(Vector<Real> x) {
+    constexpr auto coefficient = static_cast<Real>(1 / factorial(First));
+    if constexpr (First >= Last) {
+        return splat(coefficient);
+    } else {
+        return coefficient + x * factorial_series<Real, First + Step, Last, Step>(x);
+    }
+}
+
+// Adding this rounds to a whole number, which then stands in the low bits.
+template <class Real>
+inline constexpr Real rounder = Real(3) * Real(std::uint64_t{1} << (Simd<Real>::mantissa_bits - 1));
+
+template <class Real>
+inline Vector<Real> clamp(Vector<Real> x, Real limit) {
+    x = x > limit ? splat(limit) : x;
+    return x < -limit ? splat(-limit) : x;
+}
+
+// exp(x) - offset, which keeps its relative accuracy near zero when the offset is 1.
+template <class Real>
+inline Vector<Real> exp_minus(Vector<Real> x, Real offset) {
+    using Bits = typename Simd<Real>::Bits;
+    const Vector<Real> shifted = x * Real(1.4426950408889634) + rounder<Real>;
+    const Vector<Real> twos = shifted - rounder<Real>;
+    // ln 2 in two parts, the first short enough for its product to be exact.
+    const Vector<Real> rest = x - twos * Real(0.693359375) + twos * Real(2.1219444005469058e-4);
+    const auto power = Vector<Real>((Bits(shifted) << Simd<Real>::mantissa_bits) + Bits(splat(Real(1))));
+    constexpr int degree = sizeof(Real) == 8 ? 13 : 7;
+    return power * rest * factorial_series<Real, 1, degree, 1>(rest) + (power - offset);
+}
+
+template <class Real>
+inline ValueAndSlope<Real> tanh_at(Vector<Real> x) {
+    const Vector<Real> grown = exp_minus<Real>(clamp<Real>(x + x, 40), 1);
+    const Vector<Real> value = grown / (grown + 2);
+    return {value, 1 - value * value};
+}
+
+template <class Real>
+inline ValueAndSlope<Real> exp_at(Vector<Real> x) {
+    // A bump's far tail is cut to zero, before its products turn denormal and slow.
+    constexpr Real limit = 60;
+    const Vector<Real> value = x < -limit ? Vector<Real>{} : exp_minus<Real>(clamp<Real>(x, limit), 0);
+    return {value, value};
+}
+
+template <class Real>
+inline ValueAndSlope<Real> sine_at(Vector<Real> x) {
+    using Bits = typename Simd<Real>::Bits;
+    const Vector<Real> shifted = x * Real(0.3183098861837907) + rounder<Real>;
+    const Vector<Real> turns = shifted - rounder<Real>;
+    // Pi in three parts, likewise.
+    const Vector<Real> rest =
+        x - turns * Real(3.140625) - turns * Real(9.67502593994140625e-4) - turns * Real(1.509957990978376432e-7);
+    const Bits sign = Bits(shifted) << (8 * sizeof(Real) - 1);
+    constexpr int degree = sizeof(Real) == 8 ? 21 : 13;
+    const Vector<Real> sine = rest * factorial_series<Real, 1, degree, 2>(-rest * rest);
+    const Vector<Real> cosine = factorial_series<Real, 0, degree - 1, 2>(-rest * rest);
+    return {Vector<Real>(Bits(sine) ^ sign), Vector<Real>(Bits(cosine) ^ sign)};
+}
+
+} // namespace pinnate::PINNATE_ISA

@@ -1,0 +1,28 @@
+#include "base/error.hpp"
+#include "base/parallel.hpp"
+#include "base/suggestion.hpp"
+#include "support/catch.hpp"
+
+using namespace pinnate;
+
+TEST_CASE("An error names as much of its place as is known") {
+    CHECK(std::string(InputError("Bad.", {"a.toml", 3, 7}).what()) == "a.toml:3:7: Bad.");
+    CHECK(std::string(InputError("Bad.", {"a.toml"}).what()) == "a.toml: Bad.");
+    CHECK(std::string(InputError("Bad.").what()) == "Bad.");
+}
+
+TEST_CASE("Only near names are suggested") {
+    const std::vector<std::string> known{"nu", "laplacian", "T"};
+    CHECK_THAT(did_you_mean("lapalcian", known), ContainsSubstring("'laplacian'"));
+    CHECK_THAT(did_you_mean("t", known), ContainsSubstring("'T'"));
+    CHECK(did_you_mean("q", known).empty());
+    CHECK(did_you_mean("density", known).empty());
+}
+
+TEST_CASE("A parallel loop visits every index once, and passes an exception on") {
+    const ThreadLimit limit(3);
+    std::vector<int> visits(100);
+    parallel_for(visits.size(), [&](std::size_t index) { visits[index] += thread_count(); });
+    CHECK(visits == std::vector<int>(100, 1));
+    CHECK_THROWS_AS(parallel_for(8, [](std::size_t /*index*/) { throw InputError("Bad."); }), InputError);
+}
