@@ -13,7 +13,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${PINNATE_WERROR})
 
 # Designated initialisers leave defaulted members out on purpose.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-semantic-interposition)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow=local -Wno-missing-field-initializers -fno-semantic-interposition)
 # The engine threads over blocks of points; Eigen's own teams would only compete with that.
 add_compile_definitions(EIGEN_DONT_PARALLELIZE)
 
