@@ -19,6 +19,9 @@ struct LibraryEntry {
 
 LibraryEntry read_library_entry(const std::filesystem::path& path);
 
+// Where a library of this name is saved for the user, so that it counts as installed. Makes the folder if need be.
+std::filesystem::path user_library_path(const std::string& name);
+
 // The user's libraries, then the shipped ones. Files that cannot be read are passed over.
 std::vector<LibraryEntry> installed_libraries();
 

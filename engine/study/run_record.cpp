@@ -1,0 +1,164 @@
+#include "study/run_record.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace pinnate {
+namespace {
+
+constexpr auto endings = std::to_array<StoredName<Ending>>({{Ending::Converged, "converged"},
+                                                            {Ending::OutOfTime, "out-of-time"},
+                                                            {Ending::OutOfIterations, "out-of-iterations"},
+                                                            {Ending::Stalled, "stalled"},
+                                                            {Ending::Diverged, "diverged"},
+                                                            {Ending::Stopped, "stopped"}});
+
+constexpr auto verdicts = std::to_array<StoredName<Verdict>>(
+    {{Verdict::Verified, "verified"}, {Verdict::Inaccurate, "inaccurate"}, {Verdict::Unchecked, "unchecked"}});
+
+template <typename Item, typename Write>
+Json write_each(const std::vector<Item>& items, Write write) {
+    Json array = Json::array();
+    std::ranges::transform(items, std::back_inserter(array), write);
+    return array;
+}
+
+template <typename Read>
+auto read_each(const JsonView& array, Read read) {
+    std::vector<decltype(read(array))> items;
+    std::ranges::transform(array.items(), std::back_inserter(items), read);
+    return items;
+}
+
+Json write_options(const SolveOptions& options) {
+    return {{"library", options.library},
+            {"strategy", options.strategy},
+            {"tolerance", json_number(options.tolerance)},
+            {"seconds", json_number(options.seconds)},
+            {"iterations", options.iterations ? Json(*options.iterations) : Json()},
+            {"check", options.check},
+            {"seed", options.seed},
+            {"threads", options.threads}};
+}
+
+SolveOptions read_options(const JsonView& view) {
+    const std::optional<JsonView> iterations = view.find("iterations");
+    return {.library = view["library"].text(),
+            .strategy = view["strategy"].text(),
+            .tolerance = view["tolerance"].number(),
+            .seconds = view.optional_number("seconds"),
+            .iterations = iterations ? std::optional(iterations->small_count()) : std::nullopt,
+            .check = view["check"].flag(),
+            .seed = view["seed"].count(),
+            .threads = view["threads"].small_count()};
+}
+
+Json write_quantity(const QuantityResult& quantity) {
+    return {{"name", quantity.name}, {"value", json_number(quantity.value)}, {"error", json_number(quantity.error)}};
+}
+
+QuantityResult read_quantity(const JsonView& view) {
+    return {.name = view["name"].text(), .value = view["value"].number(), .error = view.optional_number("error")};
+}
+
+Json write_assessment(const Assessment& assessment) {
+    return {{"verdict", stored_name(verdicts, assessment.verdict)},
+            {"error", json_number(assessment.error)},
+            {"plain_error", json_number(assessment.plain_error)},
+            {"checked_by", assessment.checked_by},
+            {"reason", assessment.reason},
+            {"quantities", write_each(assessment.quantities, write_quantity)}};
+}
+
+Assessment read_assessment(const JsonView& view) {
+    return {.verdict = named_entry(verdicts, view["verdict"]).value,
+            .error = view.optional_number("error"),
+            .plain_error = view.optional_number("plain_error"),
+            .checked_by = view["checked_by"].text(),
+            .reason = view["reason"].text(),
+            .quantities = read_each(view["quantities"], read_quantity)};
+}
+
+Json write_unknown(const UnknownResult& unknown) {
+    return {{"name", unknown.name}, {"value", json_number(unknown.value)}, {"std", json_number(unknown.deviation)}};
+}
+
+UnknownResult read_unknown(const JsonView& view) {
+    return {.name = view["name"].text(), .value = view["value"].number(), .deviation = view.optional_number("std")};
+}
+
+Json write_choice(const Choice& choice) {
+    return {{"name", choice.name}, {"value", choice.value}};
+}
+
+Choice read_choice(const JsonView& view) {
+    return {.name = view["name"].text(), .value = view["value"].text()};
+}
+
+Json write_term(const TermLoss& term) {
+    return {{"name", term.name}, {"loss", json_number(term.loss)}};
+}
+
+TermLoss read_term(const JsonView& view) {
+    return {.name = view["name"].text(), .loss = view["loss"].number()};
+}
+
+Json write_history_entry(const HistoryEntry& entry) {
+    return {{"iteration", entry.iteration},      {"seconds", json_number(entry.seconds)},
+            {"loss", json_number(entry.loss)},   {"terms", write_each(entry.terms, write_term)},
+            {"error", json_number(entry.error)}, {"unknowns", json_numbers(entry.unknowns)}};
+}
+
+HistoryEntry read_history_entry(const JsonView& view) {
+    return {.iteration = view["iteration"].small_count(),
+            .seconds = view["seconds"].number(),
+            .loss = view["loss"].number(),
+            .terms = read_each(view["terms"], read_term),
+            .error = view.optional_number("error"),
+            .unknowns = view["unknowns"].numbers()};
+}
+
+} // namespace
+
+Json write_run_record(const Run& run) {
+    return {{"options", write_options(run.options)},
+            {"strategy", run.strategy},
+            {"library", run.library},
+            {"ending", ending_name(run.ending)},
+            {"assessment", write_assessment(run.assessment)},
+            {"unknowns", write_each(run.unknowns, write_unknown)},
+            {"choices", write_each(run.choices, write_choice)},
+            {"history", write_each(run.history, write_history_entry)},
+            {"iterations", run.iterations},
+            {"loss", json_number(run.loss)},
+            {"trained_weights", run.trained_weights},
+            {"points", run.points},
+            {"multiply_accumulates", json_number(run.multiply_accumulates)},
+            {"train_seconds", json_number(run.train_seconds)},
+            {"check_seconds", json_number(run.check_seconds)}};
+}
+
+Run read_run_record(const JsonView& record) {
+    return {.options = read_options(record["options"]),
+            .strategy = record["strategy"].text(),
+            .library = record["library"].text(),
+            .ending = named_entry(endings, record["ending"]).value,
+            .assessment = read_assessment(record["assessment"]),
+            .unknowns = read_each(record["unknowns"], read_unknown),
+            .choices = read_each(record["choices"], read_choice),
+            .history = read_each(record["history"], read_history_entry),
+            .iterations = record["iterations"].small_count(),
+            .loss = record["loss"].number(),
+            .trained_weights = record["trained_weights"].count(),
+            .points = record["points"].count(),
+            .multiply_accumulates = record["multiply_accumulates"].number(),
+            .train_seconds = record["train_seconds"].number(),
+            .check_seconds = record["check_seconds"].number()};
+}
+
+const char* ending_name(Ending ending) {
+    return stored_name(endings, ending);
+}
+
+} // namespace pinnate

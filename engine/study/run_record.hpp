@@ -1,0 +1,15 @@
+#pragma once
+
+#include "archive/json.hpp"
+#include "study/run.hpp"
+
+namespace pinnate {
+
+// All of a run but its problem and its model, as a project stores it.
+Json write_run_record(const Run& run);
+Run read_run_record(const JsonView& record);
+
+// A word for scripts, such as "out-of-time".
+const char* ending_name(Ending ending);
+
+} // namespace pinnate
