@@ -1,4 +1,3 @@
-// Every call that is particular to the operating system is in this file.
 #include "archive/files.hpp"
 
 #include "base/error.hpp"
@@ -8,6 +7,7 @@
 #include <unicode/unistr.h>
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -158,6 +158,17 @@ void write_file(const fs::path& path, std::string_view bytes) {
 
 void require_writable(const fs::path& path) {
     const Replacement trial(path);
+}
+
+bool has_contents(const fs::path& path) {
+    return fs::exists(path) && !fs::is_empty(path);
+}
+
+void update_exclusively(const fs::path& path, const std::function<void()>& update) {
+    // The folder is locked, as writing replaces the file. A file system without locks is still worth saving to.
+    const Descriptor folder(open(replaceable_target(path).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+    flock(folder.get(), LOCK_EX);
+    update();
 }
 
 std::vector<fs::path> list_files(const fs::path& folder, std::string_view ending) {

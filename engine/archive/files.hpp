@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,12 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 // Throws InputError unless write_file could begin now, so that long work need not end in that discovery.
 void require_writable(const std::filesystem::path& path);
+
+// Whether writing to `path` would replace anything.
+bool has_contents(const std::filesystem::path& path);
+
+// Calls `update` while no other process does so for `path`, so that reading, changing and writing it loses nothing.
+void update_exclusively(const std::filesystem::path& path, const std::function<void()>& update);
 
 // The files in `folder` with an ending such as ".toml", by name. None if there is no such folder.
 std::vector<std::filesystem::path> list_files(const std::filesystem::path& folder, std::string_view ending);

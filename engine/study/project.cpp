@@ -1,10 +1,13 @@
 #include "study/project.hpp"
 
+#include "archive/files.hpp"
 #include "model/model_file.hpp"
 #include "model/source_file.hpp"
 #include "study/run_record.hpp"
 
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 
 namespace pinnate {
 namespace {
@@ -32,6 +35,14 @@ Run read_run(ArchiveReader& archive, const std::string& folder) {
     return run;
 }
 
+Project load_or_start(const std::filesystem::path& path) {
+    try {
+        return has_contents(path) ? load_project(path) : Project();
+    } catch (const InputError& error) {
+        throw InputError(error.reason() + " It is left as it is: save under another name.", error.location());
+    }
+}
+
 } // namespace
 
 void save_project(const Project& project, const std::filesystem::path& path) {
@@ -56,6 +67,24 @@ Project load_project(const std::filesystem::path& path) {
         }
     });
     return project;
+}
+
+void require_room_for_run(const std::filesystem::path& path) {
+    require_writable(path);
+    load_or_start(path);
+}
+
+void add_run(const Run& run, const std::filesystem::path& path) {
+    update_exclusively(path, [&] {
+        Project project = load_or_start(path);
+        // An edited text that was never run exists nowhere else, so it stays.
+        const auto holds_text = [&](const Run& earlier) { return earlier.problem.text == project.problem.text; };
+        if (project.problem.text.empty() || std::ranges::any_of(project.runs, holds_text)) {
+            project.problem = run.problem;
+        }
+        project.runs.push_back(run);
+        save_project(project, path);
+    });
 }
 
 } // namespace pinnate
