@@ -2,6 +2,7 @@
 
 #include "expression/functions.hpp"
 #include "expression/table.hpp"
+#include "expression/work_limit.hpp"
 
 #include <algorithm>
 #include <array>
@@ -85,6 +86,7 @@ std::shared_ptr<const Node> share(Node node) {
         }
     }
     if (!shared) {
+        WorkLimit::spend(15, node.depth);
         shared = std::make_shared<RegisteredNode>(std::move(node));
         registry.entries.emplace(shared->hash, Registry::Entry{shared.get(), shared});
     }
@@ -185,6 +187,7 @@ Expr::Expr(double value) {
 }
 
 Expr::Expr(Node node) {
+    WorkLimit::spend(1);
     std::ranges::sort(node.derivative);
     const Simpler simpler = simplify(node);
     m_node = simpler ? simpler->m_node : share(std::move(node));

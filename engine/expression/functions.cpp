@@ -30,6 +30,18 @@ double bessel(Op op, double order, double x) {
 
 } // namespace
 
+std::span<const NamedFunction> named_functions() {
+    // clang-format off
+    static constexpr auto functions = std::to_array<NamedFunction>({
+        {"sin", Op::Sin}, {"cos", Op::Cos}, {"tan", Op::Tan}, {"asin", Op::Asin}, {"acos", Op::Acos},
+        {"atan", Op::Atan}, {"atan2", Op::Atan2, 2}, {"sinh", Op::Sinh}, {"cosh", Op::Cosh}, {"tanh", Op::Tanh},
+        {"exp", Op::Exp}, {"log", Op::Log}, {"sqrt", Op::Sqrt}, {"abs", Op::Abs}, {"sign", Op::Sign},
+        {"min", Op::Min, 2}, {"max", Op::Max, 2}, {"erf", Op::Erf}, {"erfc", Op::Erfc},
+        {"besselj", Op::BesselJ, 2}, {"bessely", Op::BesselY, 2}, {"if", Op::If, 3}, {"delta", Op::Delta}});
+    // clang-format on
+    return functions;
+}
+
 double compute_value(Op op, double a, double b, double c) {
     // clang-format off
     switch (op) {

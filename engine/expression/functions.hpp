@@ -2,7 +2,18 @@
 
 #include "expression/expr.hpp"
 
+#include <string_view>
+
 namespace pinnate {
+
+struct NamedFunction {
+    std::string_view name;
+    Op op;
+    std::size_t operands = 1;
+};
+
+// The operations that are written as calls.
+std::span<const NamedFunction> named_functions();
 
 // The value of an operation from Add to If. Outside a function's domain it is NaN. Bessel functions take their order
 // first.

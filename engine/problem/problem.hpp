@@ -111,6 +111,8 @@ struct TrainingOverrides {
     std::optional<bool> exact_conditions;
 };
 
+struct Vocabulary;
+
 // The one parsed form that the trainer, the classical solvers and the window all read.
 struct Problem {
     std::shared_ptr<const ProblemSource> source;
@@ -129,9 +131,15 @@ struct Problem {
     // Per experiment, the parameters that it fixes, by index. With data, there is at least one.
     std::vector<std::map<int, double>> experiments;
     TrainingOverrides training;
-    std::vector<std::string> notes; // what the user should know, and what will be done about it
+    std::vector<std::string> notes;               // what the user should know, and what will be done about it
+    std::shared_ptr<const Vocabulary> vocabulary; // the file's names, for reading more formulas
 
     [[nodiscard]] std::vector<double> parameter_values() const;
+    // Every coordinate but time.
+    [[nodiscard]] std::vector<int> space() const;
 };
+
+// A formula in the problem's names, such as "u_t + u*u_x".
+std::string print(const Problem& problem, const Expr& expr);
 
 } // namespace pinnate

@@ -1,0 +1,71 @@
+#include "problem/problem.hpp"
+
+#include "expression/print.hpp"
+#include "problem/reading/vocabulary.hpp"
+
+#include <fmt/core.h>
+
+namespace pinnate {
+namespace {
+
+std::string table_name(const Problem& problem, const Expr& expr) {
+    if (problem.vocabulary) {
+        for (const auto& [spelling, symbol] : problem.vocabulary->symbols) {
+            if (symbol.table && *symbol.table == *expr->table) {
+                return symbol.name + std::string(expr->derivative.size(), '\'');
+            }
+        }
+    }
+    return "table";
+}
+
+std::string name_of(const Problem& problem, const Expr& expr) {
+    switch (expr->op) {
+    case Op::Coordinate:
+        return problem.coordinates[expr->index].name;
+    case Op::Parameter:
+        return problem.parameters[expr->index].name;
+    case Op::Field: {
+        std::string name = problem.fields[expr->index].name + (expr->derivative.empty() ? "" : "_");
+        for (const int by : expr->derivative) {
+            name += problem.coordinates[by].name;
+        }
+        return name;
+    }
+    case Op::Normal:
+        return fmt::format("normal({})", problem.coordinates[expr->index].name);
+    case Op::Integral:
+        return fmt::format("integral({})", print(problem, problem.integrals[expr->index].integrand));
+    case Op::Lookup:
+        return table_name(problem, expr);
+    default:
+        return fmt::format("input{}", expr->index);
+    }
+}
+
+} // namespace
+
+std::vector<double> Problem::parameter_values() const {
+    std::vector<double> values;
+    values.reserve(parameters.size());
+    for (const Parameter& entry : parameters) {
+        values.push_back(entry.value);
+    }
+    return values;
+}
+
+std::vector<int> Problem::space() const {
+    std::vector<int> indices;
+    for (int index = 0; index < std::ssize(coordinates); ++index) {
+        if (index != time) {
+            indices.push_back(index);
+        }
+    }
+    return indices;
+}
+
+std::string print(const Problem& problem, const Expr& expr) {
+    return print(expr, [&](const Expr& leaf) { return name_of(problem, leaf); });
+}
+
+} // namespace pinnate

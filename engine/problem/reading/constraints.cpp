@@ -1,0 +1,223 @@
+#include "base/suggestion.hpp"
+#include "expression/calculus.hpp"
+#include "problem/reading/draft.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace pinnate {
+namespace {
+
+constexpr std::size_t most_constraints = 4096;
+
+bool is_everywhere(const Place& place) {
+    return place.surface == Place::Surface::None && place.fixed.empty() && !place.where;
+}
+
+void read_periodic(Draft& draft, Parser& parser) {
+    parser.expect("in");
+    do {
+        const Syntax name = parser.name("a coordinate");
+        const Symbol* family = draft.vocabulary.find(name.name);
+        const bool is_family =
+            name.kind == Syntax::Kind::Name && family != nullptr && family->kind == Symbol::Kind::Family;
+        const int first = is_family ? family->index : draft.formulas.coordinate_index(name);
+        for (int index = first; index < first + (is_family ? family->count : 1); ++index) {
+            draft.problem.coordinates[index].periodic = true;
+        }
+    } while (parser.accept(",") || parser.accept("and"));
+    parser.expect_end();
+}
+
+Complex read_sides(Draft& draft, Parser& parser) {
+    const Syntax left = parser.arithmetic();
+    if (!parser.accept("=")) {
+        parser.fail("'='", parser.next_is("<") || parser.next_is(">") || parser.next_is("<=") || parser.next_is(">=")
+                               ? " Inequalities are not supported."
+                               : " Write both sides, as in 'u_t - u_xx = 0'.");
+    }
+    const Syntax right = parser.arithmetic();
+    if (parser.next_is("=")) {
+        parser.fail("one '='", " Give each equation a string of its own.");
+    }
+    const Complex minuend = draft.formulas.scalar(left);
+    return minuend - draft.formulas.scalar(right);
+}
+
+bool holds_something_to_find(const Problem& problem, const Expr& residual) {
+    const auto is_unknown = [&](const Expr& leaf) { return problem.parameters[leaf->index].unknown; };
+    const auto holds_field = [&](const Expr& leaf) {
+        return contains(problem.integrals[leaf->index].integrand, Op::Field);
+    };
+    return contains(residual, Op::Field) || std::ranges::any_of(find_all({&residual, 1}, Op::Parameter), is_unknown) ||
+           std::ranges::any_of(find_all({&residual, 1}, Op::Integral), holds_field);
+}
+
+void add_constraint(Draft& draft, Constraint constraint, bool is_equation) {
+    Problem& problem = draft.problem;
+    const bool pointwise = is_pointwise(constraint.written);
+    if (is_equation && pointwise && !is_everywhere(constraint.place)) {
+        throw InputError("An equation holds in the whole domain. Put this under 'conditions' or, for terms that differ "
+                         "by region, use if(). Fields on a part of the domain are not supported yet.");
+    }
+    if (!is_equation && pointwise && is_everywhere(constraint.place)) {
+        throw InputError("A condition needs its place, such as 'at t = 0' or 'on boundary'.");
+    }
+    is_equation = is_equation && pointwise;
+    refuse_parts(constraint.written, {is_equation ? Op::Normal : Op::Delta},
+                 is_equation ? "an equation" : "a condition");
+    constraint.written = place_integrals(draft, constraint.written, constraint.place);
+    constraint.residual = draft.formulas.expanded(constraint.written);
+    if (!holds_something_to_find(problem, constraint.residual)) {
+        throw InputError(fmt::format("'{}' says nothing about any field or unknown.", constraint.text));
+    }
+    (is_equation ? problem.equations : problem.conditions).push_back(std::move(constraint));
+}
+
+void read_constraint(Draft& draft, const Entry& entry, bool is_equation) {
+    Parser parser(entry.text());
+    if (draft.vocabulary.find("periodic") == nullptr && parser.accept("periodic")) {
+        return read_periodic(draft, parser);
+    }
+    const Complex difference = read_sides(draft, parser);
+    const Place place = read_place(draft, parser);
+    const std::string& text = entry.passage.text;
+    if (difference.is_real() || is_constant(difference.re, 0)) {
+        const Expr& written = difference.is_real() ? difference.re : difference.im;
+        return add_constraint(draft, {written, 0, place, text, entry.location}, is_equation);
+    }
+    add_constraint(draft, {difference.re, 0, place, text + " (real part)", entry.location}, is_equation);
+    add_constraint(draft, {difference.im, 0, place, text + " (imaginary part)", entry.location}, is_equation);
+}
+
+std::vector<int> free_coordinates(const Problem& problem, const Place& place) {
+    std::vector<int> free;
+    for (int index = 0; index < std::ssize(problem.coordinates); ++index) {
+        if (std::ranges::count(place.fixed, index, &Place::Fixed::coordinate) == 0) {
+            free.push_back(index);
+        }
+    }
+    return free;
+}
+
+// A value needs a single point; coordinates that it does not depend on are fixed anywhere.
+void complete_point(const Problem& problem, Quantity& quantity) {
+    const std::vector<Expr> fields = find_all({&quantity.expr, 1}, Op::Field);
+    const std::vector<Expr> coordinates = find_all({&quantity.expr, 1}, Op::Coordinate);
+    for (const int index : free_coordinates(problem, quantity.place)) {
+        const auto depends = [&](const Expr& leaf) {
+            return std::ranges::binary_search(problem.fields[leaf->index].of, index);
+        };
+        if (std::ranges::any_of(fields, depends) || std::ranges::count(coordinates, coordinate(index)) > 0 ||
+            (contains(quantity.expr, Op::Normal) && index != problem.time)) {
+            throw InputError(fmt::format("A quantity is one number, but this varies with '{0}'. Fix it with "
+                                         "'at {0} = ...', or take integral(), mean(), maximum() or minimum().",
+                                         problem.coordinates[index].name));
+        }
+        quantity.place.fixed.push_back({index, problem.coordinates[index].low});
+    }
+}
+
+void check_extreme(Draft& draft, const Syntax& call, const Quantity& quantity) {
+    const Problem& problem = draft.problem;
+    std::set<int> named;
+    for (const Syntax& name : std::span(call.operands).subspan(1)) {
+        named.insert(draft.formulas.coordinate_index(name));
+    }
+    const std::vector<int> free = free_coordinates(problem, quantity.place);
+    if (!named.empty() && !std::ranges::equal(named, free)) {
+        call.fail("Name exactly the coordinates that 'at' leaves free, or none.");
+    }
+    if (named.empty() && problem.time && free.size() > 1 && std::ranges::count(free, *problem.time) > 0) {
+        draft.note(
+            fmt::format("'{}' is taken over all of time as well as space, since no time is given.", quantity.name));
+    }
+}
+
+Quantity read_quantity(Draft& draft, const Entry& entry) {
+    Parser parser(entry.text());
+    const Syntax syntax = parser.formula();
+    Quantity quantity{.name = entry.key, .place = read_place(draft, parser)};
+    const bool is_extreme = syntax.kind == Syntax::Kind::Call && !syntax.operands.empty() &&
+                            (syntax.name == "maximum" || syntax.name == "minimum");
+    const Expr written = draft.formulas.real(is_extreme ? syntax.operands[0] : syntax);
+    refuse_parts(written, {Op::Delta}, "a quantity");
+    quantity.expr = draft.formulas.expanded(place_integrals(draft, written, quantity.place));
+    if (is_extreme) {
+        quantity.kind = syntax.name == "maximum" ? Quantity::Kind::Maximum : Quantity::Kind::Minimum;
+        check_extreme(draft, syntax, quantity);
+    } else if (is_pointwise(quantity.expr)) {
+        complete_point(draft.problem, quantity);
+    }
+    return quantity;
+}
+
+void read_field_formula(Draft& draft, const std::string& name, const Entry& entry, std::optional<Expr> Field::* role) {
+    const Symbol* symbol = draft.vocabulary.find(name);
+    if (symbol == nullptr || symbol->kind != Symbol::Kind::Field) {
+        const std::vector<std::string> known = draft.vocabulary.names(Symbol::Kind::Field);
+        entry.fail_at_key(
+            fmt::format("Expected a field, {}, but found '{}'.{}", listed(known), name, did_you_mean(name, known)));
+    }
+    const Complex formula = draft.formulas.scalar(entry);
+    if (symbol->count == 1 && !formula.is_real()) {
+        entry.fail(fmt::format("'{}' is real, but this formula is complex.", name));
+    }
+    for (int part = 0; part < symbol->count; ++part) {
+        const Expr& written = part == 0 ? formula.re : formula.im;
+        refuse_parts(written, {Op::Field, Op::Integral, Op::Normal, Op::Delta}, "a guess or an exact solution");
+        Field& target = draft.problem.fields[symbol->index + part];
+        for (const Expr& leaf : find_all({&written, 1}, Op::Coordinate)) {
+            if (!std::ranges::binary_search(target.of, leaf->index)) {
+                entry.fail(fmt::format("'{}' does not depend on '{}'.", name, print(draft.problem, leaf)));
+            }
+        }
+        target.*role = expand(written);
+    }
+}
+
+} // namespace
+
+void read_constraints(Draft& draft) {
+    for (const Entry* list : {&draft.file.require("equations"), draft.file.find("conditions")}) {
+        if (list == nullptr) {
+            continue;
+        }
+        if (list->list().size() > most_constraints) {
+            list->fail(fmt::format("A problem is limited to {} {}.", most_constraints, list->key));
+        }
+        for (const Entry& entry : list->list()) {
+            located(entry.location, [&] { read_constraint(draft, entry, list->key == "equations"); });
+        }
+    }
+}
+
+void read_quantities(Draft& draft) {
+    constexpr std::size_t most_quantities = 256;
+    for (const Entry& entry : draft.file.section("quantities")) {
+        if (draft.problem.quantities.size() == most_quantities) {
+            entry.fail_at_key(fmt::format("A problem is limited to {} quantities.", most_quantities));
+        }
+        draft.problem.quantities.push_back(located(entry.location, [&] { return read_quantity(draft, entry); }));
+    }
+}
+
+void read_field_formulas(Draft& draft) {
+    const auto read = [&](const std::string& name, const Entry& entry, std::optional<Expr> Field::* role) {
+        located(entry.location, [&] { read_field_formula(draft, name, entry, role); });
+    };
+    for (const Entry& unknown : draft.file.section("unknowns")) {
+        if (unknown.find("of") != nullptr && unknown.find("guess") != nullptr) {
+            read(unknown.key, unknown.require("guess"), &Field::guess);
+        }
+    }
+    for (const Entry& entry : draft.file.section("guess")) {
+        read(entry.key, entry, &Field::guess);
+    }
+    for (const Entry& entry : draft.file.section("exact")) {
+        read(entry.key, entry, &Field::exact);
+    }
+}
+
+} // namespace pinnate

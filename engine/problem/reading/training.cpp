@@ -1,0 +1,42 @@
+#include "problem/reading/draft.hpp"
+
+namespace pinnate {
+
+void read_training(Draft& draft) {
+    const Entry* table = draft.file.find("training");
+    if (table == nullptr) {
+        return;
+    }
+    table->allow_keys({"method", "optimiser", "activation", "width", "depth", "points", "windows", "condition_weight",
+                       "exact_conditions"});
+    const auto choice = [&](std::string_view key, const std::vector<std::string>& choices) {
+        const Entry* entry = table->find(key);
+        return entry != nullptr ? std::optional(entry->one_of(choices)) : std::nullopt;
+    };
+    const auto count = [&](std::string_view key, int least, int most) {
+        const Entry* entry = table->find(key);
+        return entry != nullptr ? std::optional(draft.formulas.whole_number(*entry, least, most)) : std::nullopt;
+    };
+    TrainingOverrides& training = draft.problem.training;
+    training.method = choice("method", {"descent", "least-squares"});
+    training.optimiser = choice("optimiser", {"adam", "lbfgs", "broyden", "levenberg-marquardt"});
+    training.activation = choice("activation", {"tanh", "sine"});
+    training.width = count("width", 1, 4096);
+    training.depth = count("depth", 1, 32);
+    training.points = count("points", 16, 1'000'000);
+    training.windows = count("windows", 1, 1000);
+    if (training.windows > 1 && !draft.problem.time) {
+        table->require("windows").fail("Windows divide time, and this problem has none.");
+    }
+    if (const Entry* weight = table->find("condition_weight")) {
+        training.condition_weight = draft.formulas.number(*weight);
+        if (*training.condition_weight <= 0) {
+            weight->fail("'condition_weight' must be above zero.");
+        }
+    }
+    if (const Entry* exact = table->find("exact_conditions")) {
+        training.exact_conditions = exact->boolean();
+    }
+}
+
+} // namespace pinnate
