@@ -121,7 +121,7 @@ Syntax Parser::power() {
     }
     Syntax result{.kind = Syntax::Kind::Chain, .passage = &m_passage, .offset = base.offset};
     result.operands.push_back(std::move(base));
-    result.operands.emplace_back(nested(Signed)).joiner = "^";
+    result.operands.emplace_back(nested(Signed)).joiner = '^';
     return result;
 }
 
