@@ -16,6 +16,8 @@ struct Interface {
     std::vector<Expr> conditions;
 };
 
+// Planes come first, ascending within each coordinate, with site 0 below them. Throws InputError for a jump or a load
+// whose conditions cannot be derived with certainty.
 std::vector<Interface> find_interfaces(const Problem& problem);
 
 // Values of a coordinate, ascending and strictly inside its range, where an equation or a condition jumps or has a
@@ -28,15 +30,29 @@ int derivative_order(const Problem& problem, int field, int coordinate);
 // Whether the conditions in time stand at its end, so that the problem runs from there to the start.
 bool runs_backwards(const Problem& problem);
 
-// A problem's geometry at its parameter values.
+// Where the boundary of a plane domain turns.
+struct Corner {
+    std::array<double, 2> position{}; // by the space coordinates, in their order
+    double angle = 0;                 // inside the domain, in radians: above pi if re-entrant, and 0 at a cusp
+};
+
+struct Geometry;
+
+// A problem's geometry at its parameter values. Copies are cheap, and threads may share one.
 class Domain {
 public:
+    // Throws InputError for sizes that make no shape, and for an empty domain.
     explicit Domain(const Problem& problem);
 
     [[nodiscard]] const Box& box() const;
     // The boundary counts as inside.
     [[nodiscard]] bool contains(std::span<const double> point) const;
-    // The weight that the coordinate system gives to integrals: 1, 2 pi r or 4 pi r^2.
+    // To the boundary in space, negative inside; periodic sides and the axis are no boundary. Exact in boxes and plane
+    // shapes. In solid shapes it may be too small in size, and is 0 on any face of a primitive.
+    [[nodiscard]] double signed_distance(std::span<const double> point) const;
+    // None unless space has two dimensions.
+    [[nodiscard]] const std::vector<Corner>& corners() const;
+    // The weight that the coordinate system gives to integrals, such as 1, 2 pi r or r^2 sin(theta).
     [[nodiscard]] Expr measure() const;
 
     // About `count` evenly spread random points of the part of `place` in `within` (by default the box), none if that
@@ -52,7 +68,6 @@ public:
     [[nodiscard]] Points quadrature(const Place& place, std::size_t count) const;
 
 private:
-    struct Geometry;
     std::shared_ptr<const Geometry> m_geometry;
 };
 

@@ -28,7 +28,12 @@ struct Points {
 
     [[nodiscard]] std::size_t size() const { return coordinates.empty() ? 0 : coordinates.front().size(); }
     [[nodiscard]] Points select(std::span<const std::size_t> indices) const;
+    // Normals and weights last only if both sets have them.
     void append(const Points& more);
+    // The coordinates of one point.
+    [[nodiscard]] std::vector<double> at(std::size_t index) const;
 };
+
+Points single_point(std::span<const double> point);
 
 } // namespace pinnate

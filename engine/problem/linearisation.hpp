@@ -1,0 +1,53 @@
+#pragma once
+
+#include "problem/evaluator.hpp"
+#include "problem/signal.hpp"
+
+#include <set>
+
+namespace pinnate {
+
+// What is known so far of a field's size.
+struct FieldEstimate {
+    double centre = 0;
+    double spread = 0;
+    Rates slowest;         // the least that its conditions allow
+    Rates rates;           // those of what drives it, and no less
+    std::set<int> origins; // the other fields that its spread was inferred from
+};
+
+using FieldEstimates = std::vector<FieldEstimate>;
+
+// The formula with each field constant at its centre, and each integral a number.
+Expr at_centres(const Expr& formula, const FieldEstimates& fields, const Problem& problem, const Domain& domain);
+
+// How strongly a residual answers to each of its jets.
+struct Sensitivity {
+    std::vector<std::pair<Jet, double>> sizes;
+
+    // The residual's change when a field varies by 1 at the given rates.
+    [[nodiscard]] double stiffness(int field, const Rates& rates) const;
+    // The rate along `coordinate` at which the field's highest derivative by it balances its other terms; 0 if none.
+    [[nodiscard]] double natural_rate(int field, int coordinate, Rates rates) const;
+    [[nodiscard]] double size_of(const Jet& jet) const;
+};
+
+// A residual's slopes by its jets, at a few points of its place.
+class Linearisation {
+public:
+    Linearisation(const Expr& residual, const Place& place, const Domain& domain, std::span<const double> parameters);
+
+    [[nodiscard]] const std::vector<Jet>& jets() const { return m_jets; }
+    [[nodiscard]] const Points& points() const { return m_points; }
+    [[nodiscard]] bool linear() const { return m_slopes.jets().empty(); }
+    // With the fields scattered about their centres, since a slope such as that of u*u_x may vanish right there.
+    [[nodiscard]] Sensitivity about(const FieldEstimates& fields) const;
+
+private:
+    std::vector<Jet> m_jets;
+    Evaluator m_slopes;
+    Points m_points;
+    std::optional<Sensitivity> m_constant;
+};
+
+} // namespace pinnate

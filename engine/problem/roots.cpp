@@ -1,0 +1,225 @@
+#include "problem/roots.hpp"
+
+#include "expression/calculus.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+namespace pinnate {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr Interval anything{-infinity, infinity};
+
+Interval hull_of(std::initializer_list<double> values) {
+    if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) {
+        return anything;
+    }
+    return {std::min(values), std::max(values)};
+}
+
+Interval product(Interval a, Interval b) {
+    return hull_of({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
+}
+
+bool holds_zero(Interval range) {
+    return range.low <= 0 && range.high >= 0;
+}
+
+// Interval arithmetic for the operations that surfaces are usually written with.
+Interval range_of(Op op, Interval a, Interval b) {
+    const double least = std::clamp(0.0, a.low, a.high); // in size
+    switch (op) {
+    case Op::Add:
+        return hull_of({a.low + b.low, a.high + b.high});
+    case Op::Subtract:
+        return hull_of({a.low - b.high, a.high - b.low});
+    case Op::Negate:
+        return {-a.high, -a.low};
+    case Op::Multiply:
+        return product(a, b);
+    case Op::Divide:
+        return holds_zero(b) ? anything : product(a, {1 / b.high, 1 / b.low});
+    case Op::Power:
+        return b.length() > 0 || (b.low < 0 && holds_zero(a))
+                   ? anything
+                   : hull_of({std::pow(a.low, b.low), std::pow(a.high, b.low), std::pow(least, b.low)});
+    case Op::Abs:
+        return hull_of({std::abs(a.low), std::abs(a.high), std::abs(least)});
+    case Op::Sqrt:
+        return hull_of({std::sqrt(std::max(0.0, a.low)), std::sqrt(a.high)});
+    case Op::Exp:
+        return {std::exp(a.low), std::exp(a.high)};
+    case Op::Min:
+        return {std::min(a.low, b.low), std::min(a.high, b.high)};
+    case Op::Max:
+        return {std::max(a.low, b.low), std::max(a.high, b.high)};
+    default:
+        return anything;
+    }
+}
+
+Expr with_values(const Expr& expr, std::span<const double> parameters) {
+    return substitute(expr, [&](const Expr& part) {
+        return part->op == Op::Parameter ? std::optional<Expr>(parameters[part->index]) : std::nullopt;
+    });
+}
+
+class Enclosure {
+public:
+    explicit Enclosure(const Expr& level) : m_parts(parts_of({&level, 1})), m_ranges(m_parts.size()) {
+        std::unordered_map<Expr, std::size_t> slots;
+        for (const Expr& part : m_parts) {
+            m_operands.push_back(part->operands.empty()
+                                     ? std::pair<std::size_t, std::size_t>()
+                                     : std::pair(slots.at(part->operands.front()), slots.at(part->operands.back())));
+            slots.emplace(part, slots.size());
+        }
+    }
+
+    bool may_vanish(const Box& box) {
+        for (std::size_t i = 0; i < m_parts.size(); ++i) {
+            const Node& part = *m_parts[i];
+            m_ranges[i] = part.op == Op::Constant ? Interval{part.value, part.value}
+                          : part.op == Op::Coordinate
+                              ? box[part.index]
+                              : range_of(part.op, m_ranges[m_operands[i].first], m_ranges[m_operands[i].second]);
+        }
+        return holds_zero(m_ranges.back());
+    }
+
+private:
+    std::vector<Expr> m_parts;
+    std::vector<std::pair<std::size_t, std::size_t>> m_operands;
+    std::vector<Interval> m_ranges;
+};
+
+// Halves the cells in which the level may vanish, until there are `most` of them or they are a billionth of the box.
+std::vector<Box> cells_near_zeros(const Expr& level, const Box& box, std::span<const double> parameters,
+                                  std::size_t most) {
+    Enclosure enclosure(with_values(level, parameters));
+    std::vector<int> axes = coordinates_in(level);
+    std::erase_if(axes, [&](int axis) { return box[axis].length() <= 0; });
+    std::vector<Box> cells{box};
+    for (std::size_t round = 0; round < 30 * axes.size() && cells.size() < most; ++round) {
+        const int axis = axes[round % axes.size()];
+        std::vector<Box> halves;
+        for (Box& cell : cells) {
+            const Interval whole = cell[axis];
+            for (const Interval half : {Interval{whole.low, whole.middle()}, Interval{whole.middle(), whole.high}}) {
+                cell[axis] = half;
+                if (enclosure.may_vanish(cell)) {
+                    halves.push_back(cell);
+                }
+            }
+        }
+        cells = std::move(halves);
+    }
+    return cells;
+}
+
+// Moves each point along `axis` to the crossing that lies within `width` above it.
+void bisect(const Evaluator& level, Points& points, int axis, double width) {
+    const std::vector<double> start = level.run(points)[0];
+    std::vector<double>& position = points.coordinates[axis];
+    std::vector<double> low = position;
+    for (int halving = 1; halving <= 46; ++halving) {
+        const double stride = std::ldexp(width, -halving);
+        std::ranges::transform(low, position.begin(), [&](double value) { return value + stride; });
+        const std::vector<double> values = std::move(level.run(points)[0]);
+        for (std::size_t i = 0; i < low.size(); ++i) {
+            low[i] = (values[i] < 0) == (start[i] < 0) ? position[i] : low[i];
+        }
+    }
+}
+
+Expr at_value(const Expr& expr, const Expr& value) {
+    return substitute(
+        expr, [&](const Expr& part) { return part->op == Op::Coordinate ? std::optional(value) : std::nullopt; });
+}
+
+// A few of Newton's steps, left as a formula, move the root with the parameters.
+Expr follow_parameters(const Expr& level, const Expr& slope, double root, double tolerance,
+                       std::span<const double> parameters) {
+    Expr moved = root;
+    for (int i = 0; i < 4 && contains(level, Op::Parameter); ++i) {
+        moved = moved - at_value(level / slope, moved);
+    }
+    return std::abs(value_of(moved, parameters) - root) <= tolerance ? moved : Expr(root);
+}
+
+} // namespace
+
+std::optional<Box> narrow_to_zeros(const Expr& level, const Box& box, std::span<const double> parameters) {
+    const std::vector<Box> cells = cells_near_zeros(level, box, parameters, 64);
+    if (cells.empty()) {
+        return {};
+    }
+    Box hull = cells.front();
+    for (const Box& cell : cells) {
+        for (std::size_t c = 0; c < hull.size(); ++c) {
+            hull[c] = {std::min(hull[c].low, cell[c].low), std::max(hull[c].high, cell[c].high)};
+        }
+    }
+    return hull;
+}
+
+Points find_crossings(const Evaluator& level, const Points& lines, int axis, Interval range, int steps) {
+    const double width = range.length() / steps;
+    Points moving = lines;
+    std::vector<std::size_t> crossed;
+    std::vector<double> starts;
+    std::vector<double> before;
+    for (int i = 0; i <= steps; ++i) {
+        std::ranges::fill(moving.coordinates[axis], i == steps ? range.high : range.low + i * width);
+        std::vector<double> values = std::move(level.run(moving)[0]);
+        for (std::size_t line = 0; line < before.size(); ++line) {
+            if ((before[line] < 0) != (values[line] < 0)) {
+                crossed.push_back(line);
+                starts.push_back(range.low + (i - 1) * width);
+            }
+        }
+        before = std::move(values);
+    }
+    Points found = lines.select(crossed);
+    if (!crossed.empty()) {
+        found.coordinates[axis] = starts;
+        bisect(level, found, axis, width);
+    }
+    return found;
+}
+
+std::vector<Expr> find_roots(const Expr& level, int axis, const Box& box, std::span<const double> parameters) {
+    const Expr slope = partial(level, coordinate(axis));
+    const auto switches = [&](Op op) { return contains(level, op); };
+    if (!contains(slope, Op::Coordinate) &&
+        std::ranges::none_of(std::array{Op::Less, Op::LessEqual, Op::Sign, Op::Lookup}, switches)) {
+        const Expr root = -at_value(level, 0) / slope;
+        const double value = value_of(root, parameters);
+        return value >= box[axis].low && value <= box[axis].high ? std::vector{root} : std::vector<Expr>{};
+    }
+    // With the coordinate renumbered, the search costs the same in any number of dimensions.
+    const Expr alone = at_value(level, coordinate(0));
+    Points starts{.coordinates = Columns(1)};
+    Points ends = starts;
+    for (const Box& cell : cells_near_zeros(alone, {box[axis]}, parameters, 4096)) {
+        starts.coordinates[0].push_back(cell[0].low);
+        ends.coordinates[0].push_back(cell[0].high);
+    }
+    const Evaluator evaluator({&alone, 1}, parameters);
+    const std::vector<double> first = evaluator.run(starts)[0];
+    const std::vector<double> last = evaluator.run(ends)[0];
+    std::vector<Expr> roots;
+    for (std::size_t i = 0; i < first.size(); ++i) {
+        if ((first[i] < 0) != (last[i] < 0)) {
+            Points root = single_point(starts.at(i));
+            bisect(evaluator, root, 0, ends.coordinates[0][i] - starts.coordinates[0][i]);
+            roots.push_back(
+                follow_parameters(level, slope, root.coordinates[0][0], 1e-12 * box[axis].length(), parameters));
+        }
+    }
+    return roots;
+}
+
+} // namespace pinnate

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "problem/evaluator.hpp"
+
+#include <optional>
+
+namespace pinnate {
+
+// A `level` here is an expanded formula of coordinates and parameters. It crosses zero where it starts or stops being
+// negative.
+
+// A smaller box that holds every zero of `level` in `box`, or nothing if there certainly is none.
+std::optional<Box> narrow_to_zeros(const Expr& level, const Box& box, std::span<const double> parameters);
+
+// Where the lines through `lines` along `axis` cross zero, looked for in `steps` steps. Each keeps its line's weight.
+Points find_crossings(const Evaluator& level, const Points& lines, int axis, Interval range, int steps);
+
+// Where a level of one coordinate crosses zero in the box, ascending. As formulas, they follow the parameters.
+std::vector<Expr> find_roots(const Expr& level, int axis, const Box& box, std::span<const double> parameters);
+
+} // namespace pinnate

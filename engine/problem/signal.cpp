@@ -1,0 +1,123 @@
+#include "problem/signal.hpp"
+
+#include "expression/calculus.hpp"
+#include "problem/evaluator.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+namespace pinnate {
+namespace {
+
+// Whether a few points carry nearly all the variation, as when they graze a narrow peak.
+bool rests_on_few(std::span<const double> values, const Signal& signal) {
+    double fourth = 0;
+    for (const double value : values) {
+        const double square = (value - signal.mean) / signal.deviation * ((value - signal.mean) / signal.deviation);
+        fourth += std::isfinite(square) ? square * square : 0;
+    }
+    const auto count = static_cast<double>(values.size());
+    return count * count < 2.5 * fourth;
+}
+
+} // namespace
+
+Rates faster(Rates a, const Rates& b) {
+    for (std::size_t c = 0; c < b.size(); ++c) {
+        a[c] = std::max(a[c], b[c]);
+    }
+    return a;
+}
+
+Signal summarise(std::span<const double> values) {
+    std::vector<double> finite(values.begin(), values.end());
+    std::erase_if(finite, [](double value) { return !std::isfinite(value); });
+    if (finite.empty()) {
+        return {};
+    }
+    const auto count = static_cast<double>(finite.size());
+    const double mean = std::reduce(finite.begin(), finite.end()) / count;
+    double squares = 0;
+    for (const double value : finite) {
+        squares += (value - mean) * (value - mean);
+    }
+    const double deviation = std::sqrt(squares / count);
+    return {mean, deviation > 1e-11 * std::abs(mean) ? deviation : 0};
+}
+
+Signal measure_signal(const Expr& formula, const Place& place, const Domain& domain,
+                      std::span<const double> parameters) {
+    const Box& box = domain.box();
+    const std::vector<int> axes = coordinates_in(formula);
+    if (axes.empty() && !contains(formula, Op::Normal)) {
+        return summarise(std::array{value_of(formula, parameters)});
+    }
+    const Evaluator evaluator({&formula, 1}, parameters);
+    Random random(1);
+    Points points;
+    Signal signal;
+    for (std::size_t count = 256; count == 256 || count * box.size() <= 400'000; count *= 16) {
+        points = domain.sample(place, count, random);
+        const Columns values = evaluator.run(points);
+        signal = summarise(values[0]);
+        if (2 * points.size() < count || (signal.deviation > 0 ? !rests_on_few(values[0], signal) : count > 256)) {
+            break;
+        }
+    }
+    signal.rates.resize(box.size());
+    std::vector<Expr> slopes;
+    for (const int c : signal.deviation > 0 && axes.size() <= 12 ? axes : std::vector<int>()) {
+        slopes.push_back(
+            std::ranges::count(place.fixed, c, &Place::Fixed::coordinate) > 0 ? Expr(0) : differentiate(formula, {c}));
+    }
+    const Columns values = Evaluator(slopes, parameters).run(points);
+    for (std::size_t i = 0; i < slopes.size(); ++i) {
+        const Signal slope = summarise(values[i]);
+        signal.rates[axes[i]] = std::hypot(slope.mean, slope.deviation) / signal.deviation;
+    }
+    // A step has no slope to show, yet it varies at least as fast as the box allows.
+    if (std::ranges::max(signal.rates) == 0 && signal.deviation > 0) {
+        for (const int c : axes) {
+            signal.rates[c] = std::numbers::pi / box[c].length();
+        }
+    }
+    return signal;
+}
+
+double typical_size(std::vector<double> values) {
+    std::erase_if(values, [](double value) { return !std::isfinite(value) || value == 0; });
+    if (values.empty()) {
+        return 0;
+    }
+    std::ranges::transform(values, values.begin(), [](double value) { return std::abs(value); });
+    const auto end = values.end() - std::ssize(values) / 10;
+    std::ranges::nth_element(values, end);
+    return std::reduce(values.begin(), end) / static_cast<double>(end - values.begin());
+}
+
+std::optional<double> find_level(const std::function<double(double)>& function) {
+    if (function(0) == 0) {
+        return 0;
+    }
+    for (const double sign : {1.0, -1.0}) {
+        const auto at = [&](double exponent) { return function(sign * std::exp2(exponent)); };
+        double before = at(-150);
+        for (int exponent = -147; exponent <= 150; exponent += 3) {
+            const double after = at(exponent);
+            if ((before < 0 && after >= 0) || (before > 0 && after <= 0)) {
+                double low = exponent - 3;
+                for (int halving = 1; halving <= 48; ++halving) {
+                    const double next = low + std::ldexp(3, -halving);
+                    low = (at(next) < 0) == (before < 0) ? next : low;
+                }
+                return sign * std::exp2(low);
+            }
+            before = after;
+        }
+    }
+    return {};
+}
+
+} // namespace pinnate
