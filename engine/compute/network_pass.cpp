@@ -15,6 +15,10 @@ std::size_t NetworkShape::first_weight(int layer) const {
     return count;
 }
 
+std::size_t NetworkShape::matrix_entries() const {
+    return weight_count() - std::accumulate(widths.begin(), widths.end(), std::size_t{0});
+}
+
 NetworkPass::NetworkPass(NetworkShape shape, const JetPlan& plan, Precision precision)
     : m_shape(std::move(shape)), m_plan(&plan), m_kernels(&active_kernels()), m_precision(precision),
       m_widest(std::ranges::max(m_shape.widths)), m_inputs(offset(m_shape.inputs, 0)),

@@ -2,23 +2,13 @@
 
 #include "compute/aligned.hpp"
 #include "compute/jet_plan.hpp"
+#include "compute/network_shape.hpp"
 
 #include <span>
 
 namespace pinnate {
 
 enum class Precision { Double, Single };
-
-struct NetworkShape {
-    int inputs = 0;
-    std::vector<int> widths; // the hidden layers, then the outputs
-    Activation activation = Activation::Tanh;
-
-    [[nodiscard]] int layers() const { return static_cast<int>(widths.size()); }
-    // Where a layer's weights begin: its matrix, a row per neuron, then its biases.
-    [[nodiscard]] std::size_t first_weight(int layer) const;
-    [[nodiscard]] std::size_t weight_count() const { return first_weight(layers()); }
-};
 
 // One thread's room for taking blocks of points through a network and back. The plan must outlive it.
 class NetworkPass {

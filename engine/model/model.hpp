@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/activation.hpp"
+#include "compute/network_shape.hpp"
 #include "problem/solution.hpp"
 
 namespace pinnate {
@@ -13,6 +13,7 @@ struct Network {
     // Layer after layer: the matrix, a row per neuron, then the biases.
     std::vector<double> weights;
 
+    [[nodiscard]] NetworkShape shape() const { return {static_cast<int>(inputs.size()), widths, activation}; }
     bool operator==(const Network&) const = default;
 };
 
@@ -32,7 +33,8 @@ struct Model final : Solution {
     std::vector<double> parameters; // the problem's, with unknowns at the values found
 
     [[nodiscard]] Columns jets(std::span<const Jet> wanted, const Points& points) const override;
-    [[nodiscard]] std::vector<std::size_t> pieces_at(const Points& points) const;
+    // With the parameters at `values`.
+    [[nodiscard]] std::vector<std::size_t> pieces_at(const Points& points, std::span<const double> values) const;
     [[nodiscard]] std::size_t weight_count() const;
     // For the fields at one point, in the dearest piece.
     [[nodiscard]] std::size_t multiply_accumulates() const;

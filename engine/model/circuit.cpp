@@ -1,0 +1,213 @@
+#include "model/circuit.hpp"
+
+#include "expression/calculus.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+namespace pinnate {
+namespace {
+
+// Gathers the parts of formulas that stay the same from pass to pass, and leaves input(k) in their places.
+class FixedParts {
+public:
+    explicit FixedParts(const std::vector<Expr>& variables) {
+        for (const Expr& variable : variables) {
+            m_varies[variable] = true;
+        }
+    }
+
+    Expr set_aside(const Expr& part) {
+        if (part->op == Op::Constant) {
+            return part;
+        }
+        const auto [entry, added] = m_indices.try_emplace(part, static_cast<int>(m_parts.size()));
+        if (added) {
+            m_parts.push_back(part);
+        }
+        return input(entry->second);
+    }
+
+    Expr extract_from(const Expr& formula) {
+        return substitute(
+            formula, [this](const Expr& part) { return varies(part) ? std::nullopt : std::optional(set_aside(part)); });
+    }
+
+    [[nodiscard]] Columns values(const PointFormulas& work, std::size_t padded_size) const {
+        const Tape tape(m_parts);
+        std::vector<TapeInput> inputs;
+        for (const Expr& leaf : tape.inputs()) {
+            inputs.push_back(locate(leaf, work));
+        }
+        Columns columns(m_parts.size(), std::vector<double>(padded_size));
+        std::vector<double*> outputs;
+        for (std::vector<double>& column : columns) {
+            outputs.push_back(column.data());
+        }
+        tape.run(inputs, work.size(), outputs);
+        for (std::vector<double>& column : columns) {
+            std::fill(column.begin() + work.size(), column.end(), column[work.size() - 1]);
+        }
+        return columns;
+    }
+
+private:
+    static TapeInput locate(const Expr& leaf, const PointFormulas& work) {
+        switch (leaf->op) {
+        case Op::Coordinate:
+            return {work.sites.at(leaf->site).coordinates.at(leaf->index).data()};
+        case Op::Normal:
+            return {work.sites.front().normals.at(leaf->index).data()};
+        case Op::Parameter:
+            return {&work.parameters.at(leaf->index), 0};
+        case Op::Input:
+            return {work.data.at(leaf->index).data()};
+        default:
+            throw std::logic_error("A formula holds an integral that was not given a value.");
+        }
+    }
+
+    bool varies(const Expr& part) {
+        if (const auto known = m_varies.find(part); known != m_varies.end()) {
+            return known->second;
+        }
+        const bool result = part->op == Op::Field || std::ranges::any_of(part->operands, [this](const Expr& operand) {
+                                return varies(operand);
+                            });
+        return m_varies[part] = result;
+    }
+
+    std::unordered_map<Expr, bool> m_varies;
+    std::unordered_map<Expr, int> m_indices;
+    std::vector<Expr> m_parts;
+};
+
+Expr in_terms_of_networks(const Expr& formula, const Model& model, const std::vector<std::size_t>& pieces) {
+    return substitute(formula, [&](const Expr& part) -> std::optional<Expr> {
+        if (part->op != Op::Field) {
+            return {};
+        }
+        const Expr& composed = model.pieces[pieces[part->site]].fields.at(part->index);
+        return at_site(differentiate(composed, part->derivative), part->site);
+    });
+}
+
+std::vector<Circuit::Use::InputJet> input_jets(const Network& network, const JetPlan& plan, int site) {
+    std::vector<Circuit::Use::InputJet> jets;
+    for (int index = 0; index < std::ssize(network.inputs); ++index) {
+        const Expr& formula = network.inputs[index];
+        // With many coordinates, most channels concern none of this input's.
+        const std::vector<Expr> read = find_all({&formula, 1}, Op::Coordinate);
+        const auto is_read = [&](int by) {
+            return std::ranges::any_of(read, [by](const Expr& leaf) { return leaf->index == by; });
+        };
+        for (int channel = 0; channel < std::ssize(plan.derivatives); ++channel) {
+            if (std::ranges::all_of(plan.derivatives[channel], is_read)) {
+                jets.push_back({index, channel, at_site(differentiate(formula, plan.derivatives[channel]), site)});
+            }
+        }
+    }
+    return jets;
+}
+
+} // namespace
+
+PointFormulas PointFormulas::select(std::span<const std::size_t> indices) const {
+    PointFormulas chosen{.formulas = formulas, .parameters = parameters};
+    for (const Points& points : sites) {
+        chosen.sites.push_back(points.select(indices));
+    }
+    chosen.data = Points{data}.select(indices).coordinates;
+    return chosen;
+}
+
+std::vector<PieceGroup> group_by_piece(const Model& model, const PointFormulas& work) {
+    std::vector<std::vector<std::size_t>> owners;
+    for (const Points& points : work.sites) {
+        owners.push_back(model.pieces_at(points, work.parameters));
+    }
+    std::map<std::vector<std::size_t>, std::vector<std::size_t>> members;
+    std::vector<std::size_t> pieces(owners.size());
+    for (std::size_t point = 0; point < work.size(); ++point) {
+        std::ranges::transform(owners, pieces.begin(), [point](const auto& owner) { return owner[point]; });
+        members[pieces].push_back(point);
+    }
+    std::vector<PieceGroup> groups;
+    groups.reserve(members.size());
+    for (auto& [key, indices] : members) {
+        groups.push_back({key, std::move(indices)});
+    }
+    return groups;
+}
+
+Circuit::Circuit(const Model& model, const std::vector<std::size_t>& pieces, const PointFormulas& work,
+                 std::vector<Expr> variables, bool partials)
+    : m_blocks((work.size() + block_points - 1) / block_points), m_formulas(work.formulas.size()),
+      m_variables(std::move(variables)) {
+    std::vector<Expr> outputs;
+    outputs.reserve(m_formulas);
+    for (const Expr& formula : work.formulas) {
+        outputs.push_back(in_terms_of_networks(formula, model, pieces));
+    }
+    connect(model, pieces, outputs);
+    for (std::size_t formula = 0; partials && formula < m_formulas; ++formula) {
+        for (const Tap& tap : m_taps) {
+            outputs.push_back(partial(outputs[formula], tap.leaf));
+        }
+        for (const Expr& variable : m_variables) {
+            outputs.push_back(partial(outputs[formula], variable));
+        }
+    }
+
+    FixedParts fixed(m_variables);
+    for (Expr& output : outputs) {
+        output = fixed.extract_from(output);
+    }
+    for (Use& use : m_uses) {
+        for (Use::InputJet& jet : use.input_jets) {
+            jet.value = fixed.set_aside(jet.value);
+        }
+    }
+    m_tape = Tape(outputs);
+    m_outputs = outputs.size();
+    m_prepared = fixed.values(work, m_blocks * block_points);
+}
+
+void Circuit::connect(const Model& model, const std::vector<std::size_t>& pieces, const std::vector<Expr>& formulas) {
+    const std::vector<Expr> leaves = find_all(formulas, Op::Field);
+    for (int site = 0; site < std::ssize(pieces); ++site) {
+        const std::vector<Network>& networks = model.pieces[pieces[site]].networks;
+        int first_output = 0;
+        for (std::size_t index = 0; index < networks.size(); first_output += networks[index++].widths.back()) {
+            const Network& network = networks[index];
+            std::vector<Expr> own;
+            std::vector<Derivative> wanted;
+            for (const Expr& leaf : leaves) {
+                const int output = leaf->index - first_output;
+                if (leaf->site == site && output >= 0 && output < network.widths.back()) {
+                    own.push_back(leaf);
+                    wanted.push_back(leaf->derivative);
+                }
+            }
+            if (own.empty()) {
+                continue;
+            }
+            const JetPlan plan(wanted);
+            for (const Expr& leaf : own) {
+                m_taps.push_back({leaf, m_uses.size(), leaf->index - first_output, plan.channel_of(leaf->derivative)});
+            }
+            m_uses.push_back({pieces[site], index, network.shape(), plan, input_jets(network, plan, site)});
+        }
+    }
+}
+
+double Circuit::multiply_accumulates() const {
+    double count = 0;
+    for (const Use& use : m_uses) {
+        count += static_cast<double>(use.shape.matrix_entries() * use.plan.size());
+    }
+    return count * static_cast<double>(m_blocks * block_points);
+}
+
+} // namespace pinnate
