@@ -1,0 +1,39 @@
+#include "adapt/referee.hpp"
+
+namespace pinnate {
+
+Referee::Referee(const Problem& problem, double tolerance, double seconds, std::stop_token stop)
+    : m_problem(problem), m_tolerance(tolerance), m_seconds(seconds), m_stop(std::move(stop)) {}
+
+Judge Referee::judge() {
+    return [this](const Model& model) -> Judgement {
+        const std::optional<double> rough = check().rough_error(model);
+        if (!rough) {
+            return {};
+        }
+        if (!(*rough < 0.9 * m_tolerance)) {
+            return {rough, false};
+        }
+        const Assessment assessment = assess(model);
+        if (assessment.verdict == Verdict::Unchecked) {
+            return {rough};
+        }
+        return {assessment.error, assessment.verdict == Verdict::Verified};
+    };
+}
+
+Assessment Referee::assess(const Model& model) {
+    if (!m_latest || m_latest->first.pieces != model.pieces || m_latest->first.parameters != model.parameters) {
+        m_latest = {model, check().assess(model)};
+    }
+    return m_latest->second;
+}
+
+const Check& Referee::check() {
+    if (!m_check) {
+        m_check.emplace(m_problem, m_tolerance, m_seconds, m_stop);
+    }
+    return *m_check;
+}
+
+} // namespace pinnate

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "train/session.hpp"
+#include "verify/check.hpp"
+
+namespace pinnate {
+
+// The check as training meets it: made when first needed, and from then on quick to ask.
+class Referee {
+public:
+    Referee(const Problem& problem, double tolerance, double seconds, std::stop_token stop);
+
+    // The referee must outlive it.
+    [[nodiscard]] Judge judge();
+    [[nodiscard]] Assessment assess(const Model& model);
+
+private:
+    const Check& check();
+
+    const Problem& m_problem;
+    double m_tolerance;
+    double m_seconds;
+    std::stop_token m_stop;
+    std::optional<Check> m_check;
+    std::optional<std::pair<Model, Assessment>> m_latest;
+};
+
+} // namespace pinnate

@@ -1,0 +1,55 @@
+#include "study/bench.hpp"
+
+#include "base/parallel.hpp"
+#include "base/stopwatch.hpp"
+#include "compute/dispatch.hpp"
+#include "problem/problem_file.hpp"
+#include "study/gallery.hpp"
+#include "train/architecture.hpp"
+#include "train/physics_loss.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace pinnate {
+namespace {
+
+void require_within(const char* name, int value, int least, int most) {
+    if (value < least || value > most) {
+        throw InputError(fmt::format("The {} is {}, but must be from {} to {}.", name, value, least, most));
+    }
+}
+
+} // namespace
+
+BenchResult bench(const BenchOptions& options) {
+    require_within("width", options.width, 1, 512);
+    require_within("depth", options.depth, 1, 16);
+    require_within("number of points", options.points, 1, 2'000'000);
+    require_within("thread count", options.threads, 0, 1024);
+    const ThreadLimit threads(options.threads);
+
+    const Setup setup(read_problem_file(find_problem("burgers")));
+    const Window whole{setup.domain.box()};
+    Random random(1);
+    const Model model = deep_model(setup, whole, {options.width, options.depth}, random);
+    const Freedom freedom(model);
+    Objective objective(model, freedom, physics_loss(setup, whole).draw(options.points, random),
+                        options.single_precision ? Precision::Single : Precision::Double);
+    const std::vector<double> free = freedom.read(model);
+    std::vector<double> gradient;
+    objective.gradient(free, gradient);
+    const double operations = 2 * objective.take_work();
+
+    std::vector<double> times;
+    for (const Stopwatch all; all.seconds() < 1.5 || times.size() < 5;) {
+        const Stopwatch pass;
+        objective.gradient(free, gradient);
+        times.push_back(pass.seconds());
+    }
+    std::ranges::sort(times);
+    const double median = times[times.size() / 2];
+    return {1e3 * median, operations / median / 1e9, active_kernels().name};
+}
+
+} // namespace pinnate

@@ -1,0 +1,145 @@
+#include "study/solve.hpp"
+
+#include "adapt/referee.hpp"
+#include "adapt/strategy.hpp"
+#include "base/parallel.hpp"
+#include "compute/dispatch.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/core.h>
+
+namespace pinnate {
+namespace {
+
+constexpr double default_seconds = 60;
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+std::optional<LibraryEntry> choose_library(const Problem& problem, const std::string& name) {
+    if (name == "none") {
+        return {};
+    }
+    if (name != "auto") {
+        const LibraryEntry entry = find_library(name);
+        if (const std::optional<std::string> reason = why_not_member(problem, entry)) {
+            throw InputError(fmt::format("The library '{}' does not hold this problem. {}", entry.name, *reason));
+        }
+        return entry;
+    }
+    for (const LibraryEntry& entry : installed_libraries()) {
+        if (!why_not_member(problem, entry)) {
+            return entry;
+        }
+    }
+    return {};
+}
+
+std::optional<Library> library_for(const Problem& problem, const Strategy& strategy, const std::string& name) {
+    const std::optional<LibraryEntry> entry = strategy.uses_library ? choose_library(problem, name) : std::nullopt;
+    if (!entry && strategy.info.needs_library) {
+        throw InputError(fmt::format("The strategy '{}' needs a library that holds this problem's family, and {}. "
+                                     "Pre-train one, or use 'scratch'.",
+                                     strategy.info.name,
+                                     name == "none" ? "the library is 'none'" : "none is installed"));
+    }
+    return entry ? std::optional(load_library(entry->path)) : std::nullopt;
+}
+
+Assessment without_check(const Problem& problem, const Model& model, std::string reason) {
+    Assessment assessment{.reason = std::move(reason)};
+    const std::vector<double> values = quantity_values(problem, model);
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        assessment.quantities.push_back({problem.quantities[index].name, values[index]});
+    }
+    return assessment;
+}
+
+std::vector<UnknownResult> unknowns_found(const Problem& problem, const Model& model) {
+    std::vector<UnknownResult> unknowns;
+    for (std::size_t index = 0; index < problem.parameters.size(); ++index) {
+        if (problem.parameters[index].unknown) {
+            unknowns.push_back({problem.parameters[index].name, model.parameters[index]});
+        }
+    }
+    return unknowns;
+}
+
+void note_model(Session& session, const Model& model) {
+    const Network& network = model.pieces.front().networks.front();
+    const char* activation = network.activation == Activation::Tanh ? "tanh" : "sine";
+    const std::string pieces =
+        model.pieces.size() > 1 ? fmt::format(", in each of {} pieces", model.pieces.size()) : "";
+    session.choose("network",
+                   fmt::format("{} x {}, {}{}", network.widths.size() - 1, network.widths.front(), activation, pieces));
+    session.choose("points", std::to_string(session.ledger().points));
+    const Setup& setup = session.setup();
+    for (std::size_t index = 0; index < setup.scales.size(); ++index) {
+        session.choose("scale of " + setup.problem.fields[index].name,
+                       fmt::format("{:.3g} about {:.3g}", setup.scales[index].spread, setup.scales[index].centre));
+    }
+    session.choose("kernels", active_kernels().name);
+}
+
+} // namespace
+
+void validate(const SolveOptions& options) {
+    validate_limits(options.tolerance, options.seconds.value_or(default_seconds), options.threads);
+    if (options.iterations && *options.iterations < 0) {
+        throw InputError(fmt::format("The iterations allowed are {}, but cannot be negative.", *options.iterations));
+    }
+    find_strategy(options.strategy);
+}
+
+Run solve(const Problem& problem, const SolveOptions& options, const Observer& observer, const std::stop_token& stop) {
+    SessionOptions limits{.tolerance = options.tolerance,
+                          .seconds = options.seconds.value_or(options.iterations ? unlimited : default_seconds),
+                          .iterations = options.iterations.value_or(std::numeric_limits<int>::max()),
+                          .seed = options.seed,
+                          .observer = observer,
+                          .stop = stop};
+    validate(options);
+    const ThreadLimit threads(options.threads);
+    const Strategy& strategy = find_strategy(options.strategy);
+    const std::optional<Library> library = library_for(problem, strategy, options.library);
+    // A tenth of the check's time is kept for comparing models with its reference.
+    Referee referee(problem, options.tolerance, 0.9 * std::max(30.0, limits.seconds), stop);
+    if (options.check) {
+        limits.judge = referee.judge();
+    }
+
+    const Setup setup(problem);
+    Session session(setup, std::move(limits));
+    Outcome outcome = strategy.run(session, library ? &*library : nullptr);
+    note_model(session, outcome.fit.model);
+    Ledger& ledger = session.ledger();
+    Run run{.problem = *problem.source,
+            .options = options,
+            .strategy = outcome.strategy,
+            .library = outcome.used_library ? library->name : "",
+            .model = std::make_shared<Model>(std::move(outcome.fit.model)),
+            .ending = outcome.fit.ending,
+            .choices = std::move(ledger.choices),
+            .history = std::move(ledger.history),
+            .iterations = ledger.iterations,
+            .loss = outcome.fit.loss,
+            .trained_weights = ledger.trained_weights,
+            .points = ledger.points,
+            .multiply_accumulates = ledger.multiply_accumulates,
+            .train_seconds = session.seconds()};
+    run.unknowns = unknowns_found(problem, *run.model);
+
+    if (!options.check) {
+        run.assessment = without_check(problem, *run.model, "No check was asked for.");
+        return run;
+    }
+    if (observer) {
+        observer(
+            {"checking", {.iteration = run.iterations, .seconds = run.train_seconds, .loss = run.loss}, run.model});
+    }
+    const Stopwatch checking;
+    run.assessment = referee.assess(*run.model);
+    run.check_seconds = ledger.judge_seconds + checking.seconds();
+    return run;
+}
+
+} // namespace pinnate

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "train/trainer.hpp"
+
+namespace pinnate {
+
+// Deep networks with random weights, fitted to the problem's [guess] if it has one.
+Model fresh_model(Session& session, const Window& window);
+
+enum class Start { Random, Near };
+
+// A stage that trains every weight of `model` on the problem, with the points and optimisers that suit it.
+Stage descent_stage(Session& session, const Window& window, Model model, Start start, const Goal& goal);
+
+// Trains, and widens the networks whenever that stalls, unless the loss is then still above `hopeless`.
+Fit descend(Session& session, Stage stage, double hopeless = std::numeric_limits<double>::infinity());
+
+} // namespace pinnate

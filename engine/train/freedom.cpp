@@ -1,0 +1,79 @@
+#include "train/freedom.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pinnate {
+namespace {
+
+// The bounds on asinh(value/scale), into which tanh squeezes the free number.
+Interval stretched_bounds(const FreeNumber& number) {
+    return {std::asinh(number.bounds->low / number.scale), std::asinh(number.bounds->high / number.scale)};
+}
+
+} // namespace
+
+double FreeNumber::value_at(double free) const {
+    if (!bounds) {
+        return scale * std::sinh(free);
+    }
+    const Interval limits = stretched_bounds(*this);
+    const double value = scale * std::sinh(limits.middle() + limits.length() / 2 * std::tanh(free));
+    return std::clamp(value, bounds->low, bounds->high);
+}
+
+double FreeNumber::slope_at(double free) const {
+    const double outer = std::hypot(scale, value_at(free));
+    return bounds ? outer * stretched_bounds(*this).length() / 2 / std::pow(std::cosh(free), 2) : outer;
+}
+
+double FreeNumber::free_at(double value) const {
+    const double stretched = std::asinh(value / scale);
+    if (!bounds) {
+        return stretched;
+    }
+    constexpr double nearest = 1 - 1e-6; // on a bound itself the slope would vanish
+    const Interval limits = stretched_bounds(*this);
+    return std::atanh(std::clamp(2 * (stretched - limits.middle()) / limits.length(), -nearest, nearest));
+}
+
+Freedom::Freedom(const Model& model, int last_layers, std::vector<FreeNumber> numbers) : m_numbers(std::move(numbers)) {
+    for (const Piece& piece : model.pieces) {
+        std::vector<Slice>& slices = m_slices.emplace_back();
+        for (const Network& network : piece.networks) {
+            const NetworkShape shape = network.shape();
+            const int first_layer = std::max(0, shape.layers() - last_layers);
+            slices.push_back({first_layer, m_weights, shape.weight_count() - shape.first_weight(first_layer)});
+            m_weights += slices.back().count;
+        }
+    }
+}
+
+std::vector<double> Freedom::read(const Model& model) const {
+    std::vector<double> free;
+    for (std::size_t piece = 0; piece < m_slices.size(); ++piece) {
+        for (std::size_t network = 0; network < m_slices[piece].size(); ++network) {
+            const std::vector<double>& weights = model.pieces[piece].networks[network].weights;
+            free.insert(free.end(), weights.end() - slice(piece, network).count, weights.end());
+        }
+    }
+    for (const FreeNumber& number : m_numbers) {
+        free.push_back(number.free_at(model.parameters[number.parameter]));
+    }
+    return free;
+}
+
+void Freedom::write(std::span<const double> free, Model& model) const {
+    for (std::size_t piece = 0; piece < m_slices.size(); ++piece) {
+        for (std::size_t network = 0; network < m_slices[piece].size(); ++network) {
+            const Slice& own = slice(piece, network);
+            std::ranges::copy(free.subspan(own.offset, own.count),
+                              model.pieces[piece].networks[network].weights.end() - own.count);
+        }
+    }
+    for (std::size_t index = 0; index < m_numbers.size(); ++index) {
+        model.parameters[m_numbers[index].parameter] = m_numbers[index].value_at(free[m_weights + index]);
+    }
+}
+
+} // namespace pinnate

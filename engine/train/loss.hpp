@@ -1,0 +1,34 @@
+#pragma once
+
+#include "train/objective.hpp"
+#include "train/residual_scale.hpp"
+
+namespace pinnate {
+
+// Residuals that are to vanish at one place, and how to draw its points.
+struct TermRecipe {
+    std::vector<std::string> names; // each of these three by residual
+    std::vector<Expr> residuals;
+    std::vector<ResidualScale> scales;
+    double weight = 1; // of each mean square
+    std::vector<double> parameters;
+
+    // How many points go with a given number in the whole domain.
+    std::function<std::size_t(std::size_t)> count;
+    std::function<std::vector<Points>(std::size_t, Random&)> sample; // by site
+    std::function<Columns(const Points&)> data;                      // for input leaves; may be empty
+};
+
+// A weighted sum of mean squares, from which any number of objectives can be drawn.
+struct Loss {
+    std::vector<TermRecipe> terms;
+    std::vector<std::pair<Expr, Term>> integrals;
+
+    [[nodiscard]] std::vector<std::string> names() const;
+    // Evenly, with `points` in the domain and to match elsewhere, all times `surplus`.
+    [[nodiscard]] Terms draw(std::size_t points, Random& random, std::size_t surplus = 1) const;
+    // Half evenly, and half in proportion to the model's residuals.
+    [[nodiscard]] Terms draw_by_residual(const Model& model, std::size_t points, Random& random) const;
+};
+
+} // namespace pinnate

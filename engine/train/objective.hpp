@@ -1,0 +1,55 @@
+#pragma once
+
+#include "compute/dense.hpp"
+#include "model/circuit.hpp"
+#include "train/freedom.hpp"
+
+namespace pinnate {
+
+// Formulas at points, each value with a factor. In the loss the products are squared; in an integral, summed.
+struct Term {
+    PointFormulas work;
+    Columns factors; // by formula, then by point
+};
+
+struct Terms {
+    std::vector<Term> squared;
+    // What the formulas' integral leaves stand for, by their index. Each may use those before it.
+    std::vector<std::pair<Expr, Term>> integrals;
+};
+
+// The loss on one draw of points, as a function of the free numbers. Sums are taken in an order that depends on the
+// thread count alone.
+class Objective {
+public:
+    Objective(Model model, Freedom freedom, const Terms& terms, Precision precision = Precision::Double);
+    Objective(Objective&&) noexcept;
+    Objective& operator=(Objective&&) noexcept;
+    ~Objective();
+
+    [[nodiscard]] std::size_t size() const;
+    [[nodiscard]] const Freedom& freedom() const;
+    // The number of residuals, among which a few are padding and always zero.
+    [[nodiscard]] std::size_t rows() const;
+
+    // Each of these three returns the loss, which is the sum of the squared residuals.
+    double value(std::span<const double> free);
+    double gradient(std::span<const double> free, std::vector<double>& gradient);
+    // Fills the first rows() rows of a matrix with size() columns.
+    double jacobian(std::span<const double> free, Matrix& jacobian);
+
+    // From the latest of those calls: every residual, one term's by formula and point, and each formula's loss.
+    [[nodiscard]] const std::vector<double>& residuals() const;
+    [[nodiscard]] Columns residuals_of(std::size_t term) const;
+    [[nodiscard]] std::vector<double> formula_losses() const;
+
+    // A tally of multiply-accumulates, to which optimisers add their own. Taking it clears it.
+    void count_work(double multiply_accumulates);
+    double take_work();
+
+private:
+    struct State;
+    std::unique_ptr<State> m_state;
+};
+
+} // namespace pinnate

@@ -1,0 +1,29 @@
+#include "train/optimiser.hpp"
+
+#include "base/suggestion.hpp"
+#include "train/knob.hpp"
+
+#include <limits>
+
+namespace pinnate {
+
+const OptimiserKind& optimiser_kind(const std::string& name) {
+    constexpr std::size_t any = std::numeric_limits<std::size_t>::max();
+    static const std::vector<OptimiserKind> kinds{
+        {"adam", "Adam", 100, 2, 1, any, make_adam},
+        {"lbfgs", "L-BFGS", 100, 5, 3, any, make_lbfgs},
+        {"broyden", "self-scaled Broyden", 100, int(knob("BD", 3)), 3, 6000, make_broyden},
+        {"levenberg-marquardt", "Levenberg-Marquardt", 1, int(knob("LD", 5)), 2, 5000, make_levenberg_marquardt},
+        {"least-squares", "least squares by QR", 1, 100, 1, 5000, make_least_squares},
+    };
+    std::vector<std::string> names;
+    for (const OptimiserKind& kind : kinds) {
+        if (kind.name == name) {
+            return kind;
+        }
+        names.push_back(kind.name);
+    }
+    throw InputError("There is no optimiser called '" + name + "'." + did_you_mean(name, names));
+}
+
+} // namespace pinnate

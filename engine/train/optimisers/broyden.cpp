@@ -1,0 +1,95 @@
+#include "compute/symmetric.hpp"
+#include "train/optimiser.hpp"
+#include "train/optimisers/line_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pinnate {
+namespace {
+
+// Al-Baali's self-scaled Broyden update of the inverse Hessian H, for a step s of length `step` from the gradient g,
+// where y is the change in the gradient and v = H y.
+RankTwoUpdate broyden_update(std::vector<double> s, std::span<const double> y, std::vector<double> v, double step,
+                             std::span<const double> g) {
+    const double ys = dot(y, s);
+    const double yv = dot(y, v);
+    const double h = yv / ys;
+    const double b = -step * dot(s, g) / ys;
+    const double a = std::max(b * h - 1, 1e-12);
+    const double r = std::min(1.0, h * (1 - std::sqrt(a / (1 + a))));
+    const double theta = std::max((r - 1) / a, std::min(1 / r, (1 - b) / b));
+    const double sigma = 1 + theta * a;
+    const double q = std::pow(std::abs(sigma), 1 / (1 - static_cast<double>(s.size())));
+    const double rho = std::min(1.0, 1 / b);
+    const double tau = theta <= 0 ? std::min(rho * q, sigma) : rho * std::min(q, 1 / theta);
+    const double phi = (1 - theta) / sigma;
+
+    // (H - v vᵀ/yv + phi yv w wᵀ)/tau + s sᵀ/ys with w = s/ys - v/yv, multiplied out.
+    RankTwoUpdate update(s.size());
+    update.scale = 1 / tau;
+    const double mixed = -phi / (tau * ys);
+    add_scaled(update.p, (1 + phi * h / tau) / ys, s);
+    add_scaled(update.p, mixed, v);
+    add_scaled(update.q, mixed, s);
+    add_scaled(update.q, (phi - 1) / (tau * yv), v);
+    update.s = std::move(s);
+    update.v = std::move(v);
+    return update;
+}
+
+// H lags one update behind, so that a single pass over it serves each step.
+class Broyden final : public Optimiser {
+public:
+    std::optional<double> step(Objective& objective, std::vector<double>& free, const Abandon& /*abandon*/) override {
+        const std::size_t size = free.size();
+        if (!m_inverse_hessian) {
+            m_inverse_hessian.emplace(size);
+            m_pending = RankTwoUpdate(size);
+            m_here.reset();
+        }
+        if (!m_here) {
+            m_here = evaluate_at(objective, free);
+            m_newton = m_inverse_hessian->update_and_multiply(m_pending, m_here->gradient);
+            m_pending = RankTwoUpdate(size);
+        }
+        const std::vector<double> direction = difference(std::vector<double>(size), m_newton);
+        // On a parabola a longer step would take the loss below zero.
+        const double first_step = std::min(1.0, 2 * m_here->loss / dot(m_newton, m_here->gradient));
+        std::optional<LinePoint> next = search_line(objective, *m_here, direction, first_step);
+        if (!next) {
+            m_inverse_hessian.reset();
+            return {};
+        }
+
+        const std::vector<double>& gradient = next->gradient;
+        const std::vector<double> before_update = m_inverse_hessian->update_and_multiply(m_pending, gradient);
+        objective.count_work(2.0 * static_cast<double>(size * size));
+        m_pending = broyden_update(difference(next->free, free), difference(gradient, m_here->gradient),
+                                   difference(before_update, m_newton), next->step, m_here->gradient);
+        m_newton.assign(size, 0);
+        add_scaled(m_newton, m_pending.scale, before_update);
+        add_scaled(m_newton, dot(m_pending.p, gradient), m_pending.s);
+        add_scaled(m_newton, dot(m_pending.q, gradient), m_pending.v);
+
+        m_here = std::move(next);
+        free = m_here->free;
+        return m_here->loss;
+    }
+
+    void points_changed() override { m_here.reset(); }
+
+private:
+    std::optional<SymmetricMatrix> m_inverse_hessian;
+    RankTwoUpdate m_pending{0};
+    std::optional<LinePoint> m_here;
+    std::vector<double> m_newton; // H times the gradient here
+};
+
+} // namespace
+
+std::unique_ptr<Optimiser> make_broyden() {
+    return std::make_unique<Broyden>();
+}
+
+} // namespace pinnate

@@ -1,0 +1,61 @@
+#include "train/knob.hpp"
+#include "train/optimiser.hpp"
+
+#include <cmath>
+
+namespace pinnate {
+namespace {
+
+// Gauss-Newton by QR, which solves a linear problem in one step and to the last digits that its features allow.
+class GaussNewton final : public Optimiser {
+public:
+    std::optional<double> step(Objective& objective, std::vector<double>& free, const Abandon& abandon) override {
+        const std::size_t rows = objective.rows();
+        const std::size_t size = free.size();
+        Matrix system(rows + size, size);
+        const double loss = objective.jacobian(free, system);
+        std::vector<double> right_side = objective.residuals();
+        right_side.resize(rows + size);
+        add_ridge(system);
+
+        const LeastSquares factors(std::move(system), abandon);
+        objective.count_work(static_cast<double>((rows + 2 * size / 3) * size * size));
+        if (!factors.finished()) {
+            return {};
+        }
+        const std::vector<double> excess = factors.solve(std::move(right_side));
+        for (int halvings = 0; halvings < most_halvings; ++halvings) {
+            std::vector<double> trial = free;
+            add_scaled(trial, -std::ldexp(1.0, -halvings), excess);
+            if (const double reached = objective.value(trial); reached < loss) {
+                free = std::move(trial);
+                return reached;
+            }
+        }
+        return {};
+    }
+
+private:
+    // Features are nearly dependent. Unchecked, their coefficients grow until rounding swamps the fields.
+    static void add_ridge(Matrix& system) {
+        const std::size_t size = system.columns();
+        double sum = 0;
+        for (std::size_t j = 0; j < size; ++j) {
+            sum += std::sqrt(dot(system.column(j), system.column(j)));
+        }
+        for (std::size_t j = 0; j < size; ++j) {
+            system(system.rows() - size + j, j) = knob("RIDGE", ridge) * sum / static_cast<double>(size);
+        }
+    }
+
+    static constexpr double ridge = 1e-12;
+    static constexpr int most_halvings = 12;
+};
+
+} // namespace
+
+std::unique_ptr<Optimiser> make_least_squares() {
+    return std::make_unique<GaussNewton>();
+}
+
+} // namespace pinnate

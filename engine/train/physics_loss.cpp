@@ -1,0 +1,201 @@
+#include "train/physics_loss.hpp"
+
+#include "expression/calculus.hpp"
+#include "train/knob.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pinnate {
+namespace {
+
+using Count = std::function<std::size_t(std::size_t)>;
+
+class LossBuilder {
+public:
+    LossBuilder(const Setup& setup, const Window& window)
+        : m_setup(setup), m_problem(setup.problem), m_window(window),
+          m_condition_weight(m_problem.training.condition_weight.value_or(knob("CW", 10))) {}
+
+    // Every region gets as many points and as much weight, however thin it is.
+    void add_in_domain(const std::vector<std::string>& names, const std::vector<Expr>& residuals) {
+        const std::size_t regions = m_setup.regions.size();
+        for (const Region& region : m_setup.regions) {
+            const Box box = intersection(region.box, m_window.box);
+            add({.names = names,
+                 .residuals = residuals,
+                 .weight = 1 / static_cast<double>(regions),
+                 .count = [regions](std::size_t points) { return (points + regions - 1) / regions; },
+                 .sample = sampler(regions == 1 ? Place{} : Place{.where = region.test}, box)},
+                box);
+        }
+    }
+
+    void add_conditions() {
+        const std::size_t space = m_problem.space().size();
+        for (const Constraint& condition : m_problem.conditions) {
+            const bool surface = condition.place.surface != Place::Surface::None;
+            add({.names = {condition.text},
+                 .residuals = {condition.residual},
+                 .weight = m_condition_weight,
+                 .count = count_on(condition.place.fixed.size() + (surface ? 1 : 0), surface ? 2 * space : 1),
+                 .sample = sampler(condition.place, m_window.box)},
+                m_window.box);
+        }
+    }
+
+    void add_interfaces() {
+        for (const Interface& interface : m_setup.interfaces) {
+            add({.names = std::vector<std::string>(interface.conditions.size(), "interface"),
+                 .residuals = interface.conditions,
+                 .weight = m_condition_weight,
+                 .count = count_on(1, interface.plane ? 1 : 3),
+                 .sample =
+                     [domain = m_setup.domain, interface, box = m_window.box](std::size_t count, Random& random) {
+                         const std::array<Points, 2> sides = domain.sample(interface, count, random, box);
+                         return std::vector(sides.begin(), sides.end());
+                     }},
+                m_window.box);
+        }
+    }
+
+    void add_periodicity(int axis) {
+        TermRecipe recipe{.weight = m_condition_weight, .count = count_on(1, 1)};
+        for (const Jet& jet : jets_below_order(axis)) {
+            recipe.names.push_back("periodic in " + m_problem.coordinates[axis].name);
+            recipe.residuals.push_back(field(jet) - at_site(field(jet), 1));
+        }
+        const Interval range = m_window.box[axis];
+        recipe.sample = [low_side = sampler({.fixed = {{axis, range.low}}}, m_window.box), axis,
+                         range](std::size_t count, Random& random) {
+            std::vector<Points> sites(2, low_side(count, random).front());
+            std::ranges::fill(sites[1].coordinates[axis], range.high);
+            return sites;
+        };
+        add(std::move(recipe), m_window.box);
+    }
+
+    void add_hand_over() {
+        const int time = *m_problem.time;
+        const double start = runs_backwards(m_problem) ? m_window.box[time].high : m_window.box[time].low;
+        const std::vector<Jet> jets = jets_below_order(time);
+        TermRecipe recipe{
+            .weight = m_condition_weight,
+            .count = count_on(1, 1),
+            .sample = sampler({.fixed = {{time, start}}}, m_window.box),
+            .data = [before = m_window.before, jets](const Points& at) { return before->jets(jets, at); }};
+        for (const Jet& jet : jets) {
+            recipe.residuals.push_back(field(jet) - input(static_cast<int>(recipe.names.size())));
+            recipe.names.emplace_back("hand-over");
+        }
+        add(std::move(recipe), m_window.box);
+    }
+
+    Loss finish() {
+        for (const TermRecipe& term : m_loss.terms) {
+            add_integrals(term.residuals);
+        }
+        return std::move(m_loss);
+    }
+
+private:
+    [[nodiscard]] decltype(TermRecipe::sample) sampler(Place place, Box box) const {
+        return [domain = m_setup.domain, place = std::move(place), box = std::move(box)](
+                   std::size_t count, Random& random) { return std::vector{domain.sample(place, count, random, box)}; };
+    }
+
+    // A place with fewer dimensions gets points a little closer together than the domain's.
+    [[nodiscard]] Count count_on(std::size_t lost_dimensions, std::size_t faces) const {
+        const auto all = static_cast<double>(m_problem.coordinates.size());
+        const double kept = std::max(0.0, all - static_cast<double>(lost_dimensions));
+        return [=](std::size_t points) {
+            const double spaced = (kept > 1 ? 1.5 : 3) * static_cast<double>(faces) * std::pow(points, kept / all);
+            return std::clamp<std::size_t>(static_cast<std::size_t>(spaced), 1, std::max(points, faces));
+        };
+    }
+
+    // What must be continuous across a surface on which `axis` is constant.
+    [[nodiscard]] std::vector<Jet> jets_below_order(int axis) const {
+        std::vector<Jet> jets;
+        for (int index = 0; index < std::ssize(m_problem.fields); ++index) {
+            for (int order = 0; order < derivative_order(m_problem, index, axis); ++order) {
+                jets.push_back({index, Derivative(order, axis)});
+            }
+        }
+        return jets;
+    }
+
+    // A term whose place misses the window is left out.
+    void add(TermRecipe recipe, const Box& box) {
+        Random random(1);
+        const Points probes = recipe.sample(256, random).front();
+        if (probes.size() == 0 || recipe.residuals.empty()) {
+            return;
+        }
+        recipe.parameters = m_problem.parameter_values();
+        for (const Expr& residual : recipe.residuals) {
+            recipe.scales.emplace_back(m_setup, box, residual, probes, recipe.parameters);
+        }
+        m_loss.terms.push_back(std::move(recipe));
+    }
+
+    void add_integrals(std::span<const Expr> formulas) {
+        for (const Expr& leaf : find_all(formulas, Op::Integral)) {
+            if (std::ranges::count(m_loss.integrals, leaf, &std::pair<Expr, Term>::first) > 0) {
+                continue;
+            }
+            const Integral& integral = m_problem.integrals[leaf->index];
+            add_integrals({&integral.integrand, 1});
+            const Points points =
+                m_setup.domain.quadrature(integral.place, m_problem.coordinates.size() > 1 ? 2048 : 256);
+            const PointFormulas work{{integral.integrand}, {points}, {}, m_problem.parameter_values()};
+            m_loss.integrals.emplace_back(leaf, Term{work, {points.weights}});
+        }
+    }
+
+    const Setup& m_setup;
+    const Problem& m_problem;
+    const Window& m_window;
+    double m_condition_weight;
+    Loss m_loss;
+};
+
+} // namespace
+
+Loss physics_loss(const Setup& setup, const Window& window) {
+    std::vector<std::string> names;
+    std::vector<Expr> residuals;
+    for (const Constraint& equation : setup.problem.equations) {
+        names.push_back(equation.text);
+        residuals.push_back(equation.residual);
+    }
+    LossBuilder builder(setup, window);
+    builder.add_in_domain(names, residuals);
+    builder.add_conditions();
+    builder.add_interfaces();
+    for (int axis = 0; axis < std::ssize(window.box); ++axis) {
+        if (setup.problem.coordinates[axis].periodic && !setup.exactly_periodic(axis)) {
+            builder.add_periodicity(axis);
+        }
+    }
+    if (window.before) {
+        builder.add_hand_over();
+    }
+    return builder.finish();
+}
+
+Loss guess_loss(const Setup& setup, const Window& window) {
+    std::vector<std::string> names;
+    std::vector<Expr> residuals;
+    for (int index = 0; index < std::ssize(setup.problem.fields); ++index) {
+        if (const Field& each = setup.problem.fields[index]; each.guess) {
+            names.push_back("guess for " + each.name);
+            residuals.push_back(field({index}) - *each.guess);
+        }
+    }
+    LossBuilder builder(setup, window);
+    builder.add_in_domain(names, residuals);
+    return builder.finish();
+}
+
+} // namespace pinnate

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "train/loss.hpp"
+
+namespace pinnate {
+
+// The problem's equations, conditions and interfaces within a window, and the hand-over at its start.
+Loss physics_loss(const Setup& setup, const Window& window);
+
+// The distance from the problem's [guess], for the fields that have one.
+Loss guess_loss(const Setup& setup, const Window& window);
+
+} // namespace pinnate

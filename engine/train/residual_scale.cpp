@@ -1,0 +1,103 @@
+#include "train/residual_scale.hpp"
+
+#include "expression/calculus.hpp"
+#include "train/knob.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+namespace pinnate {
+namespace {
+
+double typical_size(const Setup& setup, const Box& box, const Expr& leaf);
+
+// The formula with each field moved from its centre by `shift` of its typical size, alternately up and down.
+Expr at_state(const Setup& setup, const Box& box, const Expr& formula, double shift) {
+    return substitute(formula, [&](const Expr& part) -> std::optional<Expr> {
+        if (part->op == Op::Field) {
+            const double centre = part->derivative.empty() ? setup.scales[part->index].centre : 0;
+            return centre + shift * (part->index % 2 == 0 ? 1 : -0.8) * typical_size(setup, box, part);
+        }
+        if (part->op == Op::Integral) {
+            return shift * typical_size(setup, box, part);
+        }
+        return part->op == Op::Coordinate ? std::optional(coordinate(part->index)) : std::nullopt;
+    });
+}
+
+double typical_size(const Setup& setup, const Box& box, const Expr& leaf) {
+    if (leaf->op == Op::Field) {
+        double size = setup.scales[leaf->index].spread;
+        for (const int axis : leaf->derivative) {
+            size *= (setup.exactly_periodic(axis) ? 2 * std::numbers::pi : 2) / box[axis].length();
+        }
+        return size;
+    }
+    const Integral& integral = setup.problem.integrals[leaf->index];
+    const Points points = setup.domain.quadrature(integral.place, 64);
+    const Expr change = at_state(setup, box, integral.integrand, 1) - at_state(setup, box, integral.integrand, 0);
+    const std::vector<double> values = evaluate({&change, 1}, points, setup.problem.parameter_values()).front();
+    return std::transform_reduce(values.begin(), values.end(), points.weights.begin(), 0.0, std::plus(),
+                                 [](double value, double weight) { return std::abs(value) * weight; });
+}
+
+std::vector<double> finite_only(std::vector<double> values) {
+    std::erase_if(values, [](double value) { return !std::isfinite(value); });
+    return values;
+}
+
+} // namespace
+
+ResidualScale::ResidualScale(const Setup& setup, const Box& box, const Expr& residual, const Points& probes,
+                             std::vector<double> parameters)
+    : m_parameters(std::move(parameters)) {
+    std::vector<Expr> terms;
+    for (const Op op : {Op::Field, Op::Integral}) {
+        for (const Expr& leaf : find_all({&residual, 1}, op)) {
+            const Expr term = partial(residual, leaf) * typical_size(setup, box, leaf);
+            terms.push_back(term * term);
+        }
+    }
+    // Several states, since one may zero a coefficient or leave a function's domain.
+    for (const double shift : {-0.7, 0.0, 0.7}) {
+        m_squares.push_back(at_state(setup, box, sum(terms), shift));
+    }
+
+    std::vector<double> squares = squares_at(probes);
+    std::ranges::sort(squares);
+    m_floor = squares.empty() ? 0 : 0.01 * squares[squares.size() / 2];
+    // A source that outweighs the terms shows that the solution varies faster than the box.
+    if (!contains(residual, Op::Input)) {
+        const Expr source = at_state(setup, box, residual, 0);
+        const std::vector<double> values = finite_only(evaluate({&source, 1}, probes, m_parameters).front());
+        for (const double value : values) {
+            m_floor += knob("SRC", 1) * value * value / static_cast<double>(values.size());
+        }
+    }
+}
+
+std::vector<double> ResidualScale::at(const Points& points) const {
+    std::vector<double> scales = squares_at(points);
+    for (double& scale : scales) {
+        scale = scale + m_floor > 0 ? std::sqrt(scale + m_floor) : 1;
+    }
+    return scales;
+}
+
+std::vector<double> ResidualScale::squares_at(const Points& points) const {
+    const Columns states = evaluate(m_squares, points, m_parameters);
+    std::vector<double> means(points.size());
+    for (std::size_t point = 0; point < means.size(); ++point) {
+        int count = 0;
+        for (const std::vector<double>& state : states) {
+            if (std::isfinite(state[point])) {
+                means[point] += (state[point] - means[point]) / ++count;
+            }
+        }
+    }
+    return means;
+}
+
+} // namespace pinnate

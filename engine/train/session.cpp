@@ -1,0 +1,116 @@
+#include "train/session.hpp"
+#include "train/knob.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/core.h>
+#include <utility>
+
+namespace pinnate {
+
+void validate_limits(double tolerance, double seconds, int threads) {
+    constexpr int most_threads = 1024;
+    if (!(tolerance > 0 && tolerance < 1)) {
+        throw InputError(fmt::format("The tolerance is {}, but must lie between 0 and 1.", tolerance));
+    }
+    if (!(seconds > 0) || std::isinf(seconds)) {
+        throw InputError(fmt::format("The seconds allowed are {}, but must be finite and above 0.", seconds));
+    }
+    if (threads < 0 || threads > most_threads) {
+        throw InputError(fmt::format("The thread count is {}, but must be from 1 to {}, or 0 for every core.", threads,
+                                     most_threads));
+    }
+}
+
+Session::Session(const Setup& setup, SessionOptions options)
+    : m_setup(setup), m_options(std::move(options)), m_random(m_options.seed), m_estimate(setup, cautious_ratio) {}
+
+double Session::seconds() const {
+    return m_options.clock.seconds() - (m_options.judge_counts ? 0 : m_ledger.judge_seconds);
+}
+
+double Session::spent() const {
+    const bool counted = m_options.iterations != std::numeric_limits<int>::max();
+    return std::max(seconds() / m_options.seconds,
+                    counted ? m_ledger.iterations / static_cast<double>(m_options.iterations) : 0);
+}
+
+std::optional<Ending> Session::interruption() const {
+    if (m_options.stop.stop_requested()) {
+        return Ending::Stopped;
+    }
+    if (m_ledger.iterations >= m_options.iterations) {
+        return Ending::OutOfIterations;
+    }
+    return seconds() >= m_options.seconds ? std::optional(Ending::OutOfTime) : std::nullopt;
+}
+
+void Session::choose(const std::string& name, std::string value) {
+    if (const auto made = std::ranges::find(m_ledger.choices, name, &Choice::name); made != m_ledger.choices.end()) {
+        made->value = std::move(value);
+    } else {
+        m_ledger.choices.push_back({name, std::move(value)});
+    }
+}
+
+void Session::report(const std::function<Progress()>& snapshot) {
+    constexpr double frame_seconds = 0.04;
+    std::vector<HistoryEntry>& history = m_ledger.history;
+    // Entries thin out as the run goes on, which bounds their number.
+    const bool recorded = history.empty() || m_fresh_error || m_ledger.iterations > 1.02 * history.back().iteration;
+    const bool shown = m_options.observer && seconds() >= m_shown_at + frame_seconds;
+    if (!recorded && !shown) {
+        return;
+    }
+    Progress progress = snapshot();
+    progress.now.iteration = m_ledger.iterations;
+    progress.now.seconds = seconds();
+    progress.now.error = std::exchange(m_fresh_error, std::nullopt);
+    for (std::size_t index = 0; index < m_setup.problem.parameters.size(); ++index) {
+        if (m_setup.problem.parameters[index].unknown) {
+            progress.now.unknowns.push_back(progress.model->parameters[index]);
+        }
+    }
+    if (recorded) {
+        history.push_back(progress.now);
+    }
+    if (shown) {
+        m_shown_at = progress.now.seconds;
+        m_shown = std::move(progress);
+        m_options.observer(m_shown);
+    }
+}
+
+bool Session::accepts(const Model& model, double loss) {
+    if (!(loss < 0.85 * m_loss_at_estimate)) {
+        return false;
+    }
+    m_loss_at_estimate = loss;
+    m_estimated_error = m_estimate.update(model, loss);
+    // The judge's first answer can be slow, so it is not asked while the model is plainly far off.
+    m_judging = m_options.judge && (m_judging || m_estimated_error < 100 * tolerance());
+    const Judgement judgement = m_judging ? consult_judge(model) : Judgement{};
+    if (knob("TRACE", 0)) {
+        fprintf(stderr, "   it %d t %.2f rms %.2e est %.2e err %.2e\n", m_ledger.iterations, seconds(), std::sqrt(loss),
+                m_estimated_error, judgement.error.value_or(-1));
+    }
+    return judgement.accurate.value_or(m_estimated_error < 0.7 * tolerance());
+}
+
+void Session::restart_estimate(double prior_ratio) {
+    m_estimate = ErrorEstimate(m_setup, prior_ratio);
+    m_loss_at_estimate = m_estimated_error = std::numeric_limits<double>::infinity();
+}
+
+Judgement Session::consult_judge(const Model& model) {
+    if (m_shown.model && m_ledger.judge_seconds == 0) {
+        m_options.observer({"checking", m_shown.now, m_shown.model, m_shown.points});
+    }
+    const Stopwatch stopwatch;
+    const Judgement judgement = m_options.judge(model);
+    m_ledger.judge_seconds += stopwatch.seconds();
+    m_fresh_error = judgement.error;
+    return judgement;
+}
+
+} // namespace pinnate

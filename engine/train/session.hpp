@@ -1,0 +1,91 @@
+#pragma once
+
+#include "base/stopwatch.hpp"
+#include "train/error_estimate.hpp"
+#include "train/progress.hpp"
+
+#include <limits>
+#include <stop_token>
+
+namespace pinnate {
+
+// What an independent check says of a model. It may end a run, and reaches training in no other way.
+struct Judgement {
+    std::optional<double> error;
+    std::optional<bool> accurate; // nothing if it cannot tell
+};
+
+using Judge = std::function<Judgement(const Model&)>;
+
+struct SessionOptions {
+    double tolerance = 1e-3;
+    double seconds = std::numeric_limits<double>::infinity();
+    bool judge_counts = false; // whether the judge's time is among those seconds
+    int iterations = std::numeric_limits<int>::max();
+    std::uint64_t seed = 1;
+    Judge judge;
+    Observer observer;
+    std::stop_token stop;
+    Stopwatch clock;
+};
+
+// Throws InputError, naming the option, its value and the rule broken.
+void validate_limits(double tolerance, double seconds, int threads);
+
+// What a run has cost and chosen so far.
+struct Ledger {
+    int iterations = 0;
+    double multiply_accumulates = 0;
+    std::size_t trained_weights = 0; // these two, the most in any stage
+    std::size_t points = 0;
+    double judge_seconds = 0;
+    std::vector<Choice> choices;
+    std::vector<HistoryEntry> history;
+};
+
+// What all the stages of one run share: the budget, the random numbers, the record, and the decision to stop.
+class Session {
+public:
+    Session(const Setup& setup, SessionOptions options);
+
+    [[nodiscard]] const Setup& setup() const { return m_setup; }
+    [[nodiscard]] double tolerance() const { return m_options.tolerance; }
+    [[nodiscard]] Random& random() { return m_random; }
+    [[nodiscard]] Ledger& ledger() { return m_ledger; }
+    [[nodiscard]] double seconds() const;
+
+    // The share of the budget that is gone, from 0 to 1.
+    [[nodiscard]] double spent() const;
+    // Why the run must end now, if it must.
+    [[nodiscard]] std::optional<Ending> interruption() const;
+
+    // Records a choice, in place of an earlier one of that name.
+    void choose(const std::string& name, std::string value);
+    // Takes a snapshot if the history or the observer is due one.
+    void report(const std::function<Progress()>& snapshot);
+
+    // Whether a model of the whole problem, with this held-out loss, is within the tolerance.
+    bool accepts(const Model& model, double loss);
+    // Forgets how error went with residual, which differs between kinds of model.
+    void restart_estimate(double prior_ratio = cautious_ratio);
+    [[nodiscard]] double estimated_error() const { return m_estimated_error; }
+
+private:
+    static constexpr double cautious_ratio = 100;
+
+    Judgement consult_judge(const Model& model);
+
+    const Setup& m_setup;
+    SessionOptions m_options;
+    Random m_random;
+    Ledger m_ledger;
+    ErrorEstimate m_estimate;
+    double m_estimated_error = std::numeric_limits<double>::infinity();
+    double m_loss_at_estimate = std::numeric_limits<double>::infinity();
+    bool m_judging = false;
+    std::optional<double> m_fresh_error; // judged since the last snapshot
+    Progress m_shown;
+    double m_shown_at = -1;
+};
+
+} // namespace pinnate

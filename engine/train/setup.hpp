@@ -1,0 +1,41 @@
+#pragma once
+
+#include "model/model.hpp"
+#include "problem/domain.hpp"
+#include "problem/scaling.hpp"
+
+namespace pinnate {
+
+// A part of space that no interface crosses. Each gets a piece of the model.
+struct Region {
+    Expr test = 1;
+    Box box;
+};
+
+// What training works out about a problem before it starts.
+struct Setup {
+    explicit Setup(Problem parsed);
+
+    // Whether the networks' inputs make a coordinate periodic. Across interfaces, conditions have to.
+    [[nodiscard]] bool exactly_periodic(int coordinate) const;
+    [[nodiscard]] bool is_linear() const;
+    // Whether the past alone fixes the solution, so that it can be found one window of time after another.
+    [[nodiscard]] bool is_causal() const;
+    [[nodiscard]] bool has_time_alone() const { return problem.time && problem.coordinates.size() == 1; }
+
+    Problem problem;
+    Domain domain;
+    std::vector<FieldScale> scales;
+    std::vector<Interface> interfaces;
+    std::vector<Region> regions;
+};
+
+// The domain, or a stretch of its time.
+struct Window {
+    Box box;
+    std::shared_ptr<const Model> before; // hands the fields over at the window's start; null at the problem's own
+};
+
+Box intersection(Box a, const Box& b);
+
+} // namespace pinnate

@@ -1,0 +1,160 @@
+#include "train/trainer.hpp"
+#include "train/knob.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace pinnate {
+namespace {
+
+constexpr std::size_t held_out_surplus = 3;
+
+// Regions, and the parts of an interface condition, share their names.
+std::vector<TermLoss> losses_by_name(const std::vector<std::string>& names, const std::vector<double>& losses) {
+    std::vector<TermLoss> terms;
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        const auto known = std::ranges::find(terms, names[index], &TermLoss::name);
+        (known != terms.end() ? *known : terms.emplace_back(TermLoss{names[index]})).loss += losses[index];
+    }
+    return terms;
+}
+
+} // namespace
+
+Trainer::Trainer(Stage stage, Session& session)
+    : m_stage(std::move(stage)), m_session(session), m_freedom(m_stage.start, m_stage.last_layers, m_stage.numbers),
+      m_free(m_freedom.read(m_stage.start)), m_model(m_stage.start), m_points(m_stage.points),
+      m_held_out(m_model, m_freedom, m_stage.loss.draw(m_points, session.random(), held_out_surplus)),
+      m_kind(&optimiser_kind(m_stage.phases.front().optimiser)), m_optimiser(m_kind->make()), m_best{m_model} {
+    session.ledger().trained_weights = std::max(session.ledger().trained_weights, m_free.size());
+}
+
+bool Trainer::step() {
+    if (!m_objective) {
+        if (review()) {
+            return end(Ending::Converged);
+        }
+        redraw_points();
+    }
+    if (const std::optional<Ending> interruption = m_session.interruption()) {
+        return end(*interruption);
+    }
+    if (m_session.spent() >= m_stage.goal.until_spent || stalled()) {
+        return end(Ending::Stalled);
+    }
+
+    const std::optional<double> loss =
+        m_optimiser->step(*m_objective, m_free, [this] { return m_session.interruption().has_value(); });
+    m_session.ledger().multiply_accumulates += m_objective->take_work();
+    if (!loss && m_session.interruption()) {
+        return end(*m_session.interruption());
+    }
+    ++m_session.ledger().iterations;
+    ++m_phase_steps;
+    m_failures = loss ? 0 : m_failures + 1;
+    m_training_loss = loss.value_or(m_training_loss);
+    m_reviewed = m_reviewed && !loss;
+
+    const bool phase_over = m_failures >= m_kind->most_failures || m_phase_steps >= m_stage.phases[m_phase].steps;
+    const bool reached = (phase_over || m_phase_steps % m_kind->steps_per_review == 0) && review();
+    m_session.report([this] { return snapshot(); });
+    if (reached) {
+        return end(Ending::Converged);
+    }
+    if (phase_over && !next_phase()) {
+        return end(std::isfinite(m_held_out_loss) ? Ending::Stalled : Ending::Diverged);
+    }
+    if (!loss || m_phase_steps % (m_kind->steps_per_review * m_kind->reviews_per_draw) == 0) {
+        redraw_points();
+    }
+    return true;
+}
+
+const Model& Trainer::model() {
+    m_freedom.write(m_free, m_model);
+    return m_model;
+}
+
+Progress Trainer::snapshot() {
+    const Model& own = model();
+    return {
+        .activity = m_kind->title,
+        .now = {.loss = m_training_loss, .terms = losses_by_name(m_stage.loss.names(), m_objective->formula_losses())},
+        .model = std::make_shared<Model>(m_stage.goal.in_context ? m_stage.goal.in_context(own) : own),
+        .points = m_shown_points};
+}
+
+bool Trainer::stalled() const {
+    const std::ptrdiff_t reviews = std::ssize(m_best_losses);
+    const std::ptrdiff_t span = std::max<std::ptrdiff_t>(m_stage.patience, reviews / 2);
+    return span < reviews && !(m_best.loss < m_best_losses[reviews - 1 - span] / 2);
+}
+
+bool Trainer::next_phase() {
+    if (++m_phase == m_stage.phases.size()) {
+        return false;
+    }
+    if (!std::isfinite(m_held_out_loss)) {
+        m_free = m_freedom.read(m_best.model);
+    }
+    m_kind = &optimiser_kind(m_stage.phases[m_phase].optimiser);
+    m_optimiser = m_kind->make();
+    m_phase_steps = m_failures = 0;
+    return true;
+}
+
+void Trainer::redraw_points() {
+    // A loss that is much higher between the points than on them shows that they are too few.
+    if (m_objective && m_held_out_loss > knob("OVER", 3) * m_training_loss) {
+        m_points = std::min(m_points + m_points / 8, 3 * m_stage.points);
+    }
+    Random& random = m_session.random();
+    use_points(m_kind->reviews_per_draw < 100 ? m_stage.loss.draw_by_residual(model(), m_points, random)
+                                              : m_stage.loss.draw(m_points, random));
+    m_optimiser->points_changed();
+}
+
+void Trainer::use_points(const Terms& terms) {
+    m_objective.emplace(m_model, m_freedom, terms);
+    Points all;
+    for (const Term& term : terms.squared) {
+        all.append({term.work.sites.front().coordinates});
+    }
+    m_session.ledger().points = std::max(m_session.ledger().points, all.size());
+    m_shown_points = std::make_shared<Points>(std::move(all));
+}
+
+// Keeps the weights if they are the best so far, and says whether they reach the goal.
+bool Trainer::review() {
+    if (std::exchange(m_reviewed, true)) {
+        return false;
+    }
+    m_held_out_loss = m_held_out.value(m_free);
+    m_session.ledger().multiply_accumulates += m_held_out.take_work();
+    const bool best = m_held_out_loss < m_best.loss;
+    if (best) {
+        m_best = {model(), m_held_out_loss};
+    }
+    if (knob("TRACE", 0) > 1) {
+        fprintf(stderr, "      %s it %d t %.2f train %.2e held %.2e n %zu P %zu\n", m_kind->name.c_str(),
+                m_session.ledger().iterations, m_session.seconds(), std::sqrt(m_training_loss),
+                std::sqrt(m_held_out_loss), m_points, m_free.size());
+    }
+    m_best_losses.push_back(m_best.loss);
+    return best && (m_stage.goal.loss ? m_best.loss <= *m_stage.goal.loss : m_session.accepts(m_model, m_best.loss));
+}
+
+bool Trainer::end(Ending ending) {
+    m_best.ending = review() ? Ending::Converged : ending;
+    return false;
+}
+
+Fit train(Stage stage, Session& session) {
+    Trainer trainer(std::move(stage), session);
+    while (trainer.step()) {
+    }
+    return trainer.best();
+}
+
+} // namespace pinnate

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "train/loss.hpp"
+#include "train/optimiser.hpp"
+#include "train/session.hpp"
+
+namespace pinnate {
+
+// An optimiser, for a number of steps or until it finds none.
+struct Phase {
+    std::string optimiser;
+    int steps = std::numeric_limits<int>::max();
+};
+
+// When a stage has done its part.
+struct Goal {
+    // The held-out loss to reach. With none, the model is the whole answer and the session decides.
+    std::optional<double> loss;
+    double until_spent = 1; // the share of the run's budget at which to give up
+    // Places the stage's model in the whole answer, for those who watch; may be empty.
+    std::function<Model(const Model&)> in_context;
+};
+
+// One stretch of training. A strategy is a sequence of these.
+struct Stage {
+    Model start;
+    Loss loss;
+    std::size_t points = 0; // in the domain, at first
+    std::vector<Phase> phases;
+    Goal goal;
+    int last_layers = Freedom::all_layers;
+    std::vector<FreeNumber> numbers;
+    // It has stalled when the loss has not halved over this many reviews, and over the later half of all of them.
+    int patience = 20;
+};
+
+// The best model that a stage saw, by its loss on held-out points.
+struct Fit {
+    Model model;
+    double loss = std::numeric_limits<double>::infinity();
+    Ending ending = Ending::Stalled;
+
+    // Whether the run is over, as opposed to just this way of training.
+    [[nodiscard]] bool is_final() const { return ending != Ending::Stalled && ending != Ending::Diverged; }
+};
+
+// The one training loop.
+class Trainer {
+public:
+    Trainer(Stage stage, Session& session);
+
+    // Takes one step. False once the stage has ended, when best() says why.
+    bool step();
+    [[nodiscard]] const Fit& best() const { return m_best; }
+
+private:
+    [[nodiscard]] const Model& model();
+    [[nodiscard]] Progress snapshot();
+    [[nodiscard]] bool stalled() const;
+    bool next_phase();
+    void use_points(const Terms& terms);
+    void redraw_points();
+    bool review();
+    bool end(Ending ending);
+
+    Stage m_stage;
+    Session& m_session;
+    Freedom m_freedom;
+    std::vector<double> m_free;
+    Model m_model; // follows m_free on demand
+    std::size_t m_points;
+    Objective m_held_out;
+    std::optional<Objective> m_objective;
+    std::shared_ptr<const Points> m_shown_points;
+
+    std::size_t m_phase = 0;
+    const OptimiserKind* m_kind;
+    std::unique_ptr<Optimiser> m_optimiser;
+    int m_phase_steps = 0;
+    int m_failures = 0; // in a row
+
+    double m_training_loss = 0;
+    double m_held_out_loss = 0;
+    bool m_reviewed = false;           // since the weights last moved
+    std::vector<double> m_best_losses; // after each review
+    Fit m_best;
+};
+
+Fit train(Stage stage, Session& session);
+
+} // namespace pinnate

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "problem/domain.hpp"
+#include "problem/problem_file.hpp"
+#include "problem/solution.hpp"
+#include "support/numbers.hpp"
+
+namespace pinnate::testing {
+
+inline Problem problem_from(const std::string& text) {
+    return read_problem({.name = "test.toml", .text = text});
+}
+
+// The plain relative L2 distance between two formulas of the problem, such as a field and its closed form.
+inline double error_of(const Problem& problem, const Solution& solution, const std::string& got,
+                       const std::string& want) {
+    Random random(99);
+    const std::vector<Expr> formulas{parse_formula(problem, got), parse_formula(problem, want)};
+    const Columns values = evaluate(formulas, Domain(problem).sample(Place{}, 500, random), problem, solution);
+    return relative_distance(values[0], values[1]);
+}
+
+} // namespace pinnate::testing
