@@ -119,12 +119,13 @@ std::optional<CsvLayout> find_header(const std::vector<Row>& rows, char separato
         if (pattern.fits(row) && (layout || row.record.width() >= pattern.width())) {
             break;
         }
-        if (row.record.misquoted || row.count(Kind::Number) > 0 || row.count(Kind::Text) == 0) {
+        if (row.record.misquoted || row.count(Kind::Number) > 0) {
             continue;
         }
         if (layout && continues_header(row.record)) {
             layout->header_line = row.record.line;
-        } else if (auto names = header_names(row.record, separator); names.size() >= pattern.width()) {
+        } else if (auto names = header_names(row.record, separator);
+                   row.count(Kind::Text) > 0 && names.size() >= pattern.width()) {
             layout = {.separator = separator, .headers = std::move(names), .header_line = row.record.line};
         }
     }

@@ -30,9 +30,10 @@ TEST_CASE("a table reads the same however it was saved") {
         "\n\nx,T\n\n0.5,-20\n,\n1.25,300\n\n\n", "Rod test, second try\n\nx,T\n0.5,-20\n1.25,300\n",
         "The 5\" rod\nx,T\n0.5,-20\n1.25,300\n", "Rod,A\nRate,100\nx,T\n0.5,-20\n1.25,300\n",
         "2024\nx,T\n0.5,-20\n1.25,300\n", "Rod test 3\nx T\n0.5 -20\n1.25 300\n", "X (m),T [K]\n0.5,-20\n1.25,300\n",
-        "x,T\n(m),(K)\n0.5,-20\n1.25,300\n", ",x,T\n0,0.5,-20\n1,1.25,300\n", "x,T,\n0.5,-20,\n1.25,300,\n",
-        "x,T,note\n0.5,-20,\"cold,\nvery\"\n1.25,300\n", "sensor,x,T\n#1,0.5,-20\nB,1.25,300\n",
-        "# x T\n5e-1 -2.0D+01\n# moved\n+1.25 3E2\n", "x,T\n.5,−20\n1.25\u00a0,300.\n",
+        "x,T\n(m),(K)\n0.5,-20\n1.25,300\n", "x,T\n-,-\n0.5,-20\n1.25,300\n", ",x,T\n0,0.5,-20\n1,1.25,300\n",
+        "x,T,\n0.5,-20,\n1.25,300,\n", "x,T,note\n0.5,-20,\"cold,\nvery\"\n1.25,300\n",
+        "sensor,x,T\n#1,0.5,-20\nB,1.25,300\n", "# x T\n5e-1 -2.0D+01\n# moved\n+1.25 3E2\n",
+        "x,T\n.5,−20\n1.25\u00a0,300.\n",
         "% Model:   rod.mph\n% Dimension:  1\n% Length unit: m\n% X      T (deg C)\n0.5   -20\n1.25   300\n");
     CAPTURE(text);
     CHECK(column(text, "x") == Numbers{0.5, 1.25});
