@@ -1,0 +1,34 @@
+#pragma once
+
+#include "adapt/pretrain.hpp"
+#include "problem_argument.hpp"
+#include "study/bench.hpp"
+#include "study/run.hpp"
+
+namespace pinnate::cli {
+
+enum class Status { Done = 0, Failed = 1, BadInput = 2, NotVerified = 3 };
+
+// The command line as parsed. Each command reads its own part.
+struct Arguments {
+    ProblemArgument problem;
+    std::string project;
+    std::optional<std::string> out;
+    bool json = false;
+    SolveOptions solve;
+    PretrainOptions pretrain;
+    BenchOptions bench;
+    std::string points;
+    std::vector<std::string> also;
+    std::string listed;
+};
+
+Status solve_command(const Arguments& arguments);
+Status eval_command(const Arguments& arguments);
+Status check_command(const Arguments& arguments);
+Status pretrain_command(const Arguments& arguments);
+Status export_command(const Arguments& arguments);
+Status list_command(const Arguments& arguments);
+Status bench_command(const Arguments& arguments);
+
+} // namespace pinnate::cli

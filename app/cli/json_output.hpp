@@ -1,0 +1,25 @@
+#pragma once
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <optional>
+
+namespace pinnate::cli {
+
+// Keeps keys in the order given. Numbers that are not finite print as null.
+using Report = nlohmann::ordered_json;
+
+inline Report or_null(std::optional<double> number) {
+    return number ? Report(*number) : Report();
+}
+
+inline Report or_null(const std::string& text) {
+    return text.empty() ? Report() : Report(text);
+}
+
+inline void print_json(const Report& report) {
+    fmt::print("{}\n", report.dump(-1, ' ', false, Report::error_handler_t::replace));
+}
+
+} // namespace pinnate::cli

@@ -1,0 +1,185 @@
+#include "commands.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+#include <cstdio>
+
+namespace pinnate::cli {
+namespace {
+
+// CLI11 alone would take -1 for a huge seed, 010 for eight and "" for zero.
+std::string to_plain_count(std::string& text) {
+    std::uint64_t count = 0;
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+    if (error != std::errc() || stop != text.data() + text.size()) {
+        return "expected a whole number that is not negative, but found '" + text + "'";
+    }
+    text = std::to_string(count);
+    return {};
+}
+
+template <typename Count>
+CLI::Option* add_count(CLI::App& command, const std::string& name, Count& count, const std::string& help) {
+    return command.add_option(name, count, help)->type_name("N")->transform(CLI::Validator(to_plain_count, ""));
+}
+
+void add_problem(CLI::App& command, ProblemArgument& problem) {
+    command.add_option("PROBLEM", problem.name_or_file, "A problem file, or a built-in problem's name")->required();
+    command.add_option("--set", problem.settings, "Give a parameter another value, such as nu=0.01/pi; repeatable")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+}
+
+void add_threads(CLI::App& command, int& threads) {
+    add_count(command, "--threads", threads, "How many threads to use; by default, one per core");
+}
+
+void add_json(CLI::App& command, Arguments& arguments) {
+    command.add_flag("--json", arguments.json, "Print one JSON value and nothing else");
+}
+
+void define_solve(CLI::App& command, Arguments& arguments) {
+    SolveOptions& options = arguments.solve;
+    add_problem(command, arguments.problem);
+    command.add_option("--library", options.library, "What to start from")
+        ->type_name("auto|none|NAME|FILE")
+        ->capture_default_str();
+    command.add_option("--strategy", options.strategy, "How to train; see 'list strategies'")
+        ->type_name("NAME")
+        ->capture_default_str();
+    command.add_option("--tolerance", options.tolerance, "The error to reach")->type_name("E")->capture_default_str();
+    command.add_option("--seconds", options.seconds, "A bound on training; 60 if there is no other")->type_name("S");
+    add_count(command, "--iterations", options.iterations, "A bound on training; alone, it makes a run repeatable");
+    command.add_flag_callback("--no-check", [&options] { options.check = false; }, "Skip the independent check");
+    add_count(command, "--seed", options.seed, "Seeds all that is random")->capture_default_str();
+    add_threads(command, options.threads);
+    command.add_option("--out", arguments.out, "The project to add the run to")->type_name("FILE.pinnate");
+    add_json(command, arguments);
+}
+
+void define_eval(CLI::App& command, Arguments& arguments) {
+    command.add_option("PROJECT", arguments.project, "A .pinnate file")->required();
+    command.add_option("--points", arguments.points, "A table with a column per coordinate")
+        ->type_name("FILE.csv")
+        ->required();
+    command.add_option("--also", arguments.also, "Add a column, such as -k*u_x; repeatable")
+        ->type_name("EXPRESSION")
+        ->allow_extra_args(false);
+}
+
+void define_check(CLI::App& command, Arguments& arguments) {
+    add_problem(command, arguments.problem);
+    add_json(command, arguments);
+}
+
+void define_pretrain(CLI::App& command, Arguments& arguments) {
+    PretrainOptions& options = arguments.pretrain;
+    add_problem(command, arguments.problem);
+    command.add_option("--strategies", options.strategies, "Those to prepare for; by default, what 'auto' needs")
+        ->type_name("A,B")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    command.add_option("--tolerance", options.tolerance, "The error that each anchor aims for")
+        ->type_name("E")
+        ->capture_default_str();
+    command.add_option("--seconds", options.seconds, "A bound on all anchors and their checks")
+        ->type_name("S")
+        ->capture_default_str();
+    add_count(command, "--seed", options.seed, "Seeds all that is random")->capture_default_str();
+    add_threads(command, options.threads);
+    command.add_option("--out", arguments.out, "Where to save it; by default, among your installed libraries")
+        ->type_name("FILE.pinnlib");
+    add_json(command, arguments);
+}
+
+void define_export(CLI::App& command, Arguments& arguments) {
+    command.add_option("PROJECT", arguments.project, "A .pinnate file")->required();
+    command.add_option("--out", arguments.out, "Its ending chooses the format")
+        ->type_name("FILE.safetensors")
+        ->required();
+}
+
+void define_list(CLI::App& command, Arguments& arguments) {
+    command.add_option("WHAT", arguments.listed, "What to list")
+        ->required()
+        ->check(CLI::IsMember({"strategies", "libraries", "problems"}));
+    add_json(command, arguments);
+}
+
+void define_bench(CLI::App& command, Arguments& arguments) {
+    BenchOptions& options = arguments.bench;
+    add_count(command, "--width", options.width, "Neurons in each hidden layer")->capture_default_str();
+    add_count(command, "--depth", options.depth, "Hidden layers")->capture_default_str();
+    add_count(command, "--points", options.points, "Collocation points")->capture_default_str();
+    const auto set_precision = [&options](const std::string& name) { options.single_precision = name == "f32"; };
+    command.add_option_function<std::string>("--precision", set_precision, "By default, f64")
+        ->check(CLI::IsMember({"f32", "f64"}));
+    add_threads(command, options.threads);
+    add_json(command, arguments);
+}
+
+struct Command {
+    const char* name;
+    const char* summary;
+    void (*define)(CLI::App&, Arguments&);
+    Status (*run)(const Arguments&);
+};
+
+constexpr auto commands = std::to_array<Command>({
+    {"solve", "Train a model of a problem's solution, and check it", define_solve, solve_command},
+    {"eval", "Print a project's latest solution at given points, as CSV", define_eval, eval_command},
+    {"check", "Read and examine a problem, without training", define_check, check_command},
+    {"pretrain", "Build a library across a problem's parameter ranges", define_pretrain, pretrain_command},
+    {"export", "Write a project's latest model for other programs", define_export, export_command},
+    {"list", "List the strategies, libraries or built-in problems", define_list, list_command},
+    {"bench", "Time one loss-and-gradient pass on Burgers' equation", define_bench, bench_command},
+});
+
+Status run(int count, char** words) {
+    CLI::App app("Pinnate solves differential equations with neural networks, and checks the answers.", "pinnate-cli");
+    app.set_version_flag("--version", "Pinnate " PINNATE_VERSION);
+    app.footer("Exit status: 0 done, 1 failed, 2 bad input, 3 finished but not verified.");
+    app.require_subcommand(0, 1); // so that a misspelt command is named in the message
+    Arguments arguments;
+    for (const Command& command : commands) {
+        command.define(*app.add_subcommand(command.name, command.summary), arguments);
+    }
+    try {
+        app.parse(count, words);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? Status::Done : Status::BadInput;
+    }
+    for (const Command& command : commands) {
+        if (app.got_subcommand(command.name)) {
+            return command.run(arguments);
+        }
+    }
+    std::fputs(app.help().c_str(), stderr);
+    return Status::BadInput;
+}
+
+int fail(Status status, const char* reason) {
+    std::fprintf(stderr, "%s\n", reason);
+    return static_cast<int>(status);
+}
+
+} // namespace
+} // namespace pinnate::cli
+
+int main(int count, char** words) {
+    using namespace pinnate::cli;
+    try {
+        const Status status = run(count, words);
+        if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+            return fail(Status::Failed, "The results could not be written to standard output.");
+        }
+        return static_cast<int>(status);
+    } catch (const pinnate::InputError& error) {
+        return fail(Status::BadInput, error.what());
+    } catch (const std::bad_alloc&) {
+        return fail(Status::Failed, "There is not enough memory.");
+    } catch (const std::exception& error) {
+        return fail(Status::Failed, error.what());
+    }
+}

@@ -1,0 +1,70 @@
+#include "problem_argument.hpp"
+
+#include "archive/csv_records.hpp"
+#include "expression/calculus.hpp"
+#include "expression/tape.hpp"
+#include "problem/problem_file.hpp"
+#include "study/gallery.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace pinnate::cli {
+namespace {
+
+using Settings = std::map<std::string, double>;
+
+std::optional<double> plain_number(std::string_view text) {
+    const CsvCell cell = read_cell(text);
+    return cell.kind == CsvCell::Kind::Number && cell.mark != ',' ? std::optional(cell.value) : std::nullopt;
+}
+
+double formula_value(const Problem& problem, const Settings& earlier, const std::string& name, std::string_view text) {
+    try {
+        const Expr formula = parse_formula(problem, text);
+        for (const Op op : {Op::Coordinate, Op::Field, Op::Normal, Op::Integral}) {
+            if (contains(formula, op)) {
+                throw InputError("A value may hold only numbers and parameters.");
+            }
+        }
+        const double value = formula->op == Op::Constant
+                                 ? formula->value
+                                 : value_of(formula, with_parameters(problem, earlier).parameter_values());
+        if (!std::isfinite(value)) {
+            throw InputError("This is not a finite number.");
+        }
+        return value;
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("--set {}={}: {}", name, text, error.reason()));
+    }
+}
+
+} // namespace
+
+Problem open_problem(const ProblemArgument& argument) {
+    const std::filesystem::path path = find_problem(argument.name_or_file);
+    std::optional<Problem> as_written; // read only if a value needs its names
+    Settings settings;
+    for (const std::string_view setting : argument.settings) {
+        const std::size_t equals = setting.find('=');
+        const std::string name(trimmed(setting.substr(0, equals)));
+        if (equals == std::string_view::npos || name.empty()) {
+            throw InputError(fmt::format("--set {}: Expected NAME=VALUE, as in nu=0.01.", setting));
+        }
+        const std::string_view text = trimmed(setting.substr(equals + 1));
+        std::optional<double> value = plain_number(text);
+        if (!value) {
+            if (!as_written) {
+                as_written = read_problem_file(path);
+            }
+            value = formula_value(*as_written, settings, name, text);
+        }
+        if (!settings.emplace(name, *value).second) {
+            throw InputError(fmt::format("--set {}: '{}' is set twice.", setting, name));
+        }
+    }
+    return as_written ? with_parameters(*as_written, settings) : read_problem_file(path, settings);
+}
+
+} // namespace pinnate::cli

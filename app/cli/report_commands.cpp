@@ -1,0 +1,118 @@
+#include "adapt/catalogue.hpp"
+#include "commands.hpp"
+#include "json_output.hpp"
+#include "problem/domain.hpp"
+#include "study/gallery.hpp"
+#include "terminal.hpp"
+
+namespace pinnate::cli {
+namespace {
+
+// A problem as it was understood.
+Report outline(const Problem& problem) {
+    Report report{{"title", problem.title},         {"coordinates", Report::array()}, {"fields", Report::array()},
+                  {"parameters", Report::object()}, {"unknowns", Report::array()},    {"equations", Report::array()},
+                  {"conditions", Report::array()},  {"notes", problem.notes}};
+    const Box box = Domain(problem).box();
+    for (std::size_t i = 0; i < box.size(); ++i) {
+        report["coordinates"].push_back(
+            {{"name", problem.coordinates[i].name}, {"low", box[i].low}, {"high", box[i].high}});
+    }
+    for (const Field& field : problem.fields) {
+        report[field.unknown ? "unknowns" : "fields"].push_back(field.name);
+    }
+    for (const Parameter& parameter : problem.parameters) {
+        if (parameter.unknown) {
+            report["unknowns"].push_back(parameter.name);
+        } else {
+            report["parameters"][parameter.name] = parameter.value;
+        }
+    }
+    for (const Constraint& equation : problem.equations) {
+        report["equations"].push_back(equation.text);
+    }
+    for (const Constraint& condition : problem.conditions) {
+        report["conditions"].push_back(condition.text);
+    }
+    return report;
+}
+
+void print_outline(const Report& report) {
+    for (const Report& coordinate : report["coordinates"]) {
+        print_row("coordinate", fmt::format("{} from {:g} to {:g}", coordinate["name"].get<std::string>(),
+                                            coordinate["low"].get<double>(), coordinate["high"].get<double>()));
+    }
+    for (const auto& parameter : report["parameters"].items()) {
+        print_row("parameter", fmt::format("{} = {:g}", parameter.key(), parameter.value().get<double>()));
+    }
+    for (const std::string label : {"field", "unknown", "equation", "condition"}) {
+        for (const Report& text : report[label + "s"]) {
+            print_row(label, text.get<std::string>());
+        }
+    }
+}
+
+struct Listed {
+    Report record; // holds the name
+    std::string summary;
+};
+
+std::vector<Listed> listing(const std::string& what) {
+    std::vector<Listed> rows;
+    if (what == "strategies") {
+        for (const auto& [name, summary, needs_library] : list_strategies()) {
+            rows.push_back({{{"name", name}, {"summary", summary}, {"needs_library", needs_library}}, summary});
+        }
+    } else if (what == "libraries") {
+        for (const auto& [name, path, family, anchors] : installed_libraries()) {
+            rows.push_back({{{"name", name}, {"file", path.string()}, {"anchors", anchors}},
+                            fmt::format("{} anchors in {}", anchors, path.string())});
+        }
+    } else {
+        for (const auto& [name, title, path] : gallery()) {
+            rows.push_back({{{"name", name}, {"title", title}, {"file", path.string()}}, title});
+        }
+    }
+    return rows;
+}
+
+} // namespace
+
+Status check_command(const Arguments& arguments) {
+    const Problem problem = open_problem(arguments.problem);
+    if (arguments.json) {
+        print_json(outline(problem));
+    } else {
+        fmt::print("{}: no mistakes found\n", problem.title.empty() ? problem.source->name : problem.title);
+        print_outline(outline(problem));
+        print_notes(problem);
+    }
+    return Status::Done;
+}
+
+Status list_command(const Arguments& arguments) {
+    Report records = Report::array();
+    for (const auto& [record, summary] : listing(arguments.listed)) {
+        if (arguments.json) {
+            records.push_back(record);
+        } else {
+            fmt::print("{:<26} {}\n", record["name"].get<std::string>(), summary);
+        }
+    }
+    if (arguments.json) {
+        print_json(records);
+    }
+    return Status::Done;
+}
+
+Status bench_command(const Arguments& arguments) {
+    const BenchResult result = bench(arguments.bench);
+    if (arguments.json) {
+        print_json({{"step_ms", result.step_ms}, {"gflops", result.gflops}, {"isa", result.isa}});
+    } else {
+        fmt::print("step_ms {:.3f}\ngflops {:.1f}\nisa {}\n", result.step_ms, result.gflops, result.isa);
+    }
+    return Status::Done;
+}
+
+} // namespace pinnate::cli

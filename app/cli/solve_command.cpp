@@ -1,0 +1,113 @@
+#include "commands.hpp"
+#include "json_output.hpp"
+#include "rescue.hpp"
+#include "study/project.hpp"
+#include "study/run_record.hpp"
+#include "study/solve.hpp"
+#include "terminal.hpp"
+
+namespace pinnate::cli {
+namespace {
+
+Report report(const Problem& problem, const Run& run) {
+    const Assessment& assessment = run.assessment;
+    Report quantities = Report::object();
+    for (const QuantityResult& quantity : assessment.quantities) {
+        quantities[quantity.name] = {{"value", quantity.value}, {"error", or_null(quantity.error)}};
+    }
+    Report unknowns = Report::object();
+    for (const UnknownResult& unknown : run.unknowns) {
+        unknowns[unknown.name] = {{"value", unknown.value}, {"std", or_null(unknown.deviation)}};
+    }
+    Report choices = Report::array();
+    for (const Choice& choice : run.choices) {
+        choices.push_back({{"name", choice.name}, {"value", choice.value}});
+    }
+    return {{"verdict", describe(assessment.verdict)},
+            {"error", or_null(assessment.error)},
+            {"plain_error", or_null(assessment.plain_error)},
+            {"tolerance", run.options.tolerance},
+            {"checked_by", or_null(assessment.checked_by)},
+            {"reason", assessment.reason},
+            {"strategy", run.strategy},
+            {"library", or_null(run.library)},
+            {"ending", ending_name(run.ending)},
+            {"iterations", run.iterations},
+            {"loss", run.loss},
+            {"train_seconds", run.train_seconds},
+            {"check_seconds", run.check_seconds},
+            {"seed", run.options.seed},
+            {"trained_weights", run.trained_weights},
+            {"points", run.points},
+            {"multiply_accumulates", run.multiply_accumulates},
+            {"quantities", quantities},
+            {"unknowns", unknowns},
+            {"choices", choices},
+            {"notes", problem.notes}};
+}
+
+void print_results(const Run& run) {
+    if (!run.unknowns.empty()) {
+        fmt::print("\nUnknowns, with one standard deviation\n");
+    }
+    for (const auto& [name, value, deviation] : run.unknowns) {
+        print_row(name, deviation ? fmt::format("{:.6g} ± {:.2g}", value, *deviation)
+                                  : fmt::format("{:.3g}, but not determined by the data", value));
+    }
+    if (!run.assessment.quantities.empty()) {
+        fmt::print("\nQuantities\n");
+    }
+    for (const auto& [name, value, error] : run.assessment.quantities) {
+        print_row(name, fmt::format("{:.8g} ({})", value, error ? fmt::format("error {:.1e}", *error) : "unchecked"));
+    }
+}
+
+void print_summary(const Problem& problem, const Run& run) {
+    const Assessment& assessment = run.assessment;
+    fmt::print("{}: {}", problem.title.empty() ? run.problem.name : problem.title, describe(assessment.verdict));
+    if (assessment.error) {
+        fmt::print(", error {:.2e} against a tolerance of {:g}", *assessment.error, run.options.tolerance);
+    }
+    fmt::print("\n{}\n", assessment.reason);
+    print_notes(problem);
+    print_results(run);
+    fmt::print("\nTraining\n");
+    print_row("strategy", run.strategy + (run.library.empty() ? "" : ", from the library " + run.library));
+    print_row("ending", describe(run.ending));
+    print_row("iterations", std::to_string(run.iterations));
+    print_row("loss", fmt::format("{:.2e}", run.loss));
+    print_row("time", fmt::format("{:.3f} s, and {:.3f} s to check", run.train_seconds, run.check_seconds));
+    for (const Choice& choice : run.choices) {
+        print_row(choice.name, choice.value);
+    }
+}
+
+} // namespace
+
+Status solve_command(const Arguments& arguments) {
+    validate(arguments.solve);
+    const Problem problem = open_problem(arguments.problem);
+    if (arguments.out) {
+        require_room_for_run(*arguments.out);
+    }
+    const Interruption interruption;
+    const Run run = solve(problem, arguments.solve, ProgressLine().observer(), interruption.token());
+    const bool saved = arguments.out && save_or_rescue(*arguments.out, [&](const auto& path) { add_run(run, path); });
+
+    if (arguments.json) {
+        print_json(report(problem, run));
+    } else {
+        print_summary(problem, run);
+        if (saved) {
+            fmt::print("\nSaved in {}\n", *arguments.out);
+        } else if (!arguments.out) {
+            fmt::print("\nNot saved: --out FILE.pinnate keeps a run.\n");
+        }
+    }
+    if (arguments.out && !saved) {
+        return Status::Failed;
+    }
+    return !arguments.solve.check || run.assessment.verdict == Verdict::Verified ? Status::Done : Status::NotVerified;
+}
+
+} // namespace pinnate::cli
