@@ -86,9 +86,6 @@ Status pretrain_command(const Arguments& arguments) {
     require_room_for_library(destination());
     const Interruption interruption;
     const Library library = pretrain(problem, arguments.pretrain, ProgressLine().observer(), interruption.token());
-    if (library.anchors.empty()) {
-        throw std::runtime_error("No anchor was finished, so there is no library to save.");
-    }
 
     const fs::path path = destination(); // chosen again: another run may have taken the name meanwhile
     const bool replaces = has_contents(path);

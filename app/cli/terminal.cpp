@@ -22,7 +22,7 @@ void handle_signals(void (*handler)(int)) {
 }
 
 // A signal handler may not request a stop itself, so this thread watches its flag.
-void watch(const std::stop_token& finished, std::stop_source stop) {
+void watch(const std::stop_token& finished, const std::stop_source& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any alarm;

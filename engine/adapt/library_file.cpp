@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 namespace pinnate {
 namespace {
 
@@ -31,6 +33,10 @@ std::vector<JsonView> anchor_records(const JsonView& index) {
 
 std::vector<fs::path> installed_files() {
     std::vector<fs::path> files = list_files(user_folder() / "libraries", ending);
+    std::ranges::stable_sort(files, std::greater(), [](const fs::path& file) {
+        std::error_code ignored;
+        return fs::last_write_time(file, ignored);
+    });
     std::ranges::copy(list_files(resource_folder() / "libraries", ending), std::back_inserter(files));
     return files;
 }

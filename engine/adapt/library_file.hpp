@@ -22,7 +22,7 @@ LibraryEntry read_library_entry(const std::filesystem::path& path);
 // Where a library of this name is saved for the user, so that it counts as installed. Makes the folder if need be.
 std::filesystem::path user_library_path(const std::string& name);
 
-// The user's libraries, then the shipped ones. Files that cannot be read are passed over.
+// The user's libraries, newest first, then the shipped ones. Files that cannot be read are passed over.
 std::vector<LibraryEntry> installed_libraries();
 
 // A file, or else an installed library of that name. Throws InputError if there is neither.

@@ -147,9 +147,10 @@ std::string decode_text(std::string_view bytes) {
     const auto size = static_cast<std::int32_t>(bytes.size());
     UErrorCode status = U_ZERO_ERROR;
     std::int32_t mark = 0;
-    const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
+    const char* start = bytes.data();
+    const char* encoding = ucnv_detectUnicodeSignature(start, size, &mark, &status);
     std::string text;
-    return icu::UnicodeString(bytes.data() + mark, size - mark, encoding ? encoding : "UTF-8").toUTF8String(text);
+    return icu::UnicodeString(start + mark, size - mark, encoding ? encoding : "UTF-8").toUTF8String(text);
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {
