@@ -57,7 +57,7 @@ NetworkSize choose_network_size(const Setup& setup) {
     const int fields = static_cast<int>(setup.problem.fields.size());
     const int width = 12 + 4 * std::min(coordinates, 4) + 4 * std::min(fields - 1, 6);
     const TrainingOverrides& training = setup.problem.training;
-    return {.width = training.width.value_or(knob("W", setup.regions.size() > 1 ? width - 4 : width)),
+    return {.width = training.width.value_or(knob("W", setup.subdomains.size() > 1 ? width - 4 : width)),
             .depth = training.depth.value_or(knob("D", coordinates == 1 ? 2 : 3)),
             .activation = training.activation == "sine" || knob("SINE", 0) ? Activation::Sine : Activation::Tanh};
 }
@@ -100,8 +100,8 @@ Model model_of(const Setup& setup, const Window& window, const std::function<Net
     }
     Model model;
     model.parameters = setup.problem.parameter_values();
-    for (const Region& region : setup.regions) {
-        model.pieces.push_back({region.test, {network_for(intersection(region.box, window.box))}, fields});
+    for (const Subdomain& subdomain : setup.subdomains) {
+        model.pieces.push_back({subdomain.test, {network_for(intersection(subdomain.box, window.box))}, fields});
     }
     return model;
 }

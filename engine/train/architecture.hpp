@@ -2,7 +2,7 @@
 
 #include "train/setup.hpp"
 
-// The models that training starts from. Each has a piece per region, with its coordinates and fields scaled.
+// The models that training starts from. Each has a piece per subdomain, with its coordinates and fields scaled.
 namespace pinnate {
 
 struct NetworkSize {
@@ -20,7 +20,7 @@ Model deep_model(const Setup& setup, const Window& window, const NetworkSize& si
 // The same fields, from hidden layers widened to `width` with neurons that nothing reads yet.
 Model widened(Model model, int width, Random& random);
 
-// Makes a model of each region's network, whose outputs are the scaled fields.
+// Makes a model of each subdomain's network, whose outputs are the scaled fields.
 Model model_of(const Setup& setup, const Window& window, const std::function<Network(const Box&)>& network_for);
 
 // A coordinate mapped from `box` to [-1, 1]. Bounds that the problem gives by parameters stay so.

@@ -115,12 +115,12 @@ private:
     [[nodiscard]] std::size_t most_unknowns() const { return m_dimensions == 1 ? 1500 : 4200; }
 
     [[nodiscard]] std::size_t unknowns(const Spectrum& spectrum) const {
-        return spectrum.waves * m_setup.scales.size() * m_setup.regions.size();
+        return spectrum.waves * m_setup.scales.size() * m_setup.subdomains.size();
     }
 
     [[nodiscard]] std::size_t points_for(const Spectrum& spectrum) const {
         const double per_wave = m_dimensions == 1 ? 5 : knob("ROWS", 2.5);
-        const auto waves = static_cast<double>(spectrum.waves * m_setup.regions.size());
+        const auto waves = static_cast<double>(spectrum.waves * m_setup.subdomains.size());
         return m_setup.problem.training.points.value_or(std::max(128, static_cast<int>(per_wave * waves)));
     }
 

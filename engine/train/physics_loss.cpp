@@ -17,16 +17,16 @@ public:
         : m_setup(setup), m_problem(setup.problem), m_window(window),
           m_condition_weight(m_problem.training.condition_weight.value_or(knob("CW", 10))) {}
 
-    // Every region gets as many points and as much weight, however thin it is.
+    // Every subdomain gets as many points and as much weight, however thin it is.
     void add_in_domain(const std::vector<std::string>& names, const std::vector<Expr>& residuals) {
-        const std::size_t regions = m_setup.regions.size();
-        for (const Region& region : m_setup.regions) {
-            const Box box = intersection(region.box, m_window.box);
+        const std::size_t subdomains = m_setup.subdomains.size();
+        for (const Subdomain& subdomain : m_setup.subdomains) {
+            const Box box = intersection(subdomain.box, m_window.box);
             add({.names = names,
                  .residuals = residuals,
-                 .weight = 1 / static_cast<double>(regions),
-                 .count = [regions](std::size_t points) { return (points + regions - 1) / regions; },
-                 .sample = sampler(regions == 1 ? Place{} : Place{.where = region.test}, box)},
+                 .weight = 1 / static_cast<double>(subdomains),
+                 .count = [subdomains](std::size_t points) { return (points + subdomains - 1) / subdomains; },
+                 .sample = sampler(subdomains == 1 ? Place{} : Place{.where = subdomain.test}, box)},
                 box);
         }
     }

@@ -9,7 +9,7 @@
 namespace pinnate {
 namespace {
 
-// For each region that exists, on which side of every interface it lies.
+// For each subdomain that exists, on which side of every interface it lies.
 std::set<std::vector<bool>> find_sides(const Setup& setup) {
     constexpr std::size_t probes = 256;
     Random random(1);
@@ -33,13 +33,13 @@ std::set<std::vector<bool>> find_sides(const Setup& setup) {
     return found;
 }
 
-Region make_region(const Setup& setup, const std::vector<bool>& below) {
+Subdomain make_subdomain(const Setup& setup, const std::vector<bool>& below) {
     const std::vector<double> parameters = setup.problem.parameter_values();
-    Region region{.box = setup.domain.box()};
+    Subdomain subdomain{.box = setup.domain.box()};
     for (std::size_t index = 0; index < below.size(); ++index) {
         const Interface& interface = setup.interfaces[index];
         const Expr negative = call(Op::Less, {interface.level, 0});
-        region.test = call(Op::And, {region.test, below[index] ? negative : call(Op::Not, {negative})});
+        subdomain.test = call(Op::And, {subdomain.test, below[index] ? negative : call(Op::Not, {negative})});
         if (!interface.plane) {
             continue;
         }
@@ -49,11 +49,11 @@ Region make_region(const Setup& setup, const std::vector<bool>& below) {
         }
         const bool holds_low_end = (evaluate({&negative, 1}, low_corner, parameters)[0][0] != 0) == below[index];
         const double cut = value_of(interface.plane->value, parameters);
-        Interval& range = region.box[interface.plane->coordinate];
+        Interval& range = subdomain.box[interface.plane->coordinate];
         range = holds_low_end ? Interval{range.low, std::min(range.high, cut)}
                               : Interval{std::max(range.low, cut), range.high};
     }
-    return region;
+    return subdomain;
 }
 
 } // namespace
@@ -62,11 +62,11 @@ Setup::Setup(Problem parsed)
     : problem(std::move(parsed)), domain(problem), scales(estimate_field_scales(problem)),
       interfaces(find_interfaces(problem)) {
     if (interfaces.empty()) {
-        regions.push_back({.box = domain.box()});
+        subdomains.push_back({.box = domain.box()});
         return;
     }
     for (const std::vector<bool>& below : find_sides(*this)) {
-        regions.push_back(make_region(*this, below));
+        subdomains.push_back(make_subdomain(*this, below));
     }
 }
 

@@ -7,7 +7,7 @@
 namespace pinnate {
 
 // A part of space that no interface crosses. Each gets a piece of the model.
-struct Region {
+struct Subdomain {
     Expr test = 1;
     Box box;
 };
@@ -27,7 +27,7 @@ struct Setup {
     Domain domain;
     std::vector<FieldScale> scales;
     std::vector<Interface> interfaces;
-    std::vector<Region> regions;
+    std::vector<Subdomain> subdomains;
 };
 
 // The domain, or a stretch of its time.

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t held_out_surplus = 3;
 
-// Regions, and the parts of an interface condition, share their names.
+// Subdomains, and the parts of an interface condition, share their names.
 std::vector<TermLoss> losses_by_name(const std::vector<std::string>& names, const std::vector<double>& losses) {
     std::vector<TermLoss> terms;
     for (std::size_t index = 0; index < names.size(); ++index) {
