@@ -86,6 +86,7 @@ struct Quantity {
     Kind kind = Kind::Value;
     Expr expr; // expanded; may hold integrals
     Place place;
+    Location location;
 };
 
 // One observed column of one experiment, without its gaps.

@@ -2,6 +2,7 @@
 
 #include "archive/files.hpp"
 #include "expression/work_limit.hpp"
+#include "problem/posedness/examination.hpp"
 #include "problem/reading/draft.hpp"
 
 #include <fmt/core.h>
@@ -27,7 +28,9 @@ void refuse_misplaced_keys(const Entry& file) {
     }
 }
 
-Problem parse_problem(ProblemSource source, const std::optional<std::filesystem::path>& folder) {
+enum class Examine { No, Yes };
+
+Problem parse_problem(ProblemSource source, const std::optional<std::filesystem::path>& folder, Examine examined) {
     if (source.text.size() > largest_file) {
         throw InputError("A problem file is limited to 1 MB.", {source.name});
     }
@@ -44,14 +47,18 @@ Problem parse_problem(ProblemSource source, const std::optional<std::filesystem:
         step(draft);
     }
     draft.problem.vocabulary = std::make_shared<const Vocabulary>(std::move(draft.vocabulary));
+    if (examined == Examine::Yes) {
+        const Entry* conditions = draft.file.find("conditions");
+        const Location& location = (conditions != nullptr ? *conditions : draft.file.require("equations")).key_location;
+        located(draft.file.require("domain").location, [&] { examine(draft.problem, location); });
+    }
     return std::move(draft.problem);
 }
 
 } // namespace
 
 Problem read_problem(ProblemSource source, const std::optional<std::filesystem::path>& folder) {
-    Problem problem = parse_problem(std::move(source), folder);
-    return problem;
+    return parse_problem(std::move(source), folder, Examine::Yes);
 }
 
 Problem read_problem_file(const std::filesystem::path& path, const std::map<std::string, double>& settings) {
@@ -72,7 +79,7 @@ Problem with_parameters(const Problem& problem, const std::map<std::string, doub
         changes_form = changes_form || vocabulary.built_in.contains(index) || vocabulary.linked.contains(index);
     }
     if (changes_form) {
-        result = parse_problem(std::move(source), {});
+        result = parse_problem(std::move(source), {}, Examine::No);
         result.notes = problem.notes;
     } else {
         result.source = std::make_shared<const ProblemSource>(std::move(source));

@@ -9,7 +9,7 @@
 namespace pinnate {
 namespace {
 
-constexpr std::size_t most_constraints = 4096;
+constexpr std::size_t most_constraints = 512;
 
 bool is_everywhere(const Place& place) {
     return place.surface == Place::Surface::None && place.fixed.empty() && !place.where;
@@ -138,7 +138,7 @@ void check_extreme(Draft& draft, const Syntax& call, const Quantity& quantity) {
 Quantity read_quantity(Draft& draft, const Entry& entry) {
     Parser parser(entry.text());
     const Syntax syntax = parser.formula();
-    Quantity quantity{.name = entry.key, .place = read_place(draft, parser)};
+    Quantity quantity{.name = entry.key, .place = read_place(draft, parser), .location = entry.location};
     const bool is_extreme = syntax.kind == Syntax::Kind::Call && !syntax.operands.empty() &&
                             (syntax.name == "maximum" || syntax.name == "minimum");
     const Expr written = draft.formulas.real(is_extreme ? syntax.operands[0] : syntax);

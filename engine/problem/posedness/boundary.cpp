@@ -1,0 +1,155 @@
+#include "expression/calculus.hpp"
+#include "problem/posedness/examination.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace pinnate {
+namespace {
+
+bool is_scalar(const Examination& examination) {
+    return examination.known_fields == 1 && examination.equations.size() == 1 &&
+           examination.problem.coordinates.size() > 1;
+}
+
+std::size_t highest_order(const std::vector<Expr>& leaves) {
+    std::size_t order = 0;
+    for (const Expr& leaf : leaves) {
+        order = std::max(order, leaf->derivative.size());
+    }
+    return order;
+}
+
+// Whether something away from the boundary could stand in for a condition on it.
+bool has_inner_information(const Examination& examination) {
+    return examination.has_data() ||
+           std::ranges::any_of(examination.problem.conditions, [&](const Constraint& condition) {
+               const Place& place = condition.place;
+               if (place.surface != Place::Surface::None || place.fixed.size() > 1 ||
+                   !contains(condition.residual, Op::Field)) {
+                   return false;
+               }
+               const int index = place.fixed.empty() ? -1 : place.fixed[0].coordinate;
+               return index < 0 || (!examination.is_end(index, *examination.fixed_value(place, index)) &&
+                                    examination.sample(place).normals.empty());
+           });
+}
+
+std::vector<int> conditions_at(const Examination& examination, const Points& points) {
+    std::vector<int> counts(points.size());
+    for (const Constraint& condition : examination.problem.conditions) {
+        if (contains(condition.residual, Op::Field)) {
+            const std::vector<bool> on_place = examination.lie_on(condition.place, points);
+            std::ranges::transform(counts, on_place, counts.begin(), std::plus());
+        }
+    }
+    return counts;
+}
+
+// Per point, whether the equation is plainly elliptic in space: no coefficient vanishes, blows up or changes sign.
+std::vector<bool> elliptic_at(const Examination& examination, const Points& points) {
+    const Expr& equation = examination.equations[0];
+    const std::vector<int> space = examination.problem.space();
+    std::vector<Expr> coefficients;
+    coefficients.reserve(2 * space.size());
+    for (const int index : space) {
+        coefficients.push_back(partial(equation, field({0, {index, index}})));
+    }
+    for (const int index : space) {
+        coefficients.push_back(partial(equation, field({0, {index}})));
+    }
+    const Columns inside = examination.values(coefficients, examination.sample({}));
+    std::vector<bool> elliptic(points.size(), true);
+    for (const double field_size : {0.0, 0.7}) {
+        const Columns there = examination.values(coefficients, points, field_size);
+        for (std::size_t k = 0; k < coefficients.size(); ++k) {
+            const double usual =
+                std::abs(std::ranges::max(inside[k], {}, [](double value) { return std::abs(value); }));
+            for (std::size_t i = 0; i < points.size(); ++i) {
+                const bool diffuses =
+                    k >= space.size() || there[k][i] * std::copysign(1.0, inside[0][0]) > 1e-8 * usual;
+                elliptic[i] = elliptic[i] && diffuses && std::abs(there[k][i]) <= 1e8 * usual;
+            }
+        }
+    }
+    return elliptic;
+}
+
+void report_gap(Examination& examination, bool may_suffice, const std::string& gap, std::string_view advice) {
+    if (!may_suffice && !has_inner_information(examination)) {
+        examination.refuse(fmt::format("{} {}", gap, advice));
+    }
+    examination.note(gap +
+                     " The other conditions and any observations stand in, which leaves the answer uncertain there.");
+}
+
+} // namespace
+
+void check_open_boundary(Examination& examination) {
+    const std::vector<Expr> leaves = find_all(examination.equations, Op::Field);
+    if (!is_scalar(examination) || highest_order(leaves) != 2) {
+        return;
+    }
+    const Points points = examination.sample({.surface = Place::Surface::Boundary}, 96);
+    const std::vector<int> counts = conditions_at(examination, points);
+    if (std::ranges::count(counts, 0) == 0) {
+        return;
+    }
+    const auto is_mixed = [](const Expr& leaf) {
+        return leaf->derivative.size() == 2 && leaf->derivative[0] != leaf->derivative[1];
+    };
+    const bool may_suffice = std::ranges::max(counts) > 1 || std::ranges::any_of(leaves, is_mixed);
+    const std::vector<bool> elliptic = elliptic_at(examination, points);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        if (counts[i] == 0 && elliptic[i]) {
+            return report_gap(
+                examination, may_suffice,
+                fmt::format("Part of the boundary has no condition, as at {}.", examination.describe(points, i)),
+                fmt::format("None is assumed: for no flux, write '{}_n = 0' there.",
+                            examination.problem.fields[0].name));
+        }
+    }
+}
+
+void check_inflow(Examination& examination) {
+    const Problem& problem = examination.problem;
+    if (!is_scalar(examination) || highest_order(find_all(examination.equations, Op::Field)) != 1) {
+        return;
+    }
+    const Expr& equation = examination.equations[0];
+    const Expr rate = problem.time ? partial(equation, field({0, {*problem.time}})) : 0;
+    std::vector<Expr> terms;
+    for (const int index : problem.space()) {
+        terms.push_back(normal(index) * partial(equation, field({0, {index}})));
+    }
+    const Expr outflow = (runs_backwards(problem) ? -1 : 1) * sum(terms) / rate;
+    const Points points = examination.sample({.surface = Place::Surface::Boundary}, 96);
+    if (is_constant(rate, 0) || contains(outflow, Op::Field) || points.size() == 0) {
+        return;
+    }
+    const std::vector<double> speeds = examination.values({outflow}, points)[0];
+    const std::vector<int> counts = conditions_at(examination, points);
+    const auto size = [](double value) { return std::abs(value); };
+    // A speed that vanishes on the boundary is there only rounding, which the speeds inside show up.
+    const double fastest = size(std::ranges::max(examination.values({outflow}, examination.sample({}))[0], {}, size));
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        if (speeds[i] < -1e-8 * fastest && counts[i] == 0) {
+            return report_gap(
+                examination, false,
+                fmt::format("The flow enters at {}, where there is no condition.", examination.describe(points, i)),
+                "Give the value that flows in, or make the coordinate periodic.");
+        }
+    }
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        if (speeds[i] > 1e-8 * fastest && counts[i] > 0) {
+            return examination.note(
+                fmt::format("The flow leaves at {}, yet a condition stands there. It is fitted too, "
+                            "which leaves an error unless it agrees with what arrives.",
+                            examination.describe(points, i)));
+        }
+    }
+}
+
+} // namespace pinnate

@@ -1,0 +1,175 @@
+#include "expression/calculus.hpp"
+#include "expression/table.hpp"
+#include "problem/posedness/examination.hpp"
+#include "problem/reading/vocabulary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+namespace pinnate {
+namespace {
+
+bool is_given(const Expr& expr) {
+    return !contains(expr, Op::Field) && !contains(expr, Op::Integral) && !contains(expr, Op::Parameter);
+}
+
+// The largest parts that depend on nothing to be found, but for those under an `if` that does.
+std::vector<Expr> given_parts(const Expr& expr) {
+    std::vector<Expr> given;
+    [[maybe_unused]] const Expr unchanged = substitute(expr, [&](const Expr& part) -> std::optional<Expr> {
+        if (is_given(part)) {
+            given.push_back(part);
+        }
+        return is_given(part) || part->op == Op::If ? std::optional(part) : std::nullopt;
+    });
+    return given;
+}
+
+void check_finite(const Examination& examination, const Constraint& constraint, const Points& points) {
+    const std::vector<Expr> parts = given_parts(examination.with_values(constraint.residual));
+    for (const std::vector<double>& column : examination.values(parts, points)) {
+        const auto undefined = std::ranges::find_if(column, [](double value) { return std::isnan(value); });
+        if (undefined != column.end() || std::ranges::all_of(column, [](double value) { return std::isinf(value); })) {
+            const std::size_t index = undefined != column.end() ? undefined - column.begin() : 0;
+            throw InputError(fmt::format("'{}' has no finite value at {}. Look for a division by zero, or a root or "
+                                         "logarithm of a negative number.",
+                                         constraint.text, examination.describe(points, index)),
+                             constraint.location);
+        }
+    }
+}
+
+// The points, then copies with each of the given coordinates pushed to either end, as far as they stay on the place.
+Points with_ends(const Examination& examination, const Place& place, Points points,
+                 const std::vector<Expr>& coordinates) {
+    for (const Expr& leaf : std::span(coordinates).first(std::min<std::size_t>(coordinates.size(), 3))) {
+        const Points before = points;
+        for (const double end :
+             {examination.domain.box()[leaf->index].low, examination.domain.box()[leaf->index].high}) {
+            Points moved = before;
+            std::ranges::fill(moved.coordinates[leaf->index], end);
+            const std::vector<bool> on_place = examination.lie_on(place, moved);
+            std::vector<std::size_t> kept;
+            for (std::size_t i = 0; i < moved.size(); ++i) {
+                if (on_place[i] && examination.domain.contains(moved.at(i))) {
+                    kept.push_back(i);
+                }
+            }
+            points.append(moved.select(kept));
+        }
+    }
+    return points;
+}
+
+// Nonzero where the value of `part` reaches that of `expr`, as far as given tests decide.
+Expr is_read(const Examination& examination, const Expr& expr, const Expr& part) {
+    std::unordered_map<Expr, Expr> reads;
+    for (const Expr& each : parts_of({&expr, 1})) {
+        Expr result = each == part ? 1 : 0;
+        if (each->op == Op::If && is_given(examination.with_values(each->operands[0]))) {
+            const std::vector<Expr>& operands = each->operands;
+            result = reads[operands[0]] + call(Op::If, {operands[0], reads[operands[1]], reads[operands[2]]});
+        } else {
+            for (const Expr& operand : each->operands) {
+                result = result + reads[operand];
+            }
+        }
+        reads[each] = result;
+    }
+    return reads[expr];
+}
+
+const Symbol& symbol_of(const Problem& problem, const Expr& lookup) {
+    return std::ranges::find_if(
+               problem.vocabulary->symbols,
+               [&](const auto& entry) { return entry.second.table && *entry.second.table == *lookup->table; })
+        ->second;
+}
+
+void check_lookup(Examination& examination, const Expr& expr, const Expr& lookup, const Place& place) {
+    const Symbol& symbol = symbol_of(examination.problem, lookup);
+    for (std::size_t axis = 0; axis < lookup->operands.size(); ++axis) {
+        const Expr& argument = lookup->operands[axis];
+        const Interval range{lookup->table->knots()[axis].front(), lookup->table->knots()[axis].back()};
+        const std::string extent = fmt::format("The table '{}' covers {} from {} to {}", symbol.name,
+                                               symbol.texts[axis].passage.text, range.low, range.high);
+        if (!is_given(examination.with_values(argument))) {
+            examination.note(extent + ". Beyond that, its end values are used.");
+            continue;
+        }
+        const Points points =
+            with_ends(examination, place, examination.sample(place), find_all({&argument, 1}, Op::Coordinate));
+        const Columns columns = examination.values({argument, is_read(examination, expr, lookup)}, points);
+        const auto excess = [&](double value) { return std::abs(value - std::clamp(value, range.low, range.high)); };
+        double worst = range.low;
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            worst = columns[1][i] != 0 && excess(columns[0][i]) > excess(worst) ? columns[0][i] : worst;
+        }
+        if (excess(worst) > 1e-5 * range.length()) {
+            throw InputError(fmt::format("{}, but is read at {:.6g}. Add rows, or shorten the domain.", extent, worst),
+                             symbol.location);
+        }
+    }
+}
+
+void check_tables(Examination& examination, const Expr& written, const Place& place) {
+    for (const Expr& lookup : find_all({&written, 1}, Op::Lookup)) {
+        check_lookup(examination, written, lookup, place);
+    }
+}
+
+bool jumps_in_space(const Problem& problem, const Expr& coefficient) {
+    return std::ranges::any_of(parts_of({&coefficient, 1}), [&](const Expr& part) {
+        const bool is_step = part->op == Op::Less || part->op == Op::LessEqual || part->op == Op::Sign ||
+                             (part->op == Op::Lookup && part->table->kind() == Table::Kind::Step);
+        return is_step && std::ranges::any_of(find_all({&part, 1}, Op::Coordinate),
+                                              [&](const Expr& leaf) { return leaf->index != problem.time; });
+    });
+}
+
+} // namespace
+
+void check_formula_values(Examination& examination) {
+    const Problem& problem = examination.problem;
+    for (const auto* constraints : {&problem.equations, &problem.conditions}) {
+        for (const Constraint& constraint : *constraints) {
+            check_finite(examination, constraint, examination.sample(constraint.place));
+            check_tables(examination, constraint.residual, constraint.place);
+        }
+    }
+    for (const Integral& integral : problem.integrals) {
+        check_tables(examination, integral.integrand, integral.place);
+    }
+    for (const Quantity& quantity : problem.quantities) {
+        check_tables(examination, quantity.expr, quantity.place);
+    }
+}
+
+void check_jumping_coefficients(Examination& examination) {
+    const Problem& problem = examination.problem;
+    // It throws for a jump or a load that has no certain meaning.
+    [[maybe_unused]] const std::vector<Interface> interfaces = find_interfaces(problem);
+    for (const Constraint& equation : problem.equations) {
+        if (!jumps_in_space(problem, equation.written)) {
+            continue;
+        }
+        const Expr outside = substitute(equation.written, [](const Expr& part) {
+            return part->op == Op::Diff || part->op == Op::Delta ? std::optional<Expr>(0) : std::nullopt;
+        });
+        for (const Expr& leaf : find_all({&outside, 1}, Op::Field)) {
+            if (std::ssize(leaf->derivative) - order_in(leaf, problem.time.value_or(-1)) >= 2 &&
+                jumps_in_space(problem, partial(outside, leaf))) {
+                examination.note(fmt::format("In '{0}', a coefficient jumps outside the derivative, so the slope of "
+                                             "'{1}' stays continuous there, and the flux does not. For two materials, "
+                                             "write div(k*grad({1})).",
+                                             equation.text, problem.fields[leaf->index].name));
+                break;
+            }
+        }
+    }
+}
+
+} // namespace pinnate
