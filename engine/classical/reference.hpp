@@ -11,9 +11,15 @@ struct Reference {
     std::shared_ptr<const Solution> solution; // null if none could be had
     double error = 0;                         // its own, estimated from the refinement, in the verdict's measure
     std::string description;                  // the method and resolution, or why there is no solution
+    std::string shortfall;                    // why refinement ended before the accuracy was reached, if it did
+    std::vector<double> parameters;           // the problem's, with an eigenvalue as found
+    std::shared_ptr<const Solution> coarser;  // the resolution before
+    std::vector<Box> boxes;                   // they cover the domain, and are small where the solution varies fast
 };
 
-// Refines until the error is under `accuracy`, or the time or the largest resolution is reached.
-Reference solve_classically(const Problem& problem, double accuracy, double seconds, const std::stop_token& stop = {});
+// Refines until the error is under `accuracy`, or the time or the largest resolution is reached. A steady nonlinear
+// problem starts from `start` if there is one, and otherwise from its [guess].
+Reference solve_classically(const Problem& problem, double accuracy, double seconds, const std::stop_token& stop = {},
+                            std::shared_ptr<const Solution> start = {});
 
 } // namespace pinnate

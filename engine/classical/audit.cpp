@@ -1,0 +1,134 @@
+#include "classical/audit.hpp"
+
+#include "classical/term.hpp"
+#include "classical/yardstick.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace pinnate::classical {
+namespace {
+
+class Audit {
+public:
+    Audit(const Setting& setting, const Solution& solution, std::span<const Box> boxes,
+          std::span<const double> parameters, Strictness strictness)
+        : m_setting(setting), m_solution(solution), m_strictness(strictness),
+          m_count(std::clamp<std::size_t>(20'000 / setting.box.size(), 50, 2000)),
+          m_inside(measuring_points(setting, boxes, m_count)) {
+        const Columns values = field_values(setting.problem, solution, m_inside);
+        for (std::size_t f = 0; f < values.size(); ++f) {
+            const double rounding = 1e-14 * std::abs(weighted_mean(values[f], m_inside.weights)) / strictness.residual;
+            m_scales.push_back(
+                std::max({variation(values[f], m_inside.weights), 1e-3 * setting.scales[f].spread, rounding}));
+        }
+        for (const Scalar& scalar : setting.scalars) {
+            m_scalars.push_back(scalar.leaf->op == Op::Parameter
+                                    ? parameters[scalar.leaf->index]
+                                    : evaluate({&scalar.leaf, 1}, m_inside.select(std::vector<std::size_t>{0}),
+                                               setting.problem, solution)[0][0]);
+        }
+    }
+
+    std::optional<std::string> run() {
+        const Problem& problem = m_setting.problem;
+        for (const Constraint& equation : problem.equations) {
+            if (!holds({&equation.residual, 1}, {&m_inside, 1})) {
+                return fmt::format("the equation '{}'", equation.text);
+            }
+        }
+        for (const Constraint& condition : problem.conditions) {
+            const Points points = m_setting.domain.sample(condition.place, m_count / 4, m_random);
+            if (!holds({&condition.residual, 1}, {&points, 1})) {
+                return fmt::format("the condition '{}'", condition.text);
+            }
+        }
+        for (const Interface& interface : m_setting.interfaces) {
+            if (!holds(interface.conditions, m_setting.domain.sample(interface, m_count / 4, m_random))) {
+                return "the conditions across a jump or a point load";
+            }
+        }
+        for (int c = 0; c < std::ssize(problem.coordinates); ++c) {
+            if (problem.coordinates[c].periodic && !is_periodic(c)) {
+                return fmt::format("'periodic in {}'", problem.coordinates[c].name);
+            }
+        }
+        return std::nullopt;
+    }
+
+private:
+    bool is_periodic(int coordinate) {
+        const Interval range = m_setting.box[coordinate];
+        std::array<Points, 2> sites;
+        sites.fill(m_setting.domain.sample(Place{.fixed = {{coordinate, range.high}}}, m_count / 4, m_random));
+        std::ranges::fill(sites[1].coordinates[coordinate], range.low);
+        return holds(m_setting.joining_conditions(coordinate, range.high), sites);
+    }
+
+    [[nodiscard]] bool holds(std::span<const Expr> residuals, std::span<const Points> sites) const {
+        return sites[0].size() == 0 || std::ranges::all_of(residuals, [&](const Expr& residual) {
+                   return holds(Term(m_setting.with_inputs(residual)), sites);
+               });
+    }
+
+    [[nodiscard]] Columns values_of(const Term& term, std::span<const Points> sites) const {
+        Columns values;
+        for (const Expr& variable : term.variables()) {
+            if (variable->op == Op::Input) {
+                values.emplace_back(sites[0].size(), m_scalars[variable->index]);
+            } else {
+                const Jet jet{variable->index, variable->derivative};
+                values.push_back(m_solution.jets({&jet, 1}, sites[variable->site])[0]);
+            }
+        }
+        return values;
+    }
+
+    [[nodiscard]] bool holds(const Term& term, std::span<const Points> sites) const {
+        const Columns values = values_of(term, sites);
+        const std::vector<double> residuals = term.residuals(sites, values, m_setting.parameters);
+        const Columns partials = term.partials(sites, values, m_setting.parameters);
+        std::vector<double> sizes(residuals.size());
+        for (std::size_t k = 0; k < values.size(); ++k) {
+            const Expr& variable = term.variables()[k];
+            double usual =
+                variable->op == Op::Input ? m_setting.scalars[variable->index].scale : m_scales[variable->index];
+            for (const int c : variable->derivative) {
+                usual /= m_setting.box[c].length();
+            }
+            for (std::size_t i = 0; i < sizes.size(); ++i) {
+                sizes[i] +=
+                    std::abs(partials[k][i]) * (usual + (variable->derivative.empty() ? 0 : std::abs(values[k][i])));
+            }
+        }
+        const std::vector<double>& weights = sites[0].weights;
+        double broken = 0;
+        double all = 0;
+        for (std::size_t i = 0; i < sizes.size(); ++i) {
+            const bool met = residuals[i] == 0 || std::abs(residuals[i]) <= m_strictness.residual * sizes[i];
+            broken += met ? 0 : weights[i];
+            all += weights[i];
+        }
+        return broken <= m_strictness.exempt * all;
+    }
+
+    const Setting& m_setting;
+    const Solution& m_solution;
+    Strictness m_strictness;
+    std::size_t m_count;
+    Points m_inside;
+    std::vector<double> m_scales;
+    std::vector<double> m_scalars;
+    Random m_random{0xa0d17};
+};
+
+} // namespace
+
+std::optional<std::string> find_violation(const Setting& setting, const Solution& solution, std::span<const Box> boxes,
+                                          std::span<const double> parameters, Strictness strictness) {
+    return Audit(setting, solution, boxes, parameters, strictness).run();
+}
+
+} // namespace pinnate::classical

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "classical/setting.hpp"
+
+namespace pinnate::classical {
+
+// A residual is judged against the size of its terms.
+struct Strictness {
+    double residual = 0;
+    double exempt = 0; // the share of the points at which it may be larger
+};
+
+// The first equation, condition, interface or periodicity that the solution breaks, in words, from its residuals at
+// points of its own. `boxes` are as for a Yardstick, and `parameters` hold any unknown ones at the values found.
+std::optional<std::string> find_violation(const Setting& setting, const Solution& solution, std::span<const Box> boxes,
+                                          std::span<const double> parameters, Strictness strictness);
+
+} // namespace pinnate::classical

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "expression/expr.hpp"
+#include "problem/points.hpp"
+
+namespace pinnate::classical {
+
+// Interval arithmetic on a formula of coordinates and parameters, without directed rounding.
+class Enclosure {
+public:
+    Enclosure(const Expr& expr, std::vector<double> parameters);
+
+    // Holds every value that the formula takes in the box. Its ends may be infinite.
+    [[nodiscard]] Interval over(const Box& box) const;
+
+private:
+    std::vector<Expr> m_parts;
+    std::vector<std::vector<std::size_t>> m_operands;
+    std::vector<double> m_parameters;
+};
+
+// The range of the absolute value.
+Interval magnitude(Interval range);
+
+} // namespace pinnate::classical

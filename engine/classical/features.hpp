@@ -1,0 +1,29 @@
+#pragma once
+
+#include "expression/expr.hpp"
+#include "problem/points.hpp"
+
+#include <optional>
+
+namespace pinnate::classical {
+
+// Where formulas have narrow peaks, steep steps, fast waves or small patches. Two grids can both step over such a thing
+// and agree on a wrong answer, so it is found by interval arithmetic, which does not sample.
+class Features {
+public:
+    Features(std::span<const Expr> exprs, const Box& box, const std::vector<double>& parameters);
+
+    // False if there were too many to list.
+    [[nodiscard]] bool complete() const { return m_complete; }
+    // Whether the box is much longer in this coordinate than a feature in it.
+    [[nodiscard]] bool too_long(const Box& box, std::size_t coordinate) const;
+    // The boxes, halved along the given coordinates until none is too long or there are `limit` of them.
+    [[nodiscard]] std::vector<Box> resolve(std::vector<Box> boxes, std::span<const int> coordinates,
+                                           std::size_t limit) const;
+
+private:
+    std::vector<Box> m_boxes; // each small enough for a few points to see what is in it
+    bool m_complete = true;
+};
+
+} // namespace pinnate::classical

@@ -1,0 +1,195 @@
+#include "classical/line_mesh.hpp"
+
+#include "classical/legendre.hpp"
+
+namespace pinnate::classical {
+namespace {
+
+constexpr std::size_t most_coefficients = 60'000;
+
+void require_room(std::size_t coefficients) {
+    if (coefficients > most_coefficients) {
+        throw Unsolved("the solution has finer detail than the finest mesh, as at a shock");
+    }
+}
+
+} // namespace
+
+LineMesh::LineMesh(const Setting& setting, std::optional<int> axis, const Level& level)
+    : m_setting(&setting), m_axis(axis) {
+    if (axis) {
+        m_gauss_points = 6 + 2 * level.index;
+        m_narrowest = std::pow(0.25, level.index) * (setting.marches ? 1e-4 : 1e-9);
+        const std::vector<double> edges = setting.edges(*axis, 4 + level.index);
+        std::vector<Box> boxes(edges.size() - 1, setting.box);
+        for (std::size_t index = 0; index < boxes.size(); ++index) {
+            boxes[index][*axis] = {edges[index], edges[index + 1]};
+        }
+        m_edges = {edges[0]};
+        for (const Box& box : setting.features.resolve(boxes, {&*axis, 1}, most_coefficients)) {
+            m_edges.push_back(box[*axis].high);
+        }
+        std::ranges::sort(m_edges);
+    }
+    for (const std::vector<int>& orders : setting.orders) {
+        m_starts.push_back(m_starts.back() + m_gauss_points + (axis ? orders[*axis] : 0));
+    }
+    require_room(size());
+}
+
+std::size_t LineMesh::locate(double at) const {
+    return std::upper_bound(m_edges.begin() + 1, m_edges.end() - 1, at) - m_edges.begin() - 1;
+}
+
+double LineMesh::share(std::size_t index) const {
+    return cell(index).length() / (m_edges.back() - m_edges.front());
+}
+
+Points LineMesh::points_at(std::vector<double> positions) const {
+    Points points;
+    for (const Interval& range : m_setting->box) {
+        points.coordinates.emplace_back(positions.size(), m_setting->backwards ? range.high : range.low);
+    }
+    if (m_axis) {
+        points.coordinates[*m_axis] = std::move(positions);
+    }
+    return points;
+}
+
+Vector LineMesh::project(const Function& function) const {
+    const int nodes = m_gauss_points + 5;
+    const GaussRule rule = gauss_rule(nodes, {0, 1});
+    const Columns table = legendre_table(rule.nodes, {0, 1}, nodes - 1);
+    std::vector<double> positions;
+    for (std::size_t index = 0; index < cells(); ++index) {
+        for (const double node : rule.nodes) {
+            positions.push_back(cell(index).low + node * cell(index).length());
+        }
+    }
+    const Columns values = function(points_at(positions));
+    Vector state(size());
+    for (std::size_t index = 0; index < cells(); ++index) {
+        for (int f = 0; f < fields(); ++f) {
+            // About the first value, so that a large constant leaves no rounding in the higher coefficients.
+            const double* samples = &values[f][index * nodes];
+            state[start(index, f)] = samples[0];
+            for (int n = 0; n < count(f); ++n) {
+                for (int i = 0; i < nodes; ++i) {
+                    state[start(index, f) + n] += rule.shares[i] * table[n][i] * (samples[i] - samples[0]);
+                }
+            }
+        }
+    }
+    return state;
+}
+
+Vector LineMesh::transfer(const LineMesh& coarser, const Vector& state) const {
+    Vector result = project([&](const Points& points) {
+        const std::span<const double> positions = points.coordinates[*m_axis];
+        const std::size_t nodes = positions.size() / cells();
+        Columns values(fields(), Vector(positions.size()));
+        for (std::size_t index = 0; index < cells(); ++index) {
+            const std::size_t parent = coarser.locate(cell(index).middle());
+            const Columns table =
+                legendre_table(positions.subspan(index * nodes, nodes), coarser.cell(parent), m_gauss_points + 4);
+            for (int f = 0; f < fields(); ++f) {
+                for (int n = 0; n < count(f); ++n) {
+                    add_scaled(std::span(values[f]).subspan(index * nodes, nodes), state[coarser.start(parent, f) + n],
+                               table[n]);
+                }
+            }
+        }
+        return values;
+    });
+    std::ranges::copy(std::span(state).subspan(coarser.first_scalar()), result.data() + first_scalar());
+    return result;
+}
+
+std::shared_ptr<const Layout> LineMesh::layout(int time_degree) const {
+    std::vector<Cell> list;
+    Box box = m_setting->box;
+    for (std::size_t index = 0; index < cells(); ++index) {
+        if (m_axis) {
+            box[*m_axis] = cell(index);
+        }
+        list.push_back({box, box});
+    }
+    std::vector<Basis> bases;
+    std::vector<int> degrees(box.size(), time_degree);
+    for (int f = 0; f < fields(); ++f) {
+        if (m_axis) {
+            degrees[*m_axis] = count(f) - 1;
+        }
+        bases.emplace_back(degrees, count(f) + time_degree);
+    }
+    return std::make_shared<Layout>(std::move(list), std::move(bases));
+}
+
+double LineMesh::mean(const Vector& state, int field) const {
+    double sum = 0;
+    for (std::size_t index = 0; index < cells(); ++index) {
+        sum += share(index) * state[start(index, field)];
+    }
+    return sum;
+}
+
+double LineMesh::distance(const Vector& state, int field, double about) const {
+    double sum = 0;
+    for (std::size_t index = 0; index < cells(); ++index) {
+        const std::span<const double> higher = std::span(state).subspan(start(index, field) + 1, count(field) - 1);
+        const double offset = state[start(index, field)] - about;
+        sum += share(index) * (offset * offset + dot(higher, higher));
+    }
+    return std::sqrt(sum);
+}
+
+double LineMesh::relative_size(const Vector& state, const Vector& scales) const {
+    double worst = 0;
+    for (int f = 0; f < fields(); ++f) {
+        const double size = distance(state, f) / scales[f];
+        worst = std::isnan(size) ? size : std::max(worst, size);
+    }
+    return worst;
+}
+
+Vector LineMesh::scales_of(const Vector& state, double least) const {
+    Vector scales;
+    for (int f = 0; f < fields(); ++f) {
+        scales.push_back(std::max(distance(state, f, mean(state, f)), least * m_setting->scales[f].spread));
+    }
+    return scales;
+}
+
+bool LineMesh::refine(const Vector& state, const Vector& scales, double tolerance) {
+    if (!m_axis) {
+        return false;
+    }
+    Vector tails(cells());
+    for (std::size_t index = 0; index < cells(); ++index) {
+        for (int f = 0; f < fields() && share(index) > m_narrowest; ++f) {
+            const std::size_t last = start(index, f) + count(f) - 1;
+            tails[index] = std::max(tails[index], std::hypot(state[last], state[last - 1]) / scales[f]);
+        }
+        tails[index] *= std::sqrt(share(index));
+    }
+    // An unresolved cell disturbs its neighbours, so the worst go first.
+    const double threshold = std::max(tolerance, 0.1 * std::ranges::max(tails));
+    for (std::size_t index = 0; index < tails.size(); ++index) {
+        if (tails[index] > threshold) {
+            m_edges.push_back(cell(index).middle());
+        }
+    }
+    std::ranges::sort(m_edges);
+    require_room(size());
+    return cells() > tails.size();
+}
+
+void LineMesh::refine_for(const Function& function, double tolerance, Budget& budget) {
+    for (bool refined = true; refined;) {
+        budget.check();
+        const Vector state = project(function);
+        refined = refine(state, scales_of(state, 1e-3), tolerance);
+    }
+}
+
+} // namespace pinnate::classical

@@ -1,0 +1,167 @@
+#include "classical/reference.hpp"
+
+#include "classical/audit.hpp"
+#include "classical/continuation.hpp"
+#include "classical/yardstick.hpp"
+#include "expression/calculus.hpp"
+
+#include <fmt/core.h>
+
+namespace pinnate {
+namespace {
+
+using namespace classical;
+
+constexpr int most_levels = 6;
+// Two coarse solutions can agree by chance, so even a loose tolerance gets this much.
+constexpr double loosest_accuracy = 1e-3;
+
+// Whether a derivative is taken of something that can jump, by a switch on one of these leaves.
+bool differentiates_jump(const Problem& problem, const std::function<bool(const Expr& leaf, int by)>& matters) {
+    for (const Constraint& equation : problem.equations) {
+        for (const Expr& derivative : find_all({&equation.written, 1}, Op::Diff)) {
+            for (const Expr& part : parts_of(derivative->operands)) {
+                const bool jumps = part->op == Op::Less || part->op == Op::LessEqual || part->op == Op::Sign;
+                if (jumps && std::ranges::any_of(parts_of({&part, 1}),
+                                                 [&](const Expr& leaf) { return matters(leaf, derivative->index); })) {
+                    return true;
+                }
+            }
+        }
+    }
+    return false;
+}
+
+void require_supported(const Problem& problem) {
+    if (!problem.observations.empty() || std::ranges::any_of(problem.fields, &Field::unknown)) {
+        throw Unsolved("the problem is a fit to observations");
+    }
+    if (problem.coordinates.size() - (problem.time ? 1 : 0) > 3) {
+        throw Unsolved("the problem has more than three dimensions in space");
+    }
+    if (differentiates_jump(problem, [](const Expr& leaf, int) { return leaf->op == Op::Field; })) {
+        throw Unsolved(
+            "a coefficient under a derivative switches with a field, at a place that is not known beforehand");
+    }
+}
+
+class Refinement {
+public:
+    Refinement(const Setting& setting, Method method, double accuracy, Budget& budget)
+        : m_setting(setting), m_method(method), m_budget(budget),
+          m_level{.accuracy = accuracy, .tolerance = accuracy * (method == solve_by_elements ? 1 : 10)} {
+        std::ranges::transform(setting.scalars, std::back_inserter(m_level.scalars), &Scalar::start);
+    }
+
+    Reference run(std::shared_ptr<const Solution> start) {
+        m_level.start = std::move(start);
+        try {
+            while (m_level.index < 2 || m_differences.back() > m_level.accuracy) {
+                if (m_level.index == most_levels || (m_differences.size() > 2 && !converging())) {
+                    throw Unsolved(
+                        "finer resolutions did not come to agree, as when a solution is chaotic or singular");
+                }
+                take(attempt());
+            }
+        } catch (const Unsolved& failure) {
+            if (m_differences.empty() || m_differences.back() > 0.01 || (m_differences.size() > 1 && !converging())) {
+                throw;
+            }
+            m_reference.shortfall = failure.what();
+            m_reference.error *= 2;
+        }
+        // The methods build their own rows from the problem; this shares none of that.
+        if (const auto broken = find_violation(m_setting, *m_reference.solution, m_reference.boxes,
+                                               m_reference.parameters, {.residual = 0.03, .exempt = 0.5})) {
+            throw Unsolved(fmt::format("the closest that a classical solution comes does not satisfy {}", *broken));
+        }
+        return m_reference;
+    }
+
+private:
+    [[nodiscard]] bool converging() const {
+        return m_differences.back() <
+               0.7 * std::ranges::max(std::span(m_differences).last(std::min<std::size_t>(3, m_differences.size())));
+    }
+
+    Attempt attempt() {
+        try {
+            return m_method(m_setting, m_level, m_budget);
+        } catch (const Diverged&) {
+            if (m_setting.linear) {
+                throw Unsolved("the equations and conditions do not single out one solution");
+            }
+            if (m_level.index > 0 || m_setting.marches) {
+                throw;
+            }
+            return solve_by_continuation(m_method, m_setting, m_level, m_budget);
+        }
+    }
+
+    void take(const Attempt& attempt) {
+        m_reference = {.solution = attempt.solution,
+                       .description = attempt.description,
+                       .parameters = m_setting.parameters,
+                       .coarser = m_reference.solution,
+                       .boxes = attempt.solution->boxes()};
+        for (std::size_t index = 0; index < attempt.scalars.size(); ++index) {
+            if (const Expr& leaf = m_setting.scalars[index].leaf; leaf->op == Op::Parameter) {
+                m_reference.parameters[leaf->index] = attempt.scalars[index];
+            }
+        }
+        // The difference is the coarser solution's error, and so several times the finer one's.
+        if (const Solution* coarser = m_reference.coarser.get()) {
+            const Yardstick yardstick(m_setting, *attempt.solution, m_reference.boxes, 10'000, coarser);
+            m_reference.error = m_differences.emplace_back(yardstick.distance(*coarser).relative);
+        }
+        m_level = {m_level.index + 1, m_level.accuracy, attempt.next_tolerance,
+                   attempt.solution,  attempt.scalars,  attempt.boxes};
+    }
+
+    const Setting& m_setting;
+    Method m_method;
+    Budget& m_budget;
+    Level m_level;
+    Reference m_reference;
+    std::vector<double> m_differences;
+};
+
+// Null if only spectral elements apply.
+Method quicker_method(const Setting& setting) {
+    if (!setting.curved_levels.empty()) {
+        return nullptr;
+    }
+    if (setting.marches) {
+        return setting.space.size() <= 1 ? solve_by_stepping : nullptr;
+    }
+    return setting.box.size() == 1 ? solve_two_point : nullptr;
+}
+
+} // namespace
+
+Reference solve_classically(const Problem& problem, double accuracy, double seconds, const std::stop_token& stop,
+                            std::shared_ptr<const Solution> start) {
+    Budget budget(seconds, stop);
+    try {
+        require_supported(problem);
+        const Setting setting(problem);
+        if (!setting.features.complete()) {
+            throw Unsolved("the problem's formulas have too much fine detail to resolve");
+        }
+        if (!start) {
+            start = setting.guess;
+        }
+        accuracy = std::min(accuracy, loosest_accuracy);
+        if (const Method method = quicker_method(setting)) {
+            try {
+                return Refinement(setting, method, accuracy, budget).run(start);
+            } catch (const Unsuitable&) { // NOLINT(bugprone-empty-catch): least squares takes rows in any number
+            }
+        }
+        return Refinement(setting, solve_by_elements, accuracy, budget).run(start);
+    } catch (const Unsolved& failure) {
+        return {.description = failure.what()};
+    }
+}
+
+} // namespace pinnate

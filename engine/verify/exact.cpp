@@ -1,0 +1,90 @@
+#include "verify/exact.hpp"
+
+#include "classical/audit.hpp"
+#include "classical/enclosure.hpp"
+#include "classical/formulas.hpp"
+#include "expression/calculus.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace pinnate {
+namespace {
+
+using namespace classical;
+
+bool is_smooth(std::span<const Expr> formulas, const Setting& setting) {
+    return std::ranges::all_of(parts_of(formulas), [&](const Expr& part) {
+        const auto avoids_zero = [&](const Expr& operand) {
+            return magnitude(Enclosure(operand, setting.parameters).over(setting.box)).low > 0;
+        };
+        if (!contains(part, Op::Coordinate)) {
+            return true;
+        }
+        switch (part->op) {
+        case Op::Less:
+        case Op::LessEqual:
+        case Op::Equal:
+        case Op::Min:
+        case Op::Max:
+        case Op::Atan2:
+        case Op::Tan:
+        case Op::Lookup:
+            return false;
+        case Op::Abs:
+        case Op::Sign:
+        case Op::Sqrt:
+        case Op::Log:
+            return avoids_zero(part->operands[0]);
+        case Op::Divide:
+        case Op::BesselY:
+            return avoids_zero(part->operands[1]);
+        case Op::Power: {
+            const Interval exponent = Enclosure(part->operands[1], setting.parameters).over(setting.box);
+            const bool natural = exponent.length() == 0 && exponent.low == std::abs(std::round(exponent.low));
+            return natural || avoids_zero(part->operands[0]);
+        }
+        default:
+            return true;
+        }
+    });
+}
+
+// Small around the features of the formulas and of the problem's own data. None in many dimensions.
+std::vector<Box> boxes_for(std::span<const Expr> formulas, const Setting& setting) {
+    if (setting.box.size() > 4) {
+        return {};
+    }
+    constexpr std::size_t most = 1000;
+    std::vector<int> coordinates(setting.box.size());
+    std::iota(coordinates.begin(), coordinates.end(), 0);
+    const std::vector<Box> boxes = setting.features.resolve({setting.box}, coordinates, most);
+    return Features(formulas, setting.box, setting.parameters).resolve(boxes, coordinates, 2 * most);
+}
+
+} // namespace
+
+Exact examine_exact(const Setting& setting, double tolerance) {
+    const Problem& problem = setting.problem;
+    std::vector<Expr> formulas;
+    formulas.reserve(problem.fields.size());
+    for (const Field& field : problem.fields) {
+        formulas.push_back(field.exact.value_or(0));
+    }
+    Exact exact{.reference = {.solution = std::make_shared<Formulas>(formulas, setting.parameters),
+                              .parameters = setting.parameters}};
+    if (!std::ranges::all_of(problem.fields, [](const Field& field) { return field.exact.has_value(); }) ||
+        !problem.observations.empty() || std::ranges::any_of(problem.parameters, &Parameter::unknown)) {
+        return exact;
+    }
+    exact.reference.boxes = boxes_for(formulas, setting);
+    exact.violation = find_violation(setting, *exact.reference.solution, exact.reference.boxes, setting.parameters,
+                                     {.residual = std::clamp(1e-3 * tolerance, 1e-11, 1e-6)});
+    if (!exact.violation) {
+        exact.standing = is_smooth(formulas, setting) ? Exact::Standing::Proven : Exact::Standing::Plausible;
+    }
+    return exact;
+}
+
+} // namespace pinnate

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "classical/reference.hpp"
+#include "classical/setting.hpp"
+
+namespace pinnate {
+
+// What a problem's [exact] table is worth.
+struct Exact {
+    enum class Standing {
+        Unproven,  // absent, partial or wrong
+        Plausible, // its residuals vanish, but it has kinks or poles, at which they prove nothing
+        Proven,
+    };
+
+    Standing standing = Standing::Unproven;
+    std::optional<std::string> violation; // what it does not satisfy
+    Reference reference;                  // with 0 for the fields that the table leaves out
+};
+
+Exact examine_exact(const classical::Setting& setting, double tolerance);
+
+} // namespace pinnate
