@@ -1,0 +1,16 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts)
+
+# Everything but main(), so that tests drive the real window.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(pinnate_gui STATIC ${sources})
+set_target_properties(pinnate_gui PROPERTIES AUTOMOC ON)
+target_include_directories(pinnate_gui PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(pinnate_gui PRIVATE PINNATE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(pinnate_gui PUBLIC pinnate::engine Qt6::Widgets Qt6::Charts)
+qt_add_resources(pinnate_gui icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
+  FILES ${PROJECT_SOURCE_DIR}/resources/icons/pinnate.png)
+
+add_executable(pinnate main.cpp)
+target_link_libraries(pinnate PRIVATE pinnate_gui)
+install(TARGETS pinnate)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "problem/points.hpp"
+
+#include <QString>
+
+namespace pinnate {
+
+struct Tick {
+    double fraction = 0; // of the way along the axis
+    QString label;
+
+    bool operator==(const Tick&) const = default;
+};
+
+struct Axis {
+    QString title;
+    Interval range{0, 1};
+    bool logarithmic = false;
+
+    // Whether the value has a position: it is finite, and on a logarithmic axis positive.
+    [[nodiscard]] bool can_show(double value) const;
+    [[nodiscard]] double fraction_of(double value) const;
+    [[nodiscard]] double value_at(double fraction) const;
+    // Round values, no more than about `most` of them.
+    [[nodiscard]] std::vector<Tick> ticks(int most) const;
+
+    // Sets the range to just hold those values that can be shown, or whole decades around them. It is never empty.
+    void fit(std::span<const double> values);
+};
+
+} // namespace pinnate

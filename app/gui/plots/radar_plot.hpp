@@ -1,0 +1,55 @@
+#pragma once
+
+#include "plots/legend.hpp"
+
+#include <QWidget>
+
+#include <optional>
+
+namespace pinnate {
+
+// Costs of a few contenders, so that less is better on every spoke.
+struct Radar {
+    struct Reading {
+        std::optional<double> value; // none if it was not measured
+        QString text;
+    };
+    struct Spoke {
+        QString name;
+        std::vector<Reading> readings; // one per contender
+    };
+
+    std::vector<LegendEntry> contenders; // the first is in front
+    std::vector<Spoke> spokes;
+
+    // Each spoke has its largest value on the rim, and each ring inwards divides by ten, so that equal gaps are equal
+    // ratios on all spokes.
+    [[nodiscard]] int rings() const;
+    // From 0 at the centre, where a value of zero lies, to 1 on the rim.
+    [[nodiscard]] std::optional<double> radius(std::size_t spoke, std::size_t contender) const;
+};
+
+class RadarPlot : public QWidget {
+    Q_OBJECT
+
+public:
+    RadarPlot();
+
+    void set_radar(Radar radar);
+    [[nodiscard]] const Radar& radar() const { return m_radar; }
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    [[nodiscard]] QPointF direction(std::size_t spoke) const;
+    [[nodiscard]] QRectF label_place(std::size_t spoke, double rim) const;
+    [[nodiscard]] QRectF extent(double rim) const;
+    void draw_web(QPainter& painter, double rim) const;
+    void draw_contender(QPainter& painter, std::size_t contender, double rim) const;
+    void draw_label(QPainter& painter, std::size_t spoke, double rim) const;
+
+    Radar m_radar;
+};
+
+} // namespace pinnate

@@ -1,0 +1,137 @@
+#include "plots/run_plots.hpp"
+
+#include "text.hpp"
+#include "theme.hpp"
+
+#include <algorithm>
+
+namespace pinnate {
+namespace {
+
+double position(const HistoryEntry& entry, Abscissa abscissa) {
+    return abscissa == Abscissa::Seconds ? entry.seconds : entry.iteration;
+}
+
+Axis progress_axis(Abscissa abscissa) {
+    return {abscissa == Abscissa::Seconds ? QObject::tr("seconds") : QObject::tr("iterations")};
+}
+
+// Adds the curve of `read`, which gives an optional number, unless that is always missing.
+void add_curve(Curves& plot, LegendEntry key, std::span<const HistoryEntry> history, Abscissa abscissa, auto read) {
+    Curve curve{std::move(key)};
+    for (const HistoryEntry& entry : history) {
+        if (const std::optional<double> value = std::invoke(read, entry)) {
+            curve.points.emplace_back(position(entry, abscissa), *value);
+        }
+    }
+    if (!curve.points.empty()) {
+        plot.curves.push_back(std::move(curve));
+    }
+}
+
+// Terms come and go between stages, and several may share a name.
+std::vector<Curve> term_curves(std::span<const HistoryEntry> history, Abscissa abscissa) {
+    std::vector<Curve> curves;
+    std::map<std::string, std::size_t> index_of;
+    for (const HistoryEntry& entry : history) {
+        std::map<std::size_t, double> sums;
+        for (const TermLoss& term : entry.terms) {
+            const auto [found, is_new] = index_of.try_emplace(term.name, curves.size());
+            if (is_new) {
+                curves.push_back({{to_text(term.name), theme::series(curves.size() + 1), Stroke::Thin}});
+            }
+            sums[found->second] += term.loss;
+        }
+        for (const auto& [index, sum] : sums) {
+            curves[index].points.emplace_back(position(entry, abscissa), sum);
+        }
+    }
+    return curves;
+}
+
+} // namespace
+
+Curves loss_curves(std::span<const HistoryEntry> history, std::span<const HistoryEntry> scratch, double tolerance,
+                   Abscissa abscissa) {
+    Curves plot{.across = progress_axis(abscissa), .up = {.logarithmic = true}};
+    add_curve(plot, {QObject::tr("error"), theme::accent}, history, abscissa, &HistoryEntry::error);
+    add_curve(plot, {QObject::tr("loss"), theme::ink}, history, abscissa, &HistoryEntry::loss);
+    add_curve(plot, {QObject::tr("scratch error"), theme::accent.lighter(215)}, scratch, abscissa,
+              &HistoryEntry::error);
+    add_curve(plot, {QObject::tr("scratch loss"), theme::faint}, scratch, abscissa, &HistoryEntry::loss);
+    plot.fit_across();
+    if (!plot.curves.empty()) {
+        plot.curves.push_back({{QObject::tr("tolerance"), theme::accent, Stroke::Dashed},
+                               {{0, tolerance}, {plot.across.range.high, tolerance}}});
+    }
+    plot.fit_up();
+
+    // A term that is met exactly would otherwise stretch the axis down to rounding error.
+    const double floor = plot.up.range.low / 100;
+    for (Curve& term : term_curves(history, abscissa)) {
+        std::erase_if(term.points, [&](const QPointF& point) { return point.y() < floor; });
+        plot.curves.push_back(std::move(term));
+    }
+    plot.fit_up();
+    return plot;
+}
+
+Curves unknown_curves(const Problem& problem, std::span<const HistoryEntry> history) {
+    const Abscissa abscissa = Abscissa::Iterations;
+    Curves plot{.across = progress_axis(abscissa)};
+    std::size_t index = 0;
+    for (const Parameter& each : problem.parameters) {
+        if (each.unknown) {
+            add_curve(plot, {to_text(each.name), theme::series(index)}, history, abscissa, [&](const HistoryEntry& at) {
+                return index < at.unknowns.size() ? std::optional(at.unknowns[index]) : std::nullopt;
+            });
+            ++index;
+        }
+    }
+    std::vector<double> values;
+    for (Curve& curve : plot.curves) {
+        curve.key.name += " = " + format_number(curve.points.back().y());
+        std::ranges::transform(curve.points, std::back_inserter(values), &QPointF::y);
+    }
+    if (!values.empty()) {
+        const auto [least, most] = std::ranges::minmax(values);
+        plot.up.logarithmic = least > 0 && most > 30 * least;
+    }
+    plot.fit_across();
+    plot.fit_up();
+    return plot;
+}
+
+Radar cost_radar(const Run* adapted, const Run* scratch) {
+    Radar radar;
+    std::vector<const Run*> runs;
+    for (const auto& [run, colour] : {std::pair(adapted, theme::accent), std::pair(scratch, theme::warning)}) {
+        if (run != nullptr) {
+            const std::string outcome =
+                run->ending == Ending::Stopped ? describe(run->ending) : describe(run->assessment.verdict);
+            radar.contenders.push_back({to_text(run->strategy + ", " + outcome), colour});
+            runs.push_back(run);
+        }
+    }
+    const auto add_spoke = [&](const QString& name, auto read, QString (*format)(double)) {
+        Radar::Spoke spoke{name};
+        for (const Run* run : runs) {
+            const std::optional<double> value = std::invoke(read, *run);
+            spoke.readings.push_back({value, value ? format(*value) : QObject::tr("none")});
+        }
+        radar.spokes.push_back(std::move(spoke));
+    };
+    if (!runs.empty()) {
+        // The longest name is on top, where there is room for it.
+        add_spoke(QObject::tr("Multiply-accumulates"), &Run::multiply_accumulates, format_count);
+        add_spoke(QObject::tr("Time"), &Run::train_seconds, format_seconds);
+        add_spoke(QObject::tr("Epochs"), &Run::iterations, format_count);
+        add_spoke(QObject::tr("Loss"), &Run::loss, format_error);
+        add_spoke(QObject::tr("Error"), [](const Run& run) { return run.assessment.error; }, format_error);
+        add_spoke(QObject::tr("Points"), &Run::points, format_count);
+        add_spoke(QObject::tr("Parameters"), &Run::trained_weights, format_count);
+    }
+    return radar;
+}
+
+} // namespace pinnate

@@ -1,0 +1,44 @@
+#include "text.hpp"
+
+#include <QObject>
+
+#include <cmath>
+
+namespace pinnate {
+namespace {
+
+QString with_short_exponent(QString number) {
+    return number.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e");
+}
+
+} // namespace
+
+QString format_number(double value, int digits) {
+    return with_short_exponent(QString::number(value, 'g', digits));
+}
+
+QString format_error(double value) {
+    return value == 0 ? "0" : with_short_exponent(QString::number(value, 'e', 1));
+}
+
+QString format_seconds(double seconds) {
+    if (seconds < 0.1) {
+        return QObject::tr("%1 ms").arg(format_number(seconds * 1000, 3));
+    }
+    return QObject::tr("%1 s").arg(seconds, 0, 'f', seconds < 10 ? 2 : 1);
+}
+
+QString format_count(double count) {
+    if (count < 10000) {
+        return QString::number(count, 'f', 0);
+    }
+    for (const char* prefix : {"k", "M", "G", "T"}) {
+        count /= 1000;
+        if (count < 999.5) {
+            return format_number(count, 3) + ' ' + prefix;
+        }
+    }
+    return format_number(count / 1000, 3) + " P";
+}
+
+} // namespace pinnate

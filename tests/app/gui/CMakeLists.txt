@@ -1,0 +1,11 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+
+foreach(subject plots window)
+  add_executable(test_${subject} ${subject}_test.cpp)
+  set_target_properties(test_${subject} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_compile_options(test_${subject} PRIVATE -O0)
+  target_link_libraries(test_${subject} PRIVATE pinnate_gui Qt6::Test)
+  add_test(NAME "gui: ${subject}" COMMAND test_${subject})
+  set_tests_properties("gui: ${subject}" PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+endforeach()
+target_sources(test_window PRIVATE user.cpp)

@@ -1,0 +1,143 @@
+#include "user.hpp"
+
+#include <QAbstractItemView>
+#include <QApplication>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMenu>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QTest>
+
+namespace pinnate {
+
+User::User() {
+    m_watch.callOnTimeout([this] { answer_dialog(); });
+    m_watch.start(10);
+    window.resize(1280, 720);
+    window.show();
+    window.open("burgers");
+}
+
+User::~User() {
+    QTest::qVerify(m_answers.empty(), "m_answers.empty()", "An expected dialog never came.", __FILE__, __LINE__);
+}
+
+QString User::label(const char* name) const {
+    return find<QLabel>(name).text();
+}
+
+void User::click(const char* button) const {
+    auto& found = find<QAbstractButton>(button);
+    QTest::mouseClick(&found, Qt::LeftButton, {}, {8, found.height() / 2});
+}
+
+void User::fill(const char* field, const QString& text) const {
+    QTest::keySequence(&find<QLineEdit>(field), QKeySequence::SelectAll);
+    QTest::keyClicks(&find<QLineEdit>(field), text);
+}
+
+void User::choose(const char* combo, const QString& item) const {
+    auto& box = find<QComboBox>(combo);
+    const int row = box.findText(item);
+    if (row < 0) {
+        throw std::runtime_error("There is no choice named " + item.toStdString());
+    }
+    QTest::keyClick(&box, Qt::Key_Space);
+    QTest::keyClick(box.view(), Qt::Key_Home);
+    for (int step = 0; step < row; ++step) {
+        QTest::keyClick(box.view(), Qt::Key_Down);
+    }
+    QTest::keyClick(box.view(), Qt::Key_Return);
+}
+
+void User::press(const QKeySequence& shortcut) {
+    window.activateWindow();
+    wait_until([this] { return QGuiApplication::focusWindow() == window.windowHandle(); });
+    QTest::keySequence(&window, shortcut);
+}
+
+void User::pick_from_menu(const char* action) {
+    for (QMenu* menu : window.findChildren<QMenu*>()) {
+        for (QAction* item : menu->actions()) {
+            if (item->objectName() == action) {
+                menu->popup(window.pos());
+                QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(item).center());
+                return;
+            }
+        }
+    }
+    throw std::runtime_error(std::string("There is no menu item named ") + action);
+}
+
+void User::type_problem(const QString& text) const {
+    auto& editor = find<QPlainTextEdit>("editor");
+    QTest::keySequence(&editor, QKeySequence::SelectAll);
+    for (const QString& line : text.split('\n')) {
+        QTest::keyClicks(&editor, line);
+        QTest::keyClick(&editor, Qt::Key_Return);
+    }
+}
+
+void User::replace_in_problem(const QString& old_text, const QString& new_text) const {
+    auto& editor = find<QPlainTextEdit>("editor");
+    editor.moveCursor(QTextCursor::End);
+    if (!editor.find(old_text, QTextDocument::FindBackward)) {
+        throw std::runtime_error("The problem does not say " + old_text.toStdString());
+    }
+    QTest::keyClicks(&editor, new_text);
+}
+
+void User::click_and_wait(const char* button) const {
+    click(button);
+    wait_for_work();
+}
+
+void User::wait_for_work() const {
+    wait_until([this] { return !window.document().work(); });
+    QCoreApplication::processEvents();
+    QCoreApplication::processEvents();
+}
+
+void User::wait_until(const std::function<bool()>& condition) {
+    if (!QTest::qWaitFor(condition, 120'000)) {
+        throw std::runtime_error("What the test waited for never happened.");
+    }
+}
+
+void User::will_name_file(const QString& path) {
+    m_answers.emplace_back([path](QWidget* dialog) {
+        auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
+        QVERIFY(name != nullptr);
+        QTest::keySequence(name, QKeySequence::SelectAll);
+        QTest::keyClicks(name, path);
+        QTest::keyClick(name, Qt::Key_Return);
+    });
+}
+
+void User::will_answer(QMessageBox::StandardButton button) {
+    m_answers.emplace_back([this, button](QWidget* dialog) {
+        auto* box = qobject_cast<QMessageBox*>(dialog);
+        QVERIFY(box != nullptr && box->button(button) != nullptr);
+        last_message = box->text();
+        QTest::mouseClick(box->button(button), Qt::LeftButton);
+    });
+}
+
+void User::answer_dialog() {
+    auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+    if (dialog == nullptr) {
+        return;
+    }
+    if (m_answers.empty()) {
+        const QString text = dialog->windowTitle() + ": " + dialog->property("text").toString();
+        dialog->reject();
+        QFAIL(qPrintable("An unexpected dialog came. " + text));
+    }
+    const auto answer = std::move(m_answers.front());
+    m_answers.pop_front();
+    answer(dialog);
+}
+
+} // namespace pinnate
