@@ -2,7 +2,7 @@
 
 #include "expression/calculus.hpp"
 #include "problem/evaluator.hpp"
-#include "problem/patch.hpp"
+#include "problem/lifts.hpp"
 #include "problem/reading/coordinate_system.hpp"
 #include "problem/switches.hpp"
 
@@ -14,8 +14,6 @@
 
 namespace pinnate {
 namespace {
-
-constexpr double pi = std::numbers::pi;
 
 Box box_of(const Problem& problem) {
     const std::vector<double> parameters = problem.parameter_values();
@@ -97,7 +95,7 @@ void set_box_corners(Geometry& geometry) {
     for (const Geometry::Side& first : geometry.sides) {
         for (const Geometry::Side& second : geometry.sides) {
             if (first.coordinate < second.coordinate) {
-                geometry.corners.push_back({{first.value, second.value}, pi / 2});
+                geometry.corners.push_back({{first.value, second.value}, std::numbers::pi / 2});
             }
         }
     }
@@ -143,16 +141,9 @@ bool in_box(const Box& box, std::span<const double> point, std::span<const doubl
     return true;
 }
 
-// Leaves of each patch only the points that have the domain on both sides.
-void keep_between_sites(const Geometry& geometry, const std::optional<Place::Fixed>& plane, Patch& patch) {
-    patch.full = false;
-    patch.lift = [&geometry, plane, lift = patch.lift](Points points, const Patch& self) {
-        if (plane) {
-            points.normals.assign(geometry.box.size(), std::vector<double>(points.size()));
-            std::ranges::fill(points.normals[plane->coordinate], 1);
-        } else {
-            points = lift(std::move(points), self);
-        }
+// Keeps the points of an interface that have the domain on both sides.
+Filter between_sites(const Geometry& geometry) {
+    return [&geometry](const Points& points) {
         const std::array<Points, 2> sites = move_apart(geometry, points);
         std::vector<double> point(geometry.box.size());
         return keep_if(points, [&](std::size_t i) {
@@ -294,7 +285,10 @@ std::array<Points, 2> Domain::sample(const Interface& interface, std::size_t cou
     std::vector<Patch> patches = interface.plane ? patches_of(geometry, Place{.fixed = {*interface.plane}}, within)
                                                  : patches_of(geometry, interface.level, within);
     for (Patch& patch : patches) {
-        keep_between_sites(geometry, interface.plane, patch);
+        if (interface.plane) {
+            patch.lift = with_normal(interface.plane->coordinate, 1);
+        }
+        patch.filters.push_back(between_sites(geometry));
     }
     return move_apart(geometry, sample_patches(geometry, patches, count, random));
 }

@@ -25,6 +25,46 @@ std::vector<Expr> slopes_of(const Expr& residual) {
     return slopes;
 }
 
+// Each delta spread over the domain, with a tilt so that its derivative is felt too.
+Expr with_loads_spread(const Constraint& constraint, const Problem& problem, const Domain& domain) {
+    return expand(substitute(constraint.written, [&](const Expr& part) -> std::optional<Expr> {
+        if (part->op != Op::Delta) {
+            return contains(part, Op::Delta) ? std::nullopt : std::optional(part);
+        }
+        const Expr argument = expand(part->operands[0]);
+        const Signal signal = measure_signal(argument, {}, domain, problem.parameter_values());
+        const double range = std::sqrt(12) * signal.deviation;
+        return (1 + (argument - signal.mean) / range) / range;
+    }));
+}
+
+Rates exposure_of(const Place& place, const Points& points, const Problem& problem, const Domain& domain) {
+    Rates exposure(domain.box().size());
+    const Expr measure = domain.measure();
+    const Evaluator weight({&measure, 1}, {});
+    const auto total = [&](const Points& set, std::span<const double> factors) {
+        const std::vector<double> weights = weight.run(set)[0];
+        double sum = 0;
+        for (std::size_t i = 0; i < set.size(); ++i) {
+            sum += set.weights[i] * weights[i] * (factors.empty() ? 1 : std::abs(factors[i]));
+        }
+        return sum;
+    };
+    Place same_time{.fixed = place.fixed};
+    std::erase_if(same_time.fixed, [&](const Place::Fixed& fixed) { return fixed.coordinate != problem.time; });
+    if (!points.normals.empty() && place.fixed.size() <= same_time.fixed.size() + 1) {
+        Random random(1);
+        const double volume = total(domain.sample(same_time, 64, random), {});
+        for (std::size_t c = 0; c < exposure.size(); ++c) {
+            exposure[c] =
+                std::isnormal(volume) ? total(points, points.normals[c]) / volume : 1 / domain.box()[c].length();
+        }
+    } else if (place.fixed.size() == 1 && same_time.fixed.empty()) { // a support inside the domain
+        exposure[place.fixed[0].coordinate] = 1 / domain.box()[place.fixed[0].coordinate].length();
+    }
+    return exposure;
+}
+
 } // namespace
 
 Expr at_centres(const Expr& formula, const FieldEstimates& fields, const Problem& problem, const Domain& domain) {
@@ -51,18 +91,15 @@ double Sensitivity::stiffness(int field, const Rates& rates) const {
     return total;
 }
 
-double Sensitivity::natural_rate(int field, int coordinate, Rates rates) const {
-    std::ptrdiff_t order = 0;
-    double leading = 0;
+std::pair<double, double> Sensitivity::leading(int field, int coordinate) const {
+    std::pair<double, double> highest;
     for (const auto& [jet, size] : sizes) {
-        const std::ptrdiff_t count = std::ranges::count(jet.derivative, coordinate);
-        if (jet.field == field && size > 0 && count > order && count == std::ssize(jet.derivative)) {
-            order = count;
-            leading = size;
+        const std::ptrdiff_t order = std::ranges::count(jet.derivative, coordinate);
+        if (jet.field == field && size > 0 && order > 0 && order == std::ssize(jet.derivative)) {
+            highest = std::max(highest, {static_cast<double>(order), size});
         }
     }
-    rates[coordinate] = 0;
-    return order == 0 ? 0 : std::pow(stiffness(field, rates) / leading, 1 / static_cast<double>(order));
+    return highest;
 }
 
 double Sensitivity::size_of(const Jet& jet) const {
@@ -106,6 +143,24 @@ Sensitivity Linearisation::about(const FieldEstimates& fields) const {
         sensitivity.sizes.emplace_back(m_jets[j], typical_size(std::move(slopes[j])));
     }
     return sensitivity;
+}
+
+Relation relate(const Constraint& constraint, const FieldEstimates& fields, const Problem& problem,
+                const Domain& domain) {
+    const Expr loaded =
+        contains(constraint.written, Op::Delta) ? with_loads_spread(constraint, problem, domain) : constraint.residual;
+    const Expr local = substitute(loaded, [&](const Expr& part) {
+        return part->op == Op::Integral ? std::optional(at_centres(part, fields, problem, domain)) : std::nullopt;
+    });
+    Relation relation{Linearisation(local, constraint.place, domain, problem.parameter_values())};
+    const std::vector<Jet>& jets = relation.slopes.jets();
+    const bool states_value = jets.size() == 1 && jets[0].derivative.empty() && !constraint.place.fixed.empty();
+    if (!states_value) {
+        const Expr forcing = at_centres(local, fields, problem, domain);
+        relation.forcing = measure_signal(forcing, constraint.place, domain, problem.parameter_values());
+    }
+    relation.exposure = exposure_of(constraint.place, relation.slopes.points(), problem, domain);
+    return relation;
 }
 
 } // namespace pinnate

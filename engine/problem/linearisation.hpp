@@ -27,8 +27,8 @@ struct Sensitivity {
 
     // The residual's change when a field varies by 1 at the given rates.
     [[nodiscard]] double stiffness(int field, const Rates& rates) const;
-    // The rate along `coordinate` at which the field's highest derivative by it balances its other terms; 0 if none.
-    [[nodiscard]] double natural_rate(int field, int coordinate, Rates rates) const;
+    // The order and the size of the field's highest derivative by one coordinate alone; zeros if it has none.
+    [[nodiscard]] std::pair<double, double> leading(int field, int coordinate) const;
     [[nodiscard]] double size_of(const Jet& jet) const;
 };
 
@@ -49,5 +49,15 @@ private:
     Points m_points;
     std::optional<Sensitivity> m_constant;
 };
+
+// A constraint, as the balance of terms sees it.
+struct Relation {
+    Linearisation slopes;
+    Signal forcing; // its residual with the fields at their centres
+    Rates exposure; // per coordinate, the area of its place that faces along it, per volume of the domain
+};
+
+Relation relate(const Constraint& constraint, const FieldEstimates& fields, const Problem& problem,
+                const Domain& domain);
 
 } // namespace pinnate

@@ -4,6 +4,12 @@
 
 namespace pinnate {
 
+struct Patch;
+
+// Moves points onto a patch, sets their normals and drops those that miss it.
+using Lift = std::function<Points(Points, const Patch&)>;
+using Filter = std::function<Points(const Points&)>;
+
 // A piece of a place that is a graph over a box, so that random points and quadrature rules are both spread over that
 // box and then lifted.
 struct Patch {
@@ -15,11 +21,11 @@ struct Patch {
     bool shared = false;
     // Whether the region's faces cut it.
     bool trimmed = false;
-    // Whether every point spread over the cell gives one of the patch.
-    bool full = false;
-    // Moves points onto the patch, sets their normals and drops those that miss it. May be empty.
-    std::function<Points(Points, const Patch&)> lift;
+    Lift lift; // may be empty
+    std::vector<Filter> filters;
 
+    // Whether every point spread over the cell gives one of the patch.
+    [[nodiscard]] bool full() const { return !across && !trimmed && filters.empty(); }
     // The coordinates to spread points along.
     [[nodiscard]] std::vector<int> axes() const;
     // Of the cell along those, in the box scaled to a cube.

@@ -220,7 +220,7 @@ Points integrate_patches(const Geometry& geometry, const std::vector<Patch>& pat
     for (const Patch& patch : patches) {
         constexpr double look = 256;
         const double yield =
-            patch.full ? 1 : static_cast<double>(integrate_patch(geometry, patch, look, random).size()) / look;
+            patch.full() ? 1 : static_cast<double>(integrate_patch(geometry, patch, look, random).size()) / look;
         if (yield > 0) {
             dimensions = std::max(dimensions, patch.axes().size());
         }

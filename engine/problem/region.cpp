@@ -167,7 +167,8 @@ std::optional<Vector3> Region::outward(const Face& face, const Vector3& point, c
     const Vector3 normal = unit(face.gradient(point));
     const Straddle sides = straddle(point, normal);
     const bool behind = holds(sides[0]);
-    if (behind == holds(sides[1]) || !separates(part.node, sides)) {
+    const bool whole = part.node + 1 == std::ssize(m_nodes);
+    if (behind == holds(sides[1]) || !(whole || separates(part.node, sides))) {
         return {};
     }
     const auto owner = std::ranges::find_if(part.primitives, [&](int node) { return separates(node, sides); });

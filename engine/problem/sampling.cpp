@@ -82,7 +82,7 @@ struct Survey {
 Survey survey(const Geometry& geometry, const Patch& patch, std::size_t count, Random& random) {
     Survey found{.patch = &patch, .measure = patch.scaled_measure(geometry.box)};
     const std::vector<int> axes = patch.axes();
-    if (patch.full) {
+    if (patch.full()) {
         return found;
     }
     for (const std::size_t seeds : {std::size_t{64}, std::clamp<std::size_t>(4 * count, 1024, 8192)}) {
@@ -146,16 +146,19 @@ Points spread_points(const Patch& patch, std::size_t count, Random& random) {
 
 Points lift_points(const Geometry& geometry, const Patch& patch, Points seeds, bool blend) {
     Points points = patch.lift ? patch.lift(std::move(seeds), patch) : std::move(seeds);
-    if (!patch.across) {
-        return points;
+    if (patch.across) {
+        const std::vector<int> axes = patch.axes();
+        points = keep_if(points, [&](std::size_t i) {
+            const Slope slope = slope_at(geometry, patch, axes, points, i);
+            const bool blended = patch.shared && blend;
+            points.weights[i] *= slope.stretch * (blended ? slope.facing : 1);
+            return blended ? std::isfinite(slope.stretch) : !patch.shared || slope.steepest;
+        });
     }
-    const std::vector<int> axes = patch.axes();
-    return keep_if(points, [&](std::size_t i) {
-        const Slope slope = slope_at(geometry, patch, axes, points, i);
-        const bool blended = patch.shared && blend;
-        points.weights[i] *= slope.stretch * (blended ? slope.facing : 1);
-        return blended ? std::isfinite(slope.stretch) : !patch.shared || slope.steepest;
-    });
+    for (const Filter& filter : patch.filters) {
+        points = filter(points);
+    }
+    return points;
 }
 
 Points sample_patches(const Geometry& geometry, const std::vector<Patch>& patches, std::size_t count, Random& random) {

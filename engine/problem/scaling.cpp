@@ -15,13 +15,6 @@ constexpr double pi = std::numbers::pi;
 // The deviation of a ramp or an arch, per unit of its height.
 constexpr double arch = 0.4;
 
-// A constraint, as the balance of terms sees it.
-struct Relation {
-    Linearisation slopes;
-    Signal forcing; // its residual with the fields at their centres
-    Rates exposure; // per coordinate, the area of its place that faces along it, per volume of the domain
-};
-
 // The higher the derivative by time, and then overall, the more a term governs its field.
 std::pair<std::ptrdiff_t, std::ptrdiff_t> rank_in(const Relation& relation, int field, std::optional<int> time) {
     std::pair<std::ptrdiff_t, std::ptrdiff_t> rank{-1, -1};
@@ -48,10 +41,10 @@ public:
             m_fields.push_back({signal.mean, signal.deviation, slowest, faster(slowest, signal.rates)});
         }
         for (const Constraint& equation : problem.equations) {
-            m_equations.push_back(relate(equation));
+            m_equations.push_back(relate(equation, m_fields, problem, m_domain));
         }
         for (const Constraint& condition : problem.conditions) {
-            m_conditions.push_back(relate(condition));
+            m_conditions.push_back(relate(condition, m_fields, problem, m_domain));
         }
     }
 
@@ -82,63 +75,6 @@ private:
 
     static bool varies(const FieldEstimate& estimate) {
         return std::isnormal(estimate.spread) && estimate.spread > 1e-11 * std::abs(estimate.centre);
-    }
-
-    // Each delta spread over the domain, with a tilt so that its derivative is felt too.
-    [[nodiscard]] Expr with_loads_spread(const Constraint& constraint) const {
-        return expand(substitute(constraint.written, [&](const Expr& part) -> std::optional<Expr> {
-            if (part->op != Op::Delta) {
-                return contains(part, Op::Delta) ? std::nullopt : std::optional(part);
-            }
-            const Expr argument = expand(part->operands[0]);
-            const Signal signal = measure_signal(argument, {}, m_domain, m_parameters);
-            const double range = std::sqrt(12) * signal.deviation;
-            return (1 + (argument - signal.mean) / range) / range;
-        }));
-    }
-
-    [[nodiscard]] Rates exposure_of(const Place& place, const Points& points) const {
-        Rates exposure(box().size());
-        const Expr measure = m_domain.measure();
-        const Evaluator weight({&measure, 1}, {});
-        const auto total = [&](const Points& set, std::span<const double> factors) {
-            const std::vector<double> weights = weight.run(set)[0];
-            double sum = 0;
-            for (std::size_t i = 0; i < set.size(); ++i) {
-                sum += set.weights[i] * weights[i] * (factors.empty() ? 1 : std::abs(factors[i]));
-            }
-            return sum;
-        };
-        Place same_time{.fixed = place.fixed};
-        std::erase_if(same_time.fixed, [&](const Place::Fixed& fixed) { return fixed.coordinate != m_problem.time; });
-        if (!points.normals.empty() && place.fixed.size() <= same_time.fixed.size() + 1) {
-            Random random(1);
-            const double volume = total(m_domain.sample(same_time, 64, random), {});
-            for (std::size_t c = 0; c < exposure.size(); ++c) {
-                exposure[c] = std::isnormal(volume) ? total(points, points.normals[c]) / volume : 1 / box()[c].length();
-            }
-        } else if (place.fixed.size() == 1 && same_time.fixed.empty()) { // a support inside the domain
-            exposure[place.fixed[0].coordinate] = 1 / box()[place.fixed[0].coordinate].length();
-        }
-        return exposure;
-    }
-
-    [[nodiscard]] Relation relate(const Constraint& constraint) const {
-        const Expr loaded =
-            contains(constraint.written, Op::Delta) ? with_loads_spread(constraint) : constraint.residual;
-        const Expr local = substitute(loaded, [&](const Expr& part) {
-            return part->op == Op::Integral ? std::optional(at_centres(part, m_fields, m_problem, m_domain))
-                                            : std::nullopt;
-        });
-        Relation relation{Linearisation(local, constraint.place, m_domain, m_parameters)};
-        const std::vector<Jet>& jets = relation.slopes.jets();
-        const bool states_value = jets.size() == 1 && jets[0].derivative.empty() && !constraint.place.fixed.empty();
-        if (!states_value) {
-            const Expr forcing = at_centres(local, m_fields, m_problem, m_domain);
-            relation.forcing = measure_signal(forcing, constraint.place, m_domain, m_parameters);
-        }
-        relation.exposure = exposure_of(constraint.place, relation.slopes.points());
-        return relation;
     }
 
     // Those that hold the field's highest derivative. People list equations in the order of their fields, which
@@ -216,10 +152,16 @@ private:
         for (const Jet& jet : condition.slopes.jets()) {
             axes.insert(jet.derivative.begin(), jet.derivative.end());
         }
-        double layer = 0; // its share of the domain
+        double layer = 0;  // its share of the domain
+        double inflow = 0; // as a source in the equation, per unit of amplitude
         for (const int c : axes) {
-            inward[c] = std::max(equation.natural_rate(index, c, rates), pi / 2 / box()[c].length());
+            const auto [order, size] = equation.leading(index, c);
+            Rates others = rates;
+            others[c] = 0;
+            const double natural = order > 0 ? std::pow(equation.stiffness(index, others) / size, 1 / order) : 0;
+            inward[c] = std::max(natural, pi / 2 / box()[c].length());
             layer += condition.exposure[c] / inward[c];
+            inflow += condition.exposure[c] * size * std::pow(inward[c], order - 1);
         }
         const double amplitude = response(condition, index, inward, forcing);
         const double bulk = equation.stiffness(index, rates);
@@ -227,7 +169,7 @@ private:
             return amplitude;
         }
         // What flows in may also build up throughout the domain.
-        return amplitude * std::max(std::sqrt(std::min(1.0, layer)), layer * equation.stiffness(index, inward) / bulk);
+        return amplitude * std::max(std::sqrt(std::min(1.0, layer)), inflow / bulk);
     }
 
     void raise(int index, double spread, const Rates& rates) {
@@ -306,6 +248,9 @@ private:
         Random random(1);
         const double start = runs_backwards(m_problem) ? box()[time].high : box()[time].low;
         const Points points = m_domain.sample({.fixed = {{time, start}}}, 64, random);
+        if (points.size() == 0) {
+            return false;
+        }
         const Points values{Evaluator(initial, m_parameters).run(points)};
         const std::size_t peak = std::ranges::max_element(values.coordinates[0]) - values.coordinates[0].begin();
         const std::optional<LumpedHistory> history =

@@ -86,6 +86,42 @@ Signal measure_signal(const Expr& formula, const Place& place, const Domain& dom
     return signal;
 }
 
+Signal measure_signal(const Observations& observations, const Box& box) {
+    Signal signal = summarise(observations.values);
+    const std::size_t stride = observations.values.size() / 100 + 1;
+    const std::size_t count = observations.values.size() / stride;
+    if (count < 20 || signal.deviation == 0) {
+        return signal;
+    }
+    std::vector<std::pair<double, double>> pairs; // squares of a distance, and of the difference over it
+    for (std::size_t i = 0; i < count * stride; i += stride) {
+        for (std::size_t j = 0; j < i; j += stride) {
+            double distance = 0;
+            for (std::size_t c = 0; c < box.size(); ++c) {
+                const std::vector<double>& column = observations.points.coordinates[c];
+                distance += std::pow((column[i] - column[j]) / box[c].length(), 2);
+            }
+            pairs.emplace_back(distance, std::pow(observations.values[i] - observations.values[j], 2));
+        }
+    }
+    std::ranges::sort(pairs);
+    // Noise adds as much to the nearest pairs as to the next nearest, so their difference is free of it.
+    const auto mean_within = [&](std::size_t rank) {
+        std::array<double, 3> sums{};
+        for (std::size_t k = 0; k < pairs.size() && pairs[k].first <= pairs[rank].first * (1 + 1e-9); ++k) {
+            sums = {sums[0] + pairs[k].first, sums[1] + pairs[k].second, sums[2] + 1};
+        }
+        return std::pair(sums[0] / sums[2], sums[1] / sums[2]);
+    };
+    const auto [near, near_change] = mean_within(count);
+    const auto [far, far_change] = mean_within(4 * count);
+    const double slope = far > near ? std::sqrt(std::max(0.0, far_change - near_change) / (far - near)) : 0;
+    for (const Interval& range : box) {
+        signal.rates.push_back(slope / signal.deviation / range.length());
+    }
+    return signal;
+}
+
 double typical_size(std::vector<double> values) {
     std::erase_if(values, [](double value) { return !std::isfinite(value) || value == 0; });
     if (values.empty()) {

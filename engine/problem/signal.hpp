@@ -23,6 +23,9 @@ Signal summarise(std::span<const double> values);
 Signal measure_signal(const Expr& formula, const Place& place, const Domain& domain,
                       std::span<const double> parameters);
 
+// For scattered, noisy values. Their rates are taken to be the same along each coordinate, in lengths of the box.
+Signal measure_signal(const Observations& observations, const Box& box);
+
 // The mean magnitude, without the largest tenth, which a pole such as 1/r would fill.
 double typical_size(std::vector<double> values);
 

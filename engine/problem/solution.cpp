@@ -146,7 +146,13 @@ private:
 double quantity_value(const Quantity& quantity, const Problem& problem, const Solution& solution) {
     if (quantity.kind != Quantity::Kind::Value) {
         const double sign = quantity.kind == Quantity::Kind::Maximum ? 1 : -1;
-        return sign * PeakSearch(sign * quantity.expr, quantity.place, problem, solution).run();
+        double peak = PeakSearch(sign * quantity.expr, quantity.place, problem, solution).run();
+        // Points inside a shape close in only slowly on a peak that lies on its curved boundary.
+        if (Place rim = quantity.place; problem.shape && rim.surface == Place::Surface::None) {
+            rim.surface = Place::Surface::Boundary;
+            peak = std::max(peak, PeakSearch(sign * quantity.expr, rim, problem, solution).run());
+        }
+        return sign * peak;
     }
     Random random(1);
     const Points points = Domain(problem).sample(quantity.place, 1, random);

@@ -44,7 +44,7 @@ public:
     std::vector<StatedValues> read() && {
         for (const Observations& each : m_problem.observations) {
             if (each.expr->op == Op::Field && each.expr->derivative.empty()) {
-                const Signal signal = summarise(each.values);
+                const Signal signal = measure_signal(each, m_domain.box());
                 m_sources[each.expr->index].push_back(
                     {signal, std::min(20.0, static_cast<double>(each.values.size()))});
                 m_stated[each.expr->index].observed |= each.values.size() >= 5 && signal.deviation > 0;
