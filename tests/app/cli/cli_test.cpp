@@ -1,0 +1,189 @@
+#include "archive/csv.hpp"
+#include "archive/files.hpp"
+#include "archive/safetensors.hpp"
+#include "base/stopwatch.hpp"
+#include "study/project.hpp"
+#include "support/catch.hpp"
+#include "support/scratch_folder.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <sys/wait.h>
+
+#include <cmath>
+#include <numbers>
+
+using namespace pinnate;
+using nlohmann::json;
+
+namespace {
+
+constexpr std::size_t output_limit = 10'000'000;
+
+// Logistic growth: u = 1/(1 + 4 exp(-k t)).
+constexpr const char* growth = R"toml(title = "Growth"
+fields = ["u"]
+equations = ["u_t = k*u*(1 - u)"]
+conditions = ["u = 0.2 at t = 0"]
+[domain]
+t = [0, 2]
+[parameters]
+k = { value = 1.5, range = [1, 2] }
+c = 3
+[quantities]
+last = "u at t = 2"
+)toml";
+
+double exact(double k, double t) {
+    return 1 / (1 + 4 * std::exp(-k * t));
+}
+
+struct Outcome {
+    int status = 0;
+    std::string out;
+    std::string err;
+};
+
+// Runs the real program in a folder that holds growth.toml.
+class Shell {
+public:
+    Shell() { write_file(folder / "growth.toml", growth); }
+
+    Outcome operator()(const std::string& arguments, const std::string& prefix = "") const {
+        const std::string command = fmt::format("cd '{}' && XDG_DATA_HOME=$PWD {} '{}' >out 2>err {}",
+                                                folder.path().string(), prefix, PINNATE_CLI, arguments);
+        const int status = std::system(command.c_str());
+        return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("out"), read("err")};
+    }
+
+    [[nodiscard]] std::string read(const std::string& name) const { return read_file(folder / name, output_limit); }
+
+    ScratchFolder folder;
+};
+
+} // namespace
+
+TEST_CASE("solve, eval and export give the right numbers") {
+    const Shell cli;
+    const Outcome solved = cli("solve growth.toml --set k=pi/2 --out a.pinnate --json");
+    REQUIRE(solved.err.empty());
+    REQUIRE(solved.status == 0);
+    const double k = std::numbers::pi / 2;
+    const json report = json::parse(solved.out);
+    CHECK(report.at("verdict") == "verified");
+    CHECK(report.at("error") <= 1e-3);
+    CHECK(report.at("library").is_null());
+    CHECK(report.at("unknowns") == json::object());
+    CHECK_THAT(report.at("quantities").at("last").at("value").get<double>(), WithinAbs(exact(k, 2), 2e-3));
+
+    std::filesystem::remove(cli.folder / "growth.toml");
+    write_file(cli.folder / "points.csv", "t\n1.5\n0.25\n");
+    const CsvTable table = parse_csv(cli("eval a.pinnate --points points.csv --also -k*u --also c").out, "out");
+    REQUIRE(table.headers == std::vector<std::string>{"t", "u", "-k*u", "c"});
+    CHECK_THAT(table.columns[1].at(0), WithinAbs(exact(k, 1.5), 2e-3));
+    CHECK_THAT(table.columns[1].at(1), WithinAbs(exact(k, 0.25), 2e-3));
+    CHECK_THAT(table.columns[2].at(0), WithinRel(-k * table.columns[1][0], 1e-15));
+
+    REQUIRE(cli("export a.pinnate --out a.safetensors").status == 0);
+    CHECK(decode_safetensors(cli.read("a.safetensors")).contains("pieces.0.networks.0.layers.0.weight"));
+}
+
+TEST_CASE("an unverified run has status 3, and every run joins the project") {
+    const Shell cli;
+    const std::string brief = "solve growth.toml --iterations 2 --tolerance 1e-7 --seed 010 --out a.pinnate";
+    const Outcome first = cli(brief);
+    CHECK(first.status == 3);
+    CHECK_THAT(first.out, ContainsSubstring("Growth: inaccurate"));
+    const Outcome second = cli(brief + " --no-check --json");
+    CHECK(second.status == 0);
+    CHECK(json::parse(second.out).at("verdict") == "unchecked");
+    CHECK(json::parse(second.out).at("checked_by").is_null());
+    const Project project = load_project(cli.folder / "a.pinnate");
+    REQUIRE(project.runs.size() == 2);
+    CHECK(project.runs[0].assessment.verdict == Verdict::Inaccurate);
+    CHECK(project.runs[1].options.seed == 10);
+}
+
+TEST_CASE("Ctrl-C stops training and saves the best so far") {
+    const Shell cli;
+    const Stopwatch clock;
+    const Outcome outcome = cli("solve burgers --library none --tolerance 1e-9 --out a.pinnate --json",
+                                "timeout --preserve-status --signal INT 1");
+    CHECK(clock.seconds() < 20);
+    CHECK(outcome.status == 3);
+    CHECK(json::parse(outcome.out).at("ending") == "stopped");
+    CHECK(load_project(cli.folder / "a.pinnate").runs.at(0).ending == Ending::Stopped);
+}
+
+TEST_CASE("bad input has status 2, a reason and no output") {
+    const auto [arguments, message] = GENERATE(table<std::string, std::string>({
+        {"", "Subcommands"},
+        {"slove growth.toml", "slove"},
+        {"solve missing.toml --json", "neither a file nor a built-in problem"},
+        {"solve growth.toml --seed -1", "not negative"},
+        {"solve growth.toml --tolerance 0", "tolerance"},
+        {"solve growth.toml --set k", "NAME=VALUE"},
+        {"solve growth.toml --set k=1,5", "--set k=1,5"},
+        {"solve growth.toml --set k=t", "only numbers and parameters"},
+        {"solve growth.toml --set k=1/0", "--set k=1/0"},
+        {"solve growth.toml --set k=1 --set k=2", "set twice"},
+        {"solve growth.toml --set kappa=1", "kappa"},
+        {"solve growth.toml --library missing", "neither a file nor an installed library"},
+        {"solve growth.toml --out missing/a.pinnate", "Cannot write"},
+        {"solve growth.toml --out ''", "A file name is needed"},
+        {"solve growth.toml --out growth.toml", "not a Pinnate project"},
+        {"pretrain growth.toml --out growth.toml", "not a Pinnate library"},
+        {"eval growth.toml --points a.csv", "not a Pinnate project"},
+        {"list things", "things"},
+        {"bench --precision f16", "f16"},
+    }));
+    CAPTURE(arguments);
+    const Shell cli;
+    const Outcome outcome = cli(arguments);
+    CHECK(outcome.status == 2);
+    CHECK(outcome.out.empty());
+    CHECK_THAT(outcome.err, ContainsSubstring(message));
+    CHECK(cli.read("growth.toml") == growth);
+}
+
+TEST_CASE("output that cannot be written is a failure") {
+    CHECK(Shell()("check growth.toml >&-").status == 1);
+}
+
+TEST_CASE("check shows the problem with its settings applied in order") {
+    const Shell cli;
+    const json report = json::parse(cli("check --set c=6 --set k=c/4+0.25 growth.toml --json").out);
+    CHECK(report.at("parameters") == json{{"k", 1.75}, {"c", 6}});
+    CHECK_THAT(cli("check growth.toml").out, ContainsSubstring("t from 0 to 2"));
+}
+
+TEST_CASE("pretrain installs a library that solve then uses, and replaces none") {
+    const Shell cli;
+    REQUIRE(cli("pretrain growth.toml --tolerance 1e-2 --seconds 3").status == 0);
+    const std::string first = cli.read("pinnate/libraries/growth.pinnlib");
+    CHECK(json::parse(cli("solve growth.toml --set k=1.2 --tolerance 1e-2 --json").out).at("library") == "growth");
+    REQUIRE(cli("pretrain growth.toml --tolerance 1e-2 --seconds 3 --seed 2").status == 0);
+    CHECK(cli.read("pinnate/libraries/growth.pinnlib") == first);
+    const json libraries = json::parse(cli("list libraries --json").out);
+    CHECK(libraries.at(0).at("name") == "growth-2");
+    CHECK(libraries.at(1).at("name") == "growth");
+}
+
+TEST_CASE("list names strategies and problems") {
+    const auto [what, name] =
+        GENERATE(table<std::string, std::string>({{"strategies", "scratch"}, {"problems", "burgers"}}));
+    const Shell cli;
+    CHECK_THAT(cli("list " + what).out, ContainsSubstring(name));
+    CHECK_THAT(json::parse(cli("list --json " + what).out).dump(), ContainsSubstring("\"name\":\"" + name + '"'));
+}
+
+TEST_CASE("bench runs the kernels that PINNATE_ISA names") {
+    const Shell cli;
+    const std::string small = "bench --width 8 --depth 2 --points 64 --threads 1 --json";
+    const json report = json::parse(cli(small, "PINNATE_ISA=portable").out);
+    CHECK(report.at("isa") == "portable");
+    CHECK(report.at("step_ms") > 0);
+    CHECK(report.at("gflops") > 0);
+    CHECK(cli(small, "PINNATE_ISA=mmx").status == 2);
+}

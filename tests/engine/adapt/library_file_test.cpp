@@ -1,0 +1,64 @@
+#include "adapt/library_file.hpp"
+
+#include "archive/files.hpp"
+#include "support/catch.hpp"
+#include "support/scratch_folder.hpp"
+#include "support/stored_samples.hpp"
+
+#include <cmath>
+#include <cstdlib>
+
+using namespace pinnate;
+
+namespace {
+
+void check_is_sample(const Library& library) {
+    CHECK(library.family == sample_source());
+    CHECK(library.tolerance == 1e-4);
+    CHECK(library.pretrain_seconds == 2.5);
+    CHECK(library.seed == UINT64_MAX);
+    REQUIRE(library.anchors.size() == 2);
+    CHECK(library.anchors[0].loss == 1e-9);
+    CHECK(library.anchors[0].error == 3e-5);
+    CHECK(std::isinf(library.anchors[1].loss));
+    CHECK_FALSE(library.anchors[1].error);
+}
+
+Library sample_library() {
+    return {.family = sample_source(),
+            .anchors = {{sample_model(1), 1e-9, 3e-5}, {sample_model(2), INFINITY, {}}},
+            .tolerance = 1e-4,
+            .pretrain_seconds = 2.5,
+            .seed = UINT64_MAX};
+}
+
+} // namespace
+
+TEST_CASE("a saved library comes back whole") {
+    const ScratchFolder folder;
+    save_library(sample_library(), folder / "rod.pinnlib");
+    const Library library = load_library(folder / "rod.pinnlib");
+    check_is_sample(library);
+    CHECK(library.name == "rod");
+    CHECK(library.anchors[0].model.pieces == sample_model(1).pieces);
+    CHECK(library.anchors[1].model.pieces == sample_model(2).pieces);
+}
+
+TEST_CASE("a library of format version 1 still opens") {
+    check_is_sample(load_library(PINNATE_SOURCE_DIR "/tests/samples/version-1.pinnlib"));
+}
+
+TEST_CASE("the user's libraries are found by name, and a damaged one explains itself") {
+    const ScratchFolder folder;
+    setenv("XDG_DATA_HOME", folder.path().c_str(), 1);
+    const std::size_t shipped = installed_libraries().size();
+    save_library(sample_library(), user_library_path("my-rod"));
+    write_file(user_library_path("cut"), read_file(user_library_path("my-rod"), 100'000).substr(0, 500));
+
+    CHECK(installed_libraries().size() == shipped + 1);
+    CHECK(installed_libraries().front().path == folder / "pinnate/libraries/my-rod.pinnlib");
+    CHECK(find_library("my-rod").anchors == 2);
+    CHECK(find_library(user_library_path("my-rod")).family == sample_source());
+    CHECK_THROWS_WITH(find_library("cut"), ContainsSubstring("cut off"));
+    CHECK_THROWS_WITH(find_library("my-rad"), ContainsSubstring("Did you mean 'my-rod'?"));
+}

@@ -1,0 +1,132 @@
+#include "study/project.hpp"
+
+#include "archive/files.hpp"
+#include "support/catch.hpp"
+#include "support/scratch_folder.hpp"
+#include "support/stored_samples.hpp"
+
+#include <cmath>
+#include <thread>
+
+using namespace pinnate;
+
+namespace {
+
+// No member is at its default.
+Run sample_run() {
+    return {.problem = sample_source(),
+            .options = {"rod", "fine-tune", 1e-5, INFINITY, 40, false, UINT64_MAX, 3},
+            .strategy = "scratch",
+            .library = "rod-2",
+            .model = std::make_shared<Model>(sample_model()),
+            .ending = Ending::Diverged,
+            .assessment = {.verdict = Verdict::Inaccurate,
+                           .error = 0.3,
+                           .plain_error = 0.1,
+                           .checked_by = "classical",
+                           .reason = "Too \"far\" from ν.",
+                           .quantities = {{"flux", -INFINITY, 0.5}, {"heat", 2, {}}}},
+            .unknowns = {{"a", 1.5, 0.25}, {"b", 7, {}}},
+            .choices = {{"network", "3 x 20"}},
+            .history = {{4, 0.125, 9, {{"u_t = k*u_xx", 8}}, 0.75, {1, NAN}}, {}},
+            .iterations = 39,
+            .loss = NAN,
+            .trained_weights = 57,
+            .points = 2048,
+            .multiply_accumulates = 1e19,
+            .train_seconds = 1.25,
+            .check_seconds = 0.0625};
+}
+
+void check_options(const SolveOptions& options) {
+    CHECK((options.library == "rod" && options.strategy == "fine-tune" && options.tolerance == 1e-5));
+    CHECK((options.seconds == INFINITY && options.iterations == 40 && !options.check));
+    CHECK((options.seed == UINT64_MAX && options.threads == 3));
+}
+
+void check_assessment(const Assessment& found) {
+    CHECK((found.verdict == Verdict::Inaccurate && found.error == 0.3 && found.plain_error == 0.1));
+    CHECK((found.checked_by == "classical" && found.reason == "Too \"far\" from ν."));
+    REQUIRE(found.quantities.size() == 2);
+    const QuantityResult& flux = found.quantities[0];
+    CHECK((flux.name == "flux" && flux.value == -INFINITY && flux.error == 0.5 && !found.quantities[1].error));
+}
+
+void check_history(const std::vector<HistoryEntry>& history) {
+    REQUIRE(history.size() == 2);
+    const HistoryEntry& entry = history[0];
+    CHECK((entry.iteration == 4 && entry.seconds == 0.125 && entry.loss == 9 && entry.error == 0.75));
+    CHECK((entry.terms.at(0).name == "u_t = k*u_xx" && entry.terms.at(0).loss == 8));
+    CHECK((entry.unknowns.at(0) == 1 && std::isnan(entry.unknowns.at(1)) && !history[1].error));
+}
+
+void check_is_sample(const Run& run) {
+    CHECK(run.problem == sample_source());
+    check_options(run.options);
+    check_assessment(run.assessment);
+    check_history(run.history);
+    CHECK((run.strategy == "scratch" && run.library == "rod-2" && run.ending == Ending::Diverged));
+    REQUIRE(run.unknowns.size() == 2);
+    CHECK((run.unknowns[0].name == "a" && run.unknowns[0].value == 1.5 && run.unknowns[0].deviation == 0.25));
+    CHECK_FALSE(run.unknowns[1].deviation);
+    CHECK((run.choices.at(0).name == "network" && run.choices.at(0).value == "3 x 20"));
+    CHECK((run.iterations == 39 && std::isnan(run.loss) && run.trained_weights == 57 && run.points == 2048));
+    CHECK((run.multiply_accumulates == 1e19 && run.train_seconds == 1.25 && run.check_seconds == 0.0625));
+}
+
+} // namespace
+
+TEST_CASE("a saved project comes back whole, and saves again to the same bytes") {
+    const ScratchFolder folder;
+    const ProblemSource draft{.name = "draft", .text = "fields = [\"half typed \xff"};
+    save_project({draft, {sample_run(), {.problem = sample_source(), .model = sample_run().model}}}, folder / "a");
+    const Project project = load_project(folder / "a");
+    CHECK(project.problem == draft);
+    REQUIRE(project.runs.size() == 2);
+    check_is_sample(project.runs[0]);
+    CHECK(project.runs[0].model->pieces == sample_model().pieces);
+    CHECK((!project.runs[1].options.seconds && !project.runs[1].options.iterations));
+    save_project(project, folder / "b");
+    CHECK(read_file(folder / "a", 100'000) == read_file(folder / "b", 100'000));
+}
+
+TEST_CASE("a project of format version 1 still opens and gives the same numbers") {
+    const Run run = load_project(PINNATE_SOURCE_DIR "/tests/samples/version-1.pinnate").runs.at(0);
+    check_is_sample(run);
+    // From the NumPy reader in docs/formats.md.
+    const Columns values = run.model->jets(std::vector<Jet>(1), {.coordinates = {{0.5, 1.5}, {0.2, 0.9}}});
+    CHECK_THAT(values[0][0], WithinRel(-6.8065912046866686, 1e-12));
+    CHECK_THAT(values[0][1], WithinRel(-0.96092408025952103, 1e-12));
+}
+
+TEST_CASE("a project is refused whole if one run is damaged") {
+    const ScratchFolder folder;
+    save_project({sample_source(), {sample_run(), sample_run()}}, folder / "a");
+    std::string bytes = read_file(folder / "a", 100'000);
+    bytes[bytes.find("runs/1/model.safetensors") + 1500] ^= 1;
+    write_file(folder / "a", bytes);
+    CHECK_THROWS_WITH(load_project(folder / "a"), ContainsSubstring("damaged. The entry 'runs/1/model.safetensors'"));
+    CHECK_THROWS_AS(add_run(sample_run(), folder / "a"), InputError);
+    CHECK(read_file(folder / "a", 100'000) == bytes);
+}
+
+TEST_CASE("a project whose model does not match its problem is refused") {
+    const ScratchFolder folder;
+    Model model = sample_model();
+    model.parameters.push_back(1);
+    save_project({{}, {{.problem = sample_source(), .model = std::make_shared<Model>(model)}}}, folder / "a");
+    CHECK_THROWS_WITH(load_project(folder / "a"), ContainsSubstring("does not have its problem's"));
+}
+
+TEST_CASE("runs added at the same time are all kept, and so is a text that was never run") {
+    const ScratchFolder folder;
+    save_project({.problem = {.text = "# a draft"}}, folder / "a");
+    std::vector<std::jthread> writers(6);
+    for (std::jthread& writer : writers) {
+        writer = std::jthread([&] { add_run(sample_run(), folder / "a"); });
+    }
+    writers.clear();
+    const Project project = load_project(folder / "a");
+    CHECK(project.runs.size() == 6);
+    CHECK(project.problem.text == "# a draft");
+}
