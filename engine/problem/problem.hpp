@@ -55,12 +55,16 @@ struct Place {
     struct Fixed {
         int coordinate = 0;
         Expr value; // of parameters
+
+        bool operator==(const Fixed&) const = default;
     };
 
     Surface surface = Surface::None;
     std::string shape; // for Surface::Shape
     std::vector<Fixed> fixed;
     std::optional<Expr> where;
+
+    bool operator==(const Place&) const = default;
 };
 
 // residual = 0 at a place; an equation's place is the whole domain.

@@ -28,9 +28,9 @@ void refuse_misplaced_keys(const Entry& file) {
     }
 }
 
-enum class Examine { No, Yes };
+using Examiner = void (*)(Problem&, const Location&);
 
-Problem parse_problem(ProblemSource source, const std::optional<std::filesystem::path>& folder, Examine examined) {
+Problem parse_problem(ProblemSource source, const std::optional<std::filesystem::path>& folder, Examiner examiner) {
     if (source.text.size() > largest_file) {
         throw InputError("A problem file is limited to 1 MB.", {source.name});
     }
@@ -47,18 +47,16 @@ Problem parse_problem(ProblemSource source, const std::optional<std::filesystem:
         step(draft);
     }
     draft.problem.vocabulary = std::make_shared<const Vocabulary>(std::move(draft.vocabulary));
-    if (examined == Examine::Yes) {
-        const Entry* conditions = draft.file.find("conditions");
-        const Location& location = (conditions != nullptr ? *conditions : draft.file.require("equations")).key_location;
-        located(draft.file.require("domain").location, [&] { examine(draft.problem, location); });
-    }
+    const Entry* conditions = draft.file.find("conditions");
+    const Location& location = (conditions != nullptr ? *conditions : draft.file.require("equations")).key_location;
+    located(draft.file.require("domain").location, [&] { examiner(draft.problem, location); });
     return std::move(draft.problem);
 }
 
 } // namespace
 
 Problem read_problem(ProblemSource source, const std::optional<std::filesystem::path>& folder) {
-    return parse_problem(std::move(source), folder, Examine::Yes);
+    return parse_problem(std::move(source), folder, examine);
 }
 
 Problem read_problem_file(const std::filesystem::path& path, const std::map<std::string, double>& settings) {
@@ -79,7 +77,7 @@ Problem with_parameters(const Problem& problem, const std::map<std::string, doub
         changes_form = changes_form || vocabulary.built_in.contains(index) || vocabulary.linked.contains(index);
     }
     if (changes_form) {
-        result = parse_problem(std::move(source), {}, Examine::No);
+        result = parse_problem(std::move(source), {}, examine_values);
         result.notes = problem.notes;
     } else {
         result.source = std::make_shared<const ProblemSource>(std::move(source));

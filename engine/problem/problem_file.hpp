@@ -13,8 +13,9 @@ Problem read_problem(ProblemSource source, const std::optional<std::filesystem::
 
 Problem read_problem_file(const std::filesystem::path& path, const std::map<std::string, double>& settings = {});
 
-// The same problem with other parameter values. Parameters written in terms of these follow. It is not examined
-// again, so a family may include members that read_problem would refuse, such as one that zero solves.
+// The same problem with other parameter values. Parameters written in terms of these follow. Throws InputError if they
+// spoil the geometry or outrun a table; but a family may include members that are ill-posed, such as one that zero
+// solves.
 Problem with_parameters(const Problem& problem, const std::map<std::string, double>& settings);
 
 // An expanded formula in the problem's names and definitions, such as "-k*u_x".

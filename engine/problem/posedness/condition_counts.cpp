@@ -39,10 +39,7 @@ public:
         const int unknowns = static_cast<int>(std::ranges::count(m_problem.parameters, true, &Parameter::unknown));
         const int extra = m_is_alone && !m_examination.has_data() ? unknowns : 0;
         const int needed = std::accumulate(m_orders.begin(), m_orders.end(), extra);
-        int given = 0;
-        for (std::size_t index = 0; index < m_problem.conditions.size(); ++index) {
-            given += worth(index);
-        }
+        const int given = count_given();
         if (given < needed) {
             report_shortage(needed, given, extra);
         } else if (given > needed - extra + unknowns && given < plenty && needed > 0 && (m_is_time || m_is_alone) &&
@@ -69,6 +66,26 @@ private:
         return place.fixed.empty()                                                    ? plenty
                : place.fixed.size() == 1 && place.fixed[0].coordinate == m_coordinate ? 1
                                                                                       : 0;
+    }
+
+    // Conditions at one time that each hold on a part of space count only as far as they cover it.
+    [[nodiscard]] int count_given() const {
+        int whole = 0;
+        std::vector<int> partial_counts;
+        for (std::size_t index = 0; index < m_problem.conditions.size(); ++index) {
+            const Constraint& condition = m_problem.conditions[index];
+            if (!m_is_time || !condition.place.where || worth(index) != 1 || !contains(condition.residual, Op::Field)) {
+                whole += worth(index);
+                continue;
+            }
+            Points points = m_examination.sample({}, 128);
+            std::ranges::fill(points.coordinates[m_coordinate],
+                              *m_examination.fixed_value(condition.place, m_coordinate));
+            partial_counts.resize(points.size());
+            std::ranges::transform(partial_counts, m_examination.lie_on(condition.place, points),
+                                   partial_counts.begin(), std::plus());
+        }
+        return whole + (partial_counts.empty() ? 0 : std::ranges::min(partial_counts));
     }
 
     // One per field, if the equations can be solved for the highest derivatives one after another.
@@ -170,6 +187,9 @@ private:
             return fmt::format("Add {}'{} = ... at {} = {}'.",
                                (*missing)->derivative.size() == 1 ? "the initial velocity, " : "",
                                print(m_problem, *missing), name(), runs_backwards(m_problem) ? range.high : range.low);
+        }
+        if (m_is_time && !m_is_alone) {
+            return "Each must cover all of space.";
         }
         if (extra > 0) {
             return fmt::format("With no [data], each unknown needs one, such as 'integral({}^2) = 1'.",

@@ -30,6 +30,13 @@ void examine(Problem& problem, const Location& conditions) {
     }
 }
 
+void examine_values(Problem& problem, const Location& conditions) {
+    const WorkLimit limit;
+    Examination examination(problem, conditions);
+    check_places(examination);
+    check_formula_values(examination);
+}
+
 Examination::Examination(Problem& examined, Location conditions_location)
     : problem(examined), domain(examined),
       known_fields(static_cast<int>(std::ranges::count(examined.fields, false, &Field::unknown))),
@@ -92,21 +99,17 @@ bool Examination::is_end(int coordinate, double value) const {
 }
 
 bool Examination::lies_on_surface(const Place& place, const Points& points, std::size_t index) const {
-    if (!problem.shape) {
+    if (!problem.shape && problem.system == CoordinateSystem::Cartesian) { // quicker, in many dimensions
         return std::ranges::any_of(problem.space(), [&](int c) {
-            const double value = points.coordinates[c][index];
-            const bool is_axis =
-                problem.system != CoordinateSystem::Cartesian && problem.coordinates[c].name == "r" && value == 0;
-            return !problem.coordinates[c].periodic && !is_axis && is_end(c, value);
+            return !problem.coordinates[c].periodic && is_end(c, points.coordinates[c][index]);
         });
     }
-    Box near;
-    for (std::size_t c = 0; c < points.coordinates.size(); ++c) {
-        const double margin = 1e-6 * domain.box()[c].length();
-        near.push_back({points.coordinates[c][index] - margin, points.coordinates[c][index] + margin});
+    Place point{.surface = place.surface, .shape = place.shape};
+    for (int c = 0; c < std::ssize(points.coordinates); ++c) {
+        point.fixed.push_back({c, points.coordinates[c][index]});
     }
     Random random(1);
-    return domain.sample({.surface = place.surface, .shape = place.shape}, 4, random, near).size() > 0;
+    return domain.sample(point, 1, random).size() > 0;
 }
 
 std::vector<bool> Examination::lie_on(const Place& place, const Points& points) const {

@@ -8,6 +8,9 @@ namespace pinnate {
 // `conditions` is where to point when one is missing.
 void examine(Problem& problem, const Location& conditions);
 
+// Only that places hold points, formulas have values and tables reach far enough.
+void examine_values(Problem& problem, const Location& conditions);
+
 // What the checks share. Formulas here hold the known parameters' values, so a term that they switch off is gone.
 class Examination {
 public:

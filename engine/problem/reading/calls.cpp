@@ -119,7 +119,8 @@ Meaning FormulaReader::read_call(const Syntax& call) {
                                                      {"sum", &FormulaReader::read_series},
                                                      {"product", &FormulaReader::read_series}};
     if (const Symbol* symbol = m_vocabulary.find(call.name); symbol != nullptr && symbol->table) {
-        return read_lookup(call, *symbol);
+        require_operands(call, symbol->texts.size(), symbol->texts.size());
+        return read_table(*symbol, call.operands);
     }
     if (const auto form = forms.find(plain_spelling(call.name)); form != forms.end()) {
         return (this->*form->second)(call);
@@ -204,14 +205,14 @@ Meaning FormulaReader::read_complex_part(const Syntax& call) {
     return meaning;
 }
 
-Meaning FormulaReader::read_lookup(const Syntax& call, const Symbol& table) {
-    require_operands(call, table.texts.size(), table.texts.size());
-    std::vector<Expr> arguments;
-    arguments.reserve(call.operands.size());
-    for (const Syntax& operand : call.operands) {
-        arguments.push_back(real(operand));
+Meaning FormulaReader::read_table(const Symbol& table, std::span<const Syntax> arguments) {
+    std::vector<Expr> operands;
+    operands.reserve(arguments.size());
+    for (const Syntax& argument : arguments) {
+        operands.push_back(real(argument));
     }
-    return scalar_meaning({lookup(table.table, arguments)});
+    link_parameters(operands);
+    return scalar_meaning({lookup(table.table, operands)});
 }
 
 void FormulaReader::require_differentiable(const Meaning& meaning, std::span<const int> by, const Syntax& call) const {

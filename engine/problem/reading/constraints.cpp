@@ -1,10 +1,12 @@
 #include "base/suggestion.hpp"
 #include "expression/calculus.hpp"
+#include "problem/reading/coordinate_system.hpp"
 #include "problem/reading/draft.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numbers>
 
 namespace pinnate {
 namespace {
@@ -72,7 +74,15 @@ void add_constraint(Draft& draft, Constraint constraint, bool is_equation) {
     if (!holds_something_to_find(problem, constraint.residual)) {
         throw InputError(fmt::format("'{}' says nothing about any field or unknown.", constraint.text));
     }
-    (is_equation ? problem.equations : problem.conditions).push_back(std::move(constraint));
+    const auto repeats = [&](const Constraint& other) {
+        return other.written == constraint.written && other.place == constraint.place;
+    };
+    std::vector<Constraint>& list = is_equation ? problem.equations : problem.conditions;
+    if (std::ranges::any_of(list, repeats)) {
+        draft.note(fmt::format("'{}' is given twice, and counts once.", constraint.text));
+    } else {
+        list.push_back(std::move(constraint));
+    }
 }
 
 void read_constraint(Draft& draft, const Entry& entry, bool is_equation) {
@@ -177,6 +187,24 @@ void read_field_formula(Draft& draft, const std::string& name, const Entry& entr
     }
 }
 
+// On a full turn that is not periodic, `boundary` would include a slit that the writer is unlikely to mean.
+void refuse_unintended_slit(const Draft& draft) {
+    const Problem& problem = draft.problem;
+    const std::optional<int> angle = VectorCalculus(problem).azimuth();
+    if (!angle || problem.coordinates[*angle].periodic ||
+        draft.range_of(*angle).length() < 0.999 * 2 * std::numbers::pi) {
+        return;
+    }
+    for (const Constraint& condition : problem.conditions) {
+        if (condition.place.surface == Place::Surface::Boundary || condition.place.surface == Place::Surface::Box) {
+            throw InputError(fmt::format("'{0}' makes a full turn, so are its ends a boundary? Add 'periodic in {0}' "
+                                         "or, for a slit, name the sides with 'at'.",
+                                         problem.coordinates[*angle].name),
+                             condition.location);
+        }
+    }
+}
+
 } // namespace
 
 void read_constraints(Draft& draft) {
@@ -191,6 +219,7 @@ void read_constraints(Draft& draft) {
             located(entry.location, [&] { read_constraint(draft, entry, list->key == "equations"); });
         }
     }
+    refuse_unintended_slit(draft);
 }
 
 void read_quantities(Draft& draft) {

@@ -12,6 +12,7 @@ public:
     // The first space coordinate that has no role in the declared system.
     [[nodiscard]] std::optional<int> stray_coordinate() const;
     [[nodiscard]] std::optional<int> radius() const { return m_radius; }
+    [[nodiscard]] std::optional<int> azimuth() const { return m_azimuth; }
     [[nodiscard]] bool has_angle() const { return m_azimuth || m_polar; }
 
     // A component per space coordinate.

@@ -161,7 +161,7 @@ void read_system(Draft& draft, const Entry& system) {
     }
 }
 
-void refuse_ambiguous_names(const Draft& draft) {
+void refuse_ambiguous_names(Draft& draft) {
     const Vocabulary& vocabulary = draft.vocabulary;
     const bool has_space = !draft.problem.space().empty();
     for (const auto& [spelling, symbol] : vocabulary.symbols) {
@@ -171,6 +171,9 @@ void refuse_ambiguous_names(const Draft& draft) {
                                          derivative->of->name),
                              symbol.location);
         }
+    }
+    if (vocabulary.index_of("n", Symbol::Kind::Coordinate)) {
+        draft.note("The suffix _n differentiates by the coordinate 'n', not along the normal.");
     }
     if (const Symbol* unit = vocabulary.find("i"); unit != nullptr && vocabulary.has_complex_fields) {
         throw InputError("With a complex field, 'i' is the imaginary unit. Choose another name.", unit->location);

@@ -38,13 +38,16 @@ private:
     Meaning read_entry(const Entry& entry);
     Meaning read_name(const Syntax& syntax);
     Meaning read_symbol(Symbol& symbol);
-    Meaning read_parameter(const Symbol& symbol);
     Meaning read_derivative(const Syntax& syntax, const DerivativeName& name);
     Meaning read_vector(const Syntax& syntax);
     Meaning read_sum(const Syntax& syntax);
     Meaning read_product(const Syntax& syntax);
     Expr read_logic(const Syntax& syntax);
     int member_index(const Syntax& syntax);
+
+    // In numbers.cpp.
+    Meaning read_parameter(const Symbol& symbol);
+    void link_parameters(std::span<const Expr> exprs);
     Expr built_in(const Meaning& meaning);
 
     // In calls.cpp.
@@ -54,7 +57,7 @@ private:
     Meaning read_delta(const Syntax& call);
     Meaning read_sech(const Syntax& call);
     Meaning read_complex_part(const Syntax& call);
-    Meaning read_lookup(const Syntax& call, const Symbol& table);
+    Meaning read_table(const Symbol& table, std::span<const Syntax> arguments);
     Meaning read_diff(const Syntax& call);
     Meaning read_gradient(const Syntax& call);
     Meaning read_divergence(const Syntax& call);

@@ -125,20 +125,10 @@ Place place_of(const Draft& draft, const OpenIntegral& integral, Place place, bo
     return place;
 }
 
-bool same_place(const Place& a, const Place& b) {
-    const auto same = [](const Place::Fixed& p, const Place::Fixed& q) {
-        return p.coordinate == q.coordinate && p.value == q.value;
-    };
-    return a.surface == b.surface && a.shape == b.shape && a.where == b.where &&
-           std::ranges::equal(a.fixed, b.fixed, same);
-}
-
 Expr add_integral(Draft& draft, const Expr& integrand, const Place& place) {
     constexpr int most_integrals = 256;
     std::vector<Integral>& integrals = draft.problem.integrals;
-    const auto same = [&](const Integral& other) {
-        return other.integrand == integrand && same_place(other.place, place);
-    };
+    const auto same = [&](const Integral& other) { return other.integrand == integrand && other.place == place; };
     const int index = static_cast<int>(std::ranges::find_if(integrals, same) - integrals.begin());
     if (index == most_integrals) {
         throw InputError(fmt::format("A problem is limited to {} integrals.", most_integrals));

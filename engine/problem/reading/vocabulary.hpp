@@ -53,7 +53,8 @@ struct Vocabulary {
     std::vector<double> parameter_values;
     // Parameters whose values went into the problem's form, such as its bounds, rather than into formulas alone.
     std::set<int> built_in;
-    // Parameters that are written in terms of others, and those others.
+    // Others whose change means reading the file again: those that follow or lead another, or say where a table is
+    // read.
     std::set<int> linked;
     bool has_complex_fields = false;
     bool declares_system = false;

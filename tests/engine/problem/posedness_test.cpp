@@ -8,11 +8,16 @@ const std::string strip = line + period;
 const std::string square = line + "y = [0, 1]\n";
 const std::string holed = square + "shape = 'box - hole'\n[shapes]\nhole = 'disk(0.5, 0.5, 0.2)'\n";
 const std::string start = "u = sin(pi*x) at t = 0|";
+const std::string pieces = "u = 1 at t = 0 where x < 0.5|u = 0 at t = 0 where x >= 0.5|";
+const std::string polar = "r = [0, 1]\ntheta = [0, '2*pi']\nsystem = 'cylindrical'";
 const std::string stokes = "laplacian(u) = p_x|laplacian(v) = p_y + x|u_x + v_y = 0";
 
 } // namespace
 
 TEST_CASE("An undetermined problem is refused") {
+    check_refused({"u", "u_tt = -u", "u = 1 at t = 0|u = 1 at t = 0", period}, "initial velocity");
+    check_refused({"u", "u_tt = u_xx", pieces + "periodic in x", strip}, "initial velocity");
+    check_refused({"u", "u_t = u_xx", "u = 1 at t = 0 where x < 0.5|periodic in x", strip}, "cover all of space");
     check_refused({"u", "u_xx = 1", "u = 0 at x = 0", line}, "p.toml:3:1: Too few conditions in 'x'");
     check_refused({"u", "u_xxxx = 1", "u = 0 on boundary", line}, "calls for 4, and 2 are given");
     check_refused({"u", "u_tt = u_xx", start + "u = 0 on boundary", strip}, "initial velocity, 'u_t = ... at t = 0'");
@@ -57,6 +62,7 @@ TEST_CASE("An ambiguous problem is refused") {
     check_refused({.rest = line + "time = [0, 1]"}, "Is 'time' time or space?");
     check_refused({"u", "laplacian(u) = 0", "u = 0 on boundary|2*u = 2 at y = 1", square}, "two different values");
     check_refused({"u", "laplacian(u) = 0", "u = 0 on boundary|u = 1 on hole", holed}, "two different values");
+    check_refused({"u", "laplacian(u) = 1", "u = 0 on boundary", polar}, "full turn");
     check_refused({.conditions = "u = 0"}, "needs its place");
     check_refused({.conditions = "u = 0 at x = 0 and x = 1"}, "two conditions");
     check_refused({.equations = "u_xx = 1 where x < 0.5"}, "use if()");
@@ -66,6 +72,8 @@ TEST_CASE("An ambiguous problem is refused") {
 
 TEST_CASE("A well-posed problem is accepted without a note") {
     const std::vector<WrittenProblem> problems{
+        {"u", "u_t = u_xx", pieces + "periodic in x", strip},
+        {"u", "laplacian(u) = 1", "u = 0 on boundary|periodic in theta", polar},
         {"u", "u_t + u_x = 0", start + "u = 0 at x = 0", strip},
         {"u", "u_t + (x - 0.5)*u_x = 0", "u = x at t = 0", strip},
         {"u", "u_t - sin(pi*x)*u_x = 0", "u = x at t = 0", strip},

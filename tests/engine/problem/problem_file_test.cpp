@@ -186,6 +186,9 @@ TEST_CASE("A table must cover wherever it is read") {
     check_refused(written, "covers x from 0 to 0.999, but is read at 1");
     written.equations = "u_xx = if(x < 0.9, k, 0)";
     check_accepted(written);
+    written.equations = "u_xx = k(a*x)";
+    written.rest += "\n[parameters]\na = 0.5";
+    CHECK_THROWS_WITH(with_parameters(written.read(), {{"a", 2}}), ContainsSubstring("is read at 2"));
     written.equations = "u_xx = k(u)";
     check_accepted(written, "end values are used");
     written.csv = "x,k\n0,1\n1,2\n1,3\n";
