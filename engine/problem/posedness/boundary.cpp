@@ -49,16 +49,16 @@ std::vector<int> conditions_at(const Examination& examination, const Points& poi
 }
 
 // Per point, whether the equation is plainly elliptic in space: no coefficient vanishes, blows up or changes sign.
-std::vector<bool> elliptic_at(const Examination& examination, const Points& points) {
+std::vector<bool> elliptic_at(const Examination& examination, const Points& points, std::size_t order) {
     const Expr& equation = examination.equations[0];
     const std::vector<int> space = examination.problem.space();
     std::vector<Expr> coefficients;
     coefficients.reserve(2 * space.size());
     for (const int index : space) {
-        coefficients.push_back(partial(equation, field({0, {index, index}})));
+        coefficients.push_back(partial(equation, field({0, Derivative(order, index)})));
     }
     for (const int index : space) {
-        coefficients.push_back(partial(equation, field({0, {index}})));
+        coefficients.push_back(partial(equation, field({0, Derivative(order - 1, index)})));
     }
     const Columns inside = examination.values(coefficients, examination.sample({}));
     std::vector<bool> elliptic(points.size(), true);
@@ -89,26 +89,31 @@ void report_gap(Examination& examination, bool may_suffice, const std::string& g
 
 void check_open_boundary(Examination& examination) {
     const std::vector<Expr> leaves = find_all(examination.equations, Op::Field);
-    if (!is_scalar(examination) || highest_order(leaves) != 2) {
+    const std::size_t order = highest_order(leaves);
+    if (examination.problem.coordinates.size() == 1 || (order != 2 && order != 4)) {
         return;
     }
+    const int needed = is_scalar(examination) ? static_cast<int>(order) / 2 : 1;
     const Points points = examination.sample({.surface = Place::Surface::Boundary}, 96);
     const std::vector<int> counts = conditions_at(examination, points);
-    if (std::ranges::count(counts, 0) == 0) {
+    if (counts.empty() || std::ranges::min(counts) >= needed) {
         return;
     }
-    const auto is_mixed = [](const Expr& leaf) {
-        return leaf->derivative.size() == 2 && leaf->derivative[0] != leaf->derivative[1];
+    const auto is_skew = [&](const Expr& leaf) {
+        return leaf->derivative.size() == order && order_in(leaf, leaf->derivative[0]) % 2 != 0;
     };
-    const bool may_suffice = std::ranges::max(counts) > 1 || std::ranges::any_of(leaves, is_mixed);
-    const std::vector<bool> elliptic = elliptic_at(examination, points);
+    const bool may_suffice =
+        !is_scalar(examination) || std::ranges::max(counts) > needed || std::ranges::any_of(leaves, is_skew);
+    const std::vector<bool> elliptic = elliptic_at(examination, points, order);
     for (std::size_t i = 0; i < points.size(); ++i) {
-        if (counts[i] == 0 && elliptic[i]) {
+        if (counts[i] < needed && elliptic[i]) {
+            const std::string& name = examination.problem.fields[0].name;
             return report_gap(
                 examination, may_suffice,
-                fmt::format("Part of the boundary has no condition, as at {}.", examination.describe(points, i)),
-                fmt::format("None is assumed: for no flux, write '{}_n = 0' there.",
-                            examination.problem.fields[0].name));
+                fmt::format("Part of the boundary has {} condition, as at {}.", counts[i] == 0 ? "no" : "only one",
+                            examination.describe(points, i)),
+                order == 2 ? fmt::format("None is assumed: for no flux, write '{}_n = 0' there.", name)
+                           : fmt::format("The fourth order needs two, such as '{0} = 0' and '{0}_n = 0'.", name));
         }
     }
 }
@@ -119,7 +124,7 @@ void check_inflow(Examination& examination) {
         return;
     }
     const Expr& equation = examination.equations[0];
-    const Expr rate = problem.time ? partial(equation, field({0, {*problem.time}})) : 0;
+    const Expr rate = problem.time ? partial(equation, field({0, {*problem.time}})) : 1;
     std::vector<Expr> terms;
     for (const int index : problem.space()) {
         terms.push_back(normal(index) * partial(equation, field({0, {index}})));
@@ -134,21 +139,23 @@ void check_inflow(Examination& examination) {
     const auto size = [](double value) { return std::abs(value); };
     // A speed that vanishes on the boundary is there only rounding, which the speeds inside show up.
     const double fastest = size(std::ranges::max(examination.values({outflow}, examination.sample({}))[0], {}, size));
-    for (std::size_t i = 0; i < points.size(); ++i) {
-        if (speeds[i] < -1e-8 * fastest && counts[i] == 0) {
-            return report_gap(
-                examination, false,
-                fmt::format("The flow enters at {}, where there is no condition.", examination.describe(points, i)),
-                "Give the value that flows in, or make the coordinate periodic.");
+    const auto find = [&](double direction, bool with_condition) -> std::optional<std::string> {
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            if (direction * speeds[i] > 1e-8 * fastest && (counts[i] > 0) == with_condition) {
+                return examination.describe(points, i);
+            }
         }
-    }
-    for (std::size_t i = 0; i < points.size(); ++i) {
-        if (speeds[i] > 1e-8 * fastest && counts[i] > 0) {
-            return examination.note(
-                fmt::format("The flow leaves at {}, yet a condition stands there. It is fitted too, "
-                            "which leaves an error unless it agrees with what arrives.",
-                            examination.describe(points, i)));
-        }
+        return {};
+    };
+    // A steady flow may be followed either way.
+    if (const auto open = find(-1, false); open && (problem.time || find(1, false))) {
+        report_gap(examination, !problem.time,
+                   fmt::format("The flow enters at {}, where there is no condition.", *open),
+                   "Give the value that flows in, or make the coordinate periodic.");
+    } else if (const auto closed = find(1, true); closed && !open) {
+        examination.note(fmt::format("The flow leaves at {}, yet a condition stands there. It is fitted too, which "
+                                     "leaves an error unless it agrees with what arrives.",
+                                     *closed));
     }
 }
 

@@ -114,7 +114,9 @@ private:
     [[nodiscard]] bool is_singular_at(double end, const Leader& leader) const {
         std::vector<Expr> coefficients;
         for (const Expr& leaf : find_all({&leader.equation, 1}, Op::Field)) {
-            coefficients.push_back(partial(leader.equation, leaf));
+            if (leaf->derivative.empty() || order_in(leaf, m_coordinate) > 0 || leaf->derivative[0] == m_problem.time) {
+                coefficients.push_back(partial(leader.equation, leaf));
+            }
         }
         coefficients.push_back(1 / partial(leader.equation, leader.leaf));
         Points points = m_examination.sample({}, 8);
@@ -124,7 +126,8 @@ private:
         for (std::size_t k = 0; k < coefficients.size(); ++k) {
             const double usual =
                 std::abs(std::ranges::max(inside[k], {}, [](double value) { return std::abs(value); }));
-            if (std::ranges::any_of(there[k], [&](double value) { return !(std::abs(value) <= 1e8 * usual); })) {
+            if (std::isfinite(usual) &&
+                std::ranges::any_of(there[k], [&](double value) { return !(std::abs(value) <= 1e8 * usual); })) {
                 return true;
             }
         }
@@ -205,9 +208,9 @@ private:
             fmt::format("Too few conditions in '{}': the equations' order calls for {}, and {} given.", name(), needed,
                         given == 1 ? "1 is" : fmt::format("{} are", given));
         if (given + implied >= needed) {
-            m_examination.note(fmt::format("The equations are singular at an end of '{}'. The solution that stays "
-                                           "finite there is taken.",
-                                           name()));
+            const std::string which = m_problem.coordinates.size() > 4 ? "some coordinates" : "'" + name() + "'";
+            m_examination.note(fmt::format(
+                "The equations are singular at an end of {}. The solution that stays finite there is taken.", which));
         } else if (m_examination.has_data()) {
             m_examination.note(shortage +
                                " The observations stand in for the rest, so far from them the answer is uncertain.");

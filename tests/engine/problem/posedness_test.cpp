@@ -15,6 +15,7 @@ const std::string stokes = "laplacian(u) = p_x|laplacian(v) = p_y + x|u_x + v_y 
 } // namespace
 
 TEST_CASE("An undetermined problem is refused") {
+    check_refused({"u", "laplacian(laplacian(u)) = 1", "u = 0 on boundary", holed}, "only one condition");
     check_refused({"u", "u_tt = -u", "u = 1 at t = 0|u = 1 at t = 0", period}, "initial velocity");
     check_refused({"u", "u_tt = u_xx", pieces + "periodic in x", strip}, "initial velocity");
     check_refused({"u", "u_t = u_xx", "u = 1 at t = 0 where x < 0.5|periodic in x", strip}, "cover all of space");
@@ -72,6 +73,7 @@ TEST_CASE("An ambiguous problem is refused") {
 
 TEST_CASE("A well-posed problem is accepted without a note") {
     const std::vector<WrittenProblem> problems{
+        {"u", "u_x + u_y = 0", "u = y at x = 1|u = x at y = 1", square},
         {"u", "u_t = u_xx", pieces + "periodic in x", strip},
         {"u", "laplacian(u) = 1", "u = 0 on boundary|periodic in theta", polar},
         {"u", "u_t + u_x = 0", start + "u = 0 at x = 0", strip},
@@ -100,6 +102,10 @@ TEST_CASE("A well-posed problem is accepted without a note") {
 }
 
 TEST_CASE("A doubtful problem is accepted with a note") {
+    check_accepted({"u", "u_x + u_y = 0", "u = y at x = 0", square}, "The flow enters");
+    check_accepted({"u", "u_t = sum(x[k]*(1 - x[k])*diff(u, x[k], 2), k)", "u = x1 at t = 0",
+                    "x = { range = [0, 1], count = 200 }\n" + period},
+                   "stays finite");
     check_accepted({"u", "laplacian(u) = 1", "u = 0 at r = 1", "r = [0, 1]\nsystem = 'cylindrical'"}, "stays finite");
     check_accepted({"u", "u_t = x*(1 - x)*u_xx", "u = x^2 at t = 0", strip}, "stays finite");
     check_accepted({"u", "u_t = diff(u*u_x, x)", "u = max(0, 0.01 - (x - 0.5)^2) at t = 0", strip}, "may be enough");
