@@ -6,6 +6,7 @@
 #include "compute/dispatch.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <fmt/core.h>
 
@@ -66,7 +67,7 @@ std::vector<UnknownResult> unknowns_found(const Problem& problem, const Model& m
 
 void note_model(Session& session, const Model& model) {
     const Network& network = model.pieces.front().networks.front();
-    const char* activation = network.activation == Activation::Tanh ? "tanh" : "sine";
+    const char* activation = std::array{"tanh", "sine", "Gaussian"}.at(static_cast<std::size_t>(network.activation));
     const std::string pieces =
         model.pieces.size() > 1 ? fmt::format(", in each of {} pieces", model.pieces.size()) : "";
     session.choose("network",

@@ -63,7 +63,8 @@ NetworkSize choose_network_size(const Setup& setup) {
 }
 
 Model deep_model(const Setup& setup, const Window& window, const NetworkSize& size, Random& random) {
-    return model_of(setup, window, [&](const Box& box) {
+    return model_of(setup, window, [&](const Subdomain& subdomain) {
+        const Box box = intersection(subdomain.box, window.box);
         Network network{.widths = std::vector(size.depth, size.width), .activation = size.activation};
         network.widths.push_back(static_cast<int>(setup.problem.fields.size()));
         for (int axis = 0; axis < std::ssize(box); ++axis) {
@@ -89,7 +90,7 @@ Model widened(Model model, int width, Random& random) {
     return model;
 }
 
-Model model_of(const Setup& setup, const Window& window, const std::function<Network(const Box&)>& network_for) {
+Model model_of(const Setup& setup, const Window& window, const std::function<Network(const Subdomain&)>& network_for) {
     std::vector<Expr> fields;
     for (int index = 0; index < std::ssize(setup.scales); ++index) {
         const FieldScale& scale = setup.scales[index];
@@ -101,7 +102,7 @@ Model model_of(const Setup& setup, const Window& window, const std::function<Net
     Model model;
     model.parameters = setup.problem.parameter_values();
     for (const Subdomain& subdomain : setup.subdomains) {
-        model.pieces.push_back({subdomain.test, {network_for(intersection(subdomain.box, window.box))}, fields});
+        model.pieces.push_back({subdomain.test, {network_for(subdomain)}, fields});
     }
     return model;
 }

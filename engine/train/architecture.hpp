@@ -21,7 +21,7 @@ Model deep_model(const Setup& setup, const Window& window, const NetworkSize& si
 Model widened(Model model, int width, Random& random);
 
 // Makes a model of each subdomain's network, whose outputs are the scaled fields.
-Model model_of(const Setup& setup, const Window& window, const std::function<Network(const Box&)>& network_for);
+Model model_of(const Setup& setup, const Window& window, const std::function<Network(const Subdomain&)>& network_for);
 
 // A coordinate mapped from `box` to [-1, 1]. Bounds that the problem gives by parameters stay so.
 Expr unit_coordinate(const Setup& setup, const Box& box, int axis);

@@ -8,19 +8,64 @@
 namespace pinnate {
 namespace {
 
-Term make_term(const TermRecipe& recipe, std::vector<Points> sites) {
+// How many points on a term's place go with `points` in the domain.
+std::size_t count_for(const TermRecipe& recipe, std::size_t points) {
+    const double power = static_cast<double>(recipe.dimensions) / static_cast<double>(recipe.box.size());
+    const auto count = static_cast<std::size_t>(std::ceil(recipe.density * std::pow(points, power)));
+    return std::min(count, std::max<std::size_t>(points, 16));
+}
+
+// `shares` are the points' parts of the term's weight, and `lengths` the sides of their cells; both may be empty.
+Term make_term(const TermRecipe& recipe, std::vector<Points> sites, std::vector<double> shares = {},
+               const Columns& lengths = {}) {
     Term term{{.formulas = recipe.residuals, .sites = std::move(sites), .parameters = recipe.parameters}};
     const Points& points = term.work.sites.front();
     if (recipe.data) {
         term.work.data = recipe.data(points);
     }
-    const double share = std::sqrt(recipe.weight / static_cast<double>(points.size()));
+    shares.resize(points.size(), 1 / static_cast<double>(points.size()));
     for (const ResidualScale& scale : recipe.scales) {
-        for (double& factor : term.factors.emplace_back(scale.at(points))) {
-            factor = share / factor;
+        std::vector<double>& factors = term.factors.emplace_back(scale.at(points, lengths));
+        for (std::size_t point = 0; point < factors.size(); ++point) {
+            factors[point] = std::sqrt(recipe.weight * shares[point]) / factors[point];
         }
     }
     return term;
+}
+
+// Also gives each point's cell.
+Term draw_in_cells(const TermRecipe& recipe, std::span<const Box> cells, std::size_t count, Random& random,
+                   std::vector<std::size_t>& owners) {
+    std::vector<Points> sites;
+    Columns lengths(recipe.box.size());
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+        const Box within = intersection(cells[cell], recipe.box);
+        if (std::ranges::any_of(within, [](const Interval& range) { return range.length() <= 0; })) {
+            continue;
+        }
+        const std::vector<Points> drawn = recipe.sample(count, random, within);
+        sites.resize(drawn.size());
+        for (std::size_t site = 0; site < sites.size() && drawn[site].size() > 0; ++site) {
+            sites[site].append(drawn[site]);
+        }
+        owners.resize(sites.front().size(), cell);
+        for (std::size_t axis = 0; axis < lengths.size(); ++axis) {
+            lengths[axis].resize(owners.size(), cells[cell][axis].length());
+        }
+    }
+    std::vector<double> shares = sites.front().weights;
+    const double measure = std::accumulate(shares.begin(), shares.end(), 0.0);
+    for (double& share : shares) {
+        share /= measure;
+    }
+    return make_term(recipe, std::move(sites), std::move(shares), lengths);
+}
+
+Objective evaluated(const Model& model, const Terms& terms) {
+    const Freedom freedom(model, 1);
+    Objective objective(model, freedom, terms);
+    objective.value(freedom.read(model));
+    return objective;
 }
 
 // `count` different indices, each as likely as its residuals are large, by Efraimidis and Spirakis's keys.
@@ -53,7 +98,10 @@ std::vector<std::string> Loss::names() const {
 Terms Loss::draw(std::size_t points, Random& random, std::size_t surplus) const {
     Terms drawn{.integrals = integrals};
     for (const TermRecipe& recipe : terms) {
-        drawn.squared.push_back(make_term(recipe, recipe.sample(surplus * recipe.count(points), random)));
+        const std::size_t count = surplus * count_for(recipe, points);
+        std::vector<std::size_t> owners;
+        drawn.squared.push_back(cells.empty() ? make_term(recipe, recipe.sample(count, random, recipe.box))
+                                              : draw_in_cells(recipe, cells, count, random, owners));
     }
     return drawn;
 }
@@ -61,17 +109,15 @@ Terms Loss::draw(std::size_t points, Random& random, std::size_t surplus) const 
 Terms Loss::draw_by_residual(const Model& model, std::size_t points, Random& random) const {
     const std::size_t surplus = knob("POOL", 8);
     const Terms pool = draw(points, random, surplus);
-    const Freedom freedom(model);
-    Objective survey(model, freedom, pool);
-    survey.value(freedom.read(model));
+    const Objective survey = evaluated(model, pool);
 
     Terms drawn{.integrals = integrals};
     for (std::size_t index = 0; index < terms.size(); ++index) {
-        const std::size_t count = terms[index].count(points);
+        const std::size_t count = count_for(terms[index], points);
         const PointFormulas& candidates = pool.squared[index].work;
         // A place of separate points gives the same few however many are asked for.
         const std::size_t focused = candidates.size() > count ? count * knob("FOCUS", 0.5) : 0;
-        std::vector<Points> sites = terms[index].sample(count - focused, random);
+        std::vector<Points> sites = terms[index].sample(count - focused, random, terms[index].box);
         if (focused > 0) {
             const std::vector<std::size_t> chosen = choose_by_size(survey.residuals_of(index), focused, random);
             for (std::size_t site = 0; site < sites.size(); ++site) {
@@ -81,6 +127,24 @@ Terms Loss::draw_by_residual(const Model& model, std::size_t points, Random& ran
         drawn.squared.push_back(make_term(terms[index], std::move(sites)));
     }
     return drawn;
+}
+
+std::vector<double> Loss::by_cell(const Model& model, std::size_t points, Random& random) const {
+    Terms drawn{.integrals = integrals};
+    std::vector<std::vector<std::size_t>> owners;
+    for (const TermRecipe& recipe : terms) {
+        drawn.squared.push_back(draw_in_cells(recipe, cells, count_for(recipe, points), random, owners.emplace_back()));
+    }
+    const Objective survey = evaluated(model, drawn);
+    std::vector<double> losses(cells.size());
+    for (std::size_t term = 0; term < terms.size(); ++term) {
+        for (const std::vector<double>& residuals : survey.residuals_of(term)) {
+            for (std::size_t point = 0; point < residuals.size(); ++point) {
+                losses[owners[term][point]] += residuals[point] * residuals[point];
+            }
+        }
+    }
+    return losses;
 }
 
 } // namespace pinnate

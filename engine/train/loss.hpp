@@ -13,22 +13,27 @@ struct TermRecipe {
     double weight = 1; // of each mean square
     std::vector<double> parameters;
 
-    // How many points go with a given number in the whole domain.
-    std::function<std::size_t(std::size_t)> count;
-    std::function<std::vector<Points>(std::size_t, Random&)> sample; // by site
-    std::function<Columns(const Points&)> data;                      // for input leaves; may be empty
+    Box box;
+    std::size_t dimensions = 0; // of the place
+    double density = 1;         // of its points along those, against the domain's
+    std::function<std::vector<Points>(std::size_t count, Random&, const Box& within)> sample; // by site
+    std::function<Columns(const Points&)> data; // for input leaves; may be empty
 };
 
 // A weighted sum of mean squares, from which any number of objectives can be drawn.
 struct Loss {
     std::vector<TermRecipe> terms;
     std::vector<std::pair<Expr, Term>> integrals;
+    // If set, they tile the domain, and each gets the number of points asked for, weighted by its size.
+    std::vector<Box> cells;
 
     [[nodiscard]] std::vector<std::string> names() const;
     // Evenly, with `points` in the domain and to match elsewhere, all times `surplus`.
     [[nodiscard]] Terms draw(std::size_t points, Random& random, std::size_t surplus = 1) const;
     // Half evenly, and half in proportion to the model's residuals.
     [[nodiscard]] Terms draw_by_residual(const Model& model, std::size_t points, Random& random) const;
+    // The model's loss in each cell, on fresh points.
+    [[nodiscard]] std::vector<double> by_cell(const Model& model, std::size_t points, Random& random) const;
 };
 
 } // namespace pinnate

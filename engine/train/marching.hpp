@@ -4,9 +4,6 @@
 
 namespace pinnate {
 
-// A loss that stays above this shows a solution that has collapsed, or was never found.
-inline constexpr double hopeless_loss = 1e-3;
-
 // Data with more kinks in time than this are treated as smooth.
 std::size_t most_breaks(const Setup& setup);
 

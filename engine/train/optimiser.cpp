@@ -14,7 +14,7 @@ const OptimiserKind& optimiser_kind(const std::string& name) {
         {"lbfgs", "L-BFGS", 100, 5, 3, any, make_lbfgs},
         {"broyden", "self-scaled Broyden", 100, int(knob("BD", 3)), 3, 6000, make_broyden},
         {"levenberg-marquardt", "Levenberg-Marquardt", 1, int(knob("LD", 5)), 2, 5000, make_levenberg_marquardt},
-        {"least-squares", "least squares by QR", 1, 100, 1, 5000, make_least_squares},
+        {"least-squares", "least squares by QR", 1, 0, 1, 5000, make_least_squares},
     };
     std::vector<std::string> names;
     for (const OptimiserKind& kind : kinds) {

@@ -2,6 +2,8 @@
 
 #include "train/objective.hpp"
 
+#include <limits>
+
 namespace pinnate {
 
 // Asked during long factorisations; true gives the step up.
@@ -17,23 +19,30 @@ public:
     virtual void points_changed() {}
 };
 
+// An optimiser, for a number of steps or until it finds none.
+struct Phase {
+    std::string optimiser;
+    int steps = std::numeric_limits<int>::max();
+    double ridge = 0; // for least squares: the residual that a step of length 1 counts as
+};
+
 struct OptimiserKind {
     std::string name; // as in [training]
     std::string title;
     int steps_per_review; // about equal work for each kind
-    int reviews_per_draw; // of points
+    int reviews_per_draw; // of points by residual; 0 for one even draw
     int most_failures;    // in a row, each followed by fresh points
     std::size_t most_weights;
-    std::unique_ptr<Optimiser> (*make)();
+    std::unique_ptr<Optimiser> (*make)(const Phase& phase);
 };
 
 // Throws InputError for an unknown name.
 const OptimiserKind& optimiser_kind(const std::string& name);
 
-std::unique_ptr<Optimiser> make_adam();
-std::unique_ptr<Optimiser> make_lbfgs();
-std::unique_ptr<Optimiser> make_broyden();
-std::unique_ptr<Optimiser> make_levenberg_marquardt();
-std::unique_ptr<Optimiser> make_least_squares();
+std::unique_ptr<Optimiser> make_adam(const Phase& phase);
+std::unique_ptr<Optimiser> make_lbfgs(const Phase& phase);
+std::unique_ptr<Optimiser> make_broyden(const Phase& phase);
+std::unique_ptr<Optimiser> make_levenberg_marquardt(const Phase& phase);
+std::unique_ptr<Optimiser> make_least_squares(const Phase& phase);
 
 } // namespace pinnate

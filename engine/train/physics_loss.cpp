@@ -9,8 +9,6 @@
 namespace pinnate {
 namespace {
 
-using Count = std::function<std::size_t(std::size_t)>;
-
 class LossBuilder {
 public:
     LossBuilder(const Setup& setup, const Window& window)
@@ -19,76 +17,73 @@ public:
 
     // Every subdomain gets as many points and as much weight, however thin it is.
     void add_in_domain(const std::vector<std::string>& names, const std::vector<Expr>& residuals) {
-        const std::size_t subdomains = m_setup.subdomains.size();
+        const double share = 1 / static_cast<double>(m_setup.subdomains.size());
         for (const Subdomain& subdomain : m_setup.subdomains) {
-            const Box box = intersection(subdomain.box, m_window.box);
             add({.names = names,
                  .residuals = residuals,
-                 .weight = 1 / static_cast<double>(subdomains),
-                 .count = [subdomains](std::size_t points) { return (points + subdomains - 1) / subdomains; },
-                 .sample = sampler(subdomains == 1 ? Place{} : Place{.where = subdomain.test}, box)},
-                box);
+                 .weight = share,
+                 .box = intersection(subdomain.box, m_window.box),
+                 .dimensions = m_window.box.size(),
+                 .density = share,
+                 .sample = sampler(share == 1 ? Place{} : Place{.where = subdomain.test})});
         }
     }
 
     void add_conditions() {
-        const std::size_t space = m_problem.space().size();
         for (const Constraint& condition : m_problem.conditions) {
             const bool surface = condition.place.surface != Place::Surface::None;
-            add({.names = {condition.text},
-                 .residuals = {condition.residual},
-                 .weight = m_condition_weight,
-                 .count = count_on(condition.place.fixed.size() + (surface ? 1 : 0), surface ? 2 * space : 1),
-                 .sample = sampler(condition.place, m_window.box)},
-                m_window.box);
+            TermRecipe recipe =
+                on_faces(surface ? 2 * m_problem.space().size() : 1, condition.place.fixed.size() + (surface ? 1 : 0));
+            recipe.names = {condition.text};
+            recipe.residuals = {condition.residual};
+            recipe.sample = sampler(condition.place);
+            add(std::move(recipe));
         }
     }
 
     void add_interfaces() {
         for (const Interface& interface : m_setup.interfaces) {
-            add({.names = std::vector<std::string>(interface.conditions.size(), "interface"),
-                 .residuals = interface.conditions,
-                 .weight = m_condition_weight,
-                 .count = count_on(1, interface.plane ? 1 : 3),
-                 .sample =
-                     [domain = m_setup.domain, interface, box = m_window.box](std::size_t count, Random& random) {
-                         const std::array<Points, 2> sides = domain.sample(interface, count, random, box);
-                         return std::vector(sides.begin(), sides.end());
-                     }},
-                m_window.box);
+            TermRecipe recipe = on_faces(interface.plane ? 1 : 3, 1);
+            recipe.names.assign(interface.conditions.size(), "interface");
+            recipe.residuals = interface.conditions;
+            recipe.sample = [domain = m_setup.domain, interface](std::size_t count, Random& random, const Box& within) {
+                const std::array<Points, 2> sides = domain.sample(interface, count, random, within);
+                return std::vector(sides.begin(), sides.end());
+            };
+            add(std::move(recipe));
         }
     }
 
     void add_periodicity(int axis) {
-        TermRecipe recipe{.weight = m_condition_weight, .count = count_on(1, 1)};
+        TermRecipe recipe = on_faces(1, 1);
         for (const Jet& jet : jets_below_order(axis)) {
             recipe.names.push_back("periodic in " + m_problem.coordinates[axis].name);
             recipe.residuals.push_back(field(jet) - at_site(field(jet), 1));
         }
         const Interval range = m_window.box[axis];
-        recipe.sample = [low_side = sampler({.fixed = {{axis, range.low}}}, m_window.box), axis,
-                         range](std::size_t count, Random& random) {
-            std::vector<Points> sites(2, low_side(count, random).front());
-            std::ranges::fill(sites[1].coordinates[axis], range.high);
+        recipe.sample = [low_side = sampler({.fixed = {{axis, range.low}}}), axis,
+                         range](std::size_t count, Random& random, const Box& within) {
+            std::vector<Points> sites(2, low_side(count, random, within).front());
+            if (sites[1].size() > 0) {
+                std::ranges::fill(sites[1].coordinates[axis], range.high);
+            }
             return sites;
         };
-        add(std::move(recipe), m_window.box);
+        add(std::move(recipe));
     }
 
     void add_hand_over() {
         const int time = *m_problem.time;
         const double start = runs_backwards(m_problem) ? m_window.box[time].high : m_window.box[time].low;
         const std::vector<Jet> jets = jets_below_order(time);
-        TermRecipe recipe{
-            .weight = m_condition_weight,
-            .count = count_on(1, 1),
-            .sample = sampler({.fixed = {{time, start}}}, m_window.box),
-            .data = [before = m_window.before, jets](const Points& at) { return before->jets(jets, at); }};
+        TermRecipe recipe = on_faces(1, 1);
+        recipe.sample = sampler({.fixed = {{time, start}}});
+        recipe.data = [before = m_window.before, jets](const Points& at) { return before->jets(jets, at); };
         for (const Jet& jet : jets) {
             recipe.residuals.push_back(field(jet) - input(static_cast<int>(recipe.names.size())));
             recipe.names.emplace_back("hand-over");
         }
-        add(std::move(recipe), m_window.box);
+        add(std::move(recipe));
     }
 
     Loss finish() {
@@ -99,19 +94,20 @@ public:
     }
 
 private:
-    [[nodiscard]] decltype(TermRecipe::sample) sampler(Place place, Box box) const {
-        return [domain = m_setup.domain, place = std::move(place), box = std::move(box)](
-                   std::size_t count, Random& random) { return std::vector{domain.sample(place, count, random, box)}; };
+    [[nodiscard]] decltype(TermRecipe::sample) sampler(Place place) const {
+        return
+            [domain = m_setup.domain, place = std::move(place)](std::size_t count, Random& random, const Box& within) {
+                return std::vector{domain.sample(place, count, random, within)};
+            };
     }
 
-    // A place with fewer dimensions gets points a little closer together than the domain's.
-    [[nodiscard]] Count count_on(std::size_t lost_dimensions, std::size_t faces) const {
-        const auto all = static_cast<double>(m_problem.coordinates.size());
-        const double kept = std::max(0.0, all - static_cast<double>(lost_dimensions));
-        return [=](std::size_t points) {
-            const double spaced = (kept > 1 ? 1.5 : 3) * static_cast<double>(faces) * std::pow(points, kept / all);
-            return std::clamp<std::size_t>(static_cast<std::size_t>(spaced), 1, std::max(points, faces));
-        };
+    // A condition on a place with fewer dimensions, whose points lie closer together than the domain's.
+    [[nodiscard]] TermRecipe on_faces(std::size_t faces, std::size_t lost_dimensions) const {
+        const std::size_t kept = m_window.box.size() - std::min(lost_dimensions, m_window.box.size());
+        return {.weight = m_condition_weight,
+                .box = m_window.box,
+                .dimensions = kept,
+                .density = (kept > 1 ? 1.5 : 3) * static_cast<double>(faces)};
     }
 
     // What must be continuous across a surface on which `axis` is constant.
@@ -126,15 +122,15 @@ private:
     }
 
     // A term whose place misses the window is left out.
-    void add(TermRecipe recipe, const Box& box) {
+    void add(TermRecipe recipe) {
         Random random(1);
-        const Points probes = recipe.sample(256, random).front();
+        const Points probes = recipe.sample(256, random, recipe.box).front();
         if (probes.size() == 0 || recipe.residuals.empty()) {
             return;
         }
         recipe.parameters = m_problem.parameter_values();
         for (const Expr& residual : recipe.residuals) {
-            recipe.scales.emplace_back(m_setup, box, residual, probes, recipe.parameters);
+            recipe.scales.emplace_back(m_setup, recipe.box, residual, probes, recipe.parameters);
         }
         m_loss.terms.push_back(std::move(recipe));
     }

@@ -52,11 +52,14 @@ std::vector<double> finite_only(std::vector<double> values) {
 
 ResidualScale::ResidualScale(const Setup& setup, const Box& box, const Expr& residual, const Points& probes,
                              std::vector<double> parameters)
-    : m_parameters(std::move(parameters)) {
+    : m_box(box), m_parameters(std::move(parameters)) {
     std::vector<Expr> terms;
     for (const Op op : {Op::Field, Op::Integral}) {
         for (const Expr& leaf : find_all({&residual, 1}, op)) {
-            const Expr term = partial(residual, leaf) * typical_size(setup, box, leaf);
+            Expr term = partial(residual, leaf) * typical_size(setup, box, leaf);
+            for (const int axis : leaf->derivative) {
+                term = term * (box[axis].length() / coordinate(static_cast<int>(box.size()) + axis));
+            }
             terms.push_back(term * term);
         }
     }
@@ -78,16 +81,28 @@ ResidualScale::ResidualScale(const Setup& setup, const Box& box, const Expr& res
     }
 }
 
-std::vector<double> ResidualScale::at(const Points& points) const {
+std::vector<double> ResidualScale::at(const Points& points, const Columns& lengths) const {
     std::vector<double> scales = squares_at(points);
+    if (!lengths.empty()) {
+        // Midway between the box's scale and the cell's, as in finite elements' energy norm.
+        const std::vector<double> local = squares_at(points, lengths);
+        const double alpha = knob("ALPHA", 0.5);
+        std::ranges::transform(scales, local, scales.begin(),
+                               [&](double a, double b) { return std::pow(a, 1 - alpha) * std::pow(b, alpha); });
+    }
     for (double& scale : scales) {
         scale = scale + m_floor > 0 ? std::sqrt(scale + m_floor) : 1;
     }
     return scales;
 }
 
-std::vector<double> ResidualScale::squares_at(const Points& points) const {
-    const Columns states = evaluate(m_squares, points, m_parameters);
+std::vector<double> ResidualScale::squares_at(const Points& points, const Columns& lengths) const {
+    Points extended = points;
+    for (std::size_t axis = 0; axis < m_box.size(); ++axis) {
+        extended.coordinates.push_back(lengths.empty() ? std::vector(points.size(), m_box[axis].length())
+                                                       : lengths[axis]);
+    }
+    const Columns states = evaluate(m_squares, extended, m_parameters);
     std::vector<double> means(points.size());
     for (std::size_t point = 0; point < means.size(); ++point) {
         int count = 0;

@@ -12,12 +12,16 @@ public:
     ResidualScale(const Setup& setup, const Box& box, const Expr& residual, const Points& probes,
                   std::vector<double> parameters);
 
-    [[nodiscard]] std::vector<double> at(const Points& points) const;
+    // `lengths`, if given, are the sides of each point's cell. Derivatives are larger across a small one.
+    [[nodiscard]] std::vector<double> at(const Points& points, const Columns& lengths = {}) const;
 
 private:
-    [[nodiscard]] std::vector<double> squares_at(const Points& points) const;
+    [[nodiscard]] std::vector<double> squares_at(const Points& points, const Columns& lengths = {}) const;
 
-    std::vector<Expr> m_squares; // the sum of the terms' squares, for each of a few typical states of the fields
+    Box m_box;
+
+    // The sum of the terms' squares for a few typical states of the fields, with cells' sides as further coordinates.
+    std::vector<Expr> m_squares;
     std::vector<double> m_parameters;
     double m_floor = 0; // of the square
 };

@@ -7,12 +7,6 @@
 namespace pinnate {
 namespace {
 
-// The better model, with the later ending.
-Fit better_of(Fit earlier, Fit later) {
-    earlier.ending = later.ending;
-    return later.ending == Ending::Converged || later.loss < earlier.loss ? std::move(later) : std::move(earlier);
-}
-
 Fit solve_by(Session& session, bool features, double until_spent) {
     const Setup& setup = session.setup();
     const std::optional<int> asked = setup.problem.training.windows;

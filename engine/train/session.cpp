@@ -88,7 +88,7 @@ bool Session::accepts(const Model& model, double loss) {
     m_loss_at_estimate = loss;
     m_estimated_error = m_estimate.update(model, loss);
     // The judge's first answer can be slow, so it is not asked while the model is plainly far off.
-    m_judging = m_options.judge && (m_judging || m_estimated_error < 100 * tolerance());
+    m_judging = m_options.judge && (m_judging || std::min(m_estimated_error, std::sqrt(loss)) < 50 * tolerance());
     const Judgement judgement = m_judging ? consult_judge(model) : Judgement{};
     if (knob("TRACE", 0)) {
         fprintf(stderr, "   it %d t %.2f rms %.2e est %.2e err %.2e\n", m_ledger.iterations, seconds(), std::sqrt(loss),

@@ -22,11 +22,20 @@ std::vector<TermLoss> losses_by_name(const std::vector<std::string>& names, cons
 
 } // namespace
 
+Fit better_of(Fit earlier, Fit later) {
+    if (earlier.model.pieces.empty() || later.ending == Ending::Converged || later.loss < earlier.loss) {
+        return later;
+    }
+    earlier.ending = later.ending;
+    return earlier;
+}
+
 Trainer::Trainer(Stage stage, Session& session)
     : m_stage(std::move(stage)), m_session(session), m_freedom(m_stage.start, m_stage.last_layers, m_stage.numbers),
       m_free(m_freedom.read(m_stage.start)), m_model(m_stage.start), m_points(m_stage.points),
       m_held_out(m_model, m_freedom, m_stage.loss.draw(m_points, session.random(), held_out_surplus)),
-      m_kind(&optimiser_kind(m_stage.phases.front().optimiser)), m_optimiser(m_kind->make()), m_best{m_model} {
+      m_kind(&optimiser_kind(m_stage.phases.front().optimiser)), m_optimiser(m_kind->make(m_stage.phases.front())),
+      m_best{m_model} {
     session.ledger().trained_weights = std::max(session.ledger().trained_weights, m_free.size());
 }
 
@@ -65,7 +74,8 @@ bool Trainer::step() {
     if (phase_over && !next_phase()) {
         return end(std::isfinite(m_held_out_loss) ? Ending::Stalled : Ending::Diverged);
     }
-    if (!loss || m_phase_steps % (m_kind->steps_per_review * m_kind->reviews_per_draw) == 0) {
+    const int steps_per_draw = m_kind->steps_per_review * m_kind->reviews_per_draw;
+    if (steps_per_draw > 0 && (!loss || m_phase_steps % steps_per_draw == 0)) {
         redraw_points();
     }
     return true;
@@ -99,7 +109,7 @@ bool Trainer::next_phase() {
         m_free = m_freedom.read(m_best.model);
     }
     m_kind = &optimiser_kind(m_stage.phases[m_phase].optimiser);
-    m_optimiser = m_kind->make();
+    m_optimiser = m_kind->make(m_stage.phases[m_phase]);
     m_phase_steps = m_failures = 0;
     return true;
 }
@@ -110,8 +120,8 @@ void Trainer::redraw_points() {
         m_points = std::min(m_points + m_points / 8, 3 * m_stage.points);
     }
     Random& random = m_session.random();
-    use_points(m_kind->reviews_per_draw < 100 ? m_stage.loss.draw_by_residual(model(), m_points, random)
-                                              : m_stage.loss.draw(m_points, random));
+    use_points(m_kind->reviews_per_draw > 0 ? m_stage.loss.draw_by_residual(model(), m_points, random)
+                                            : m_stage.loss.draw(m_points, random));
     m_optimiser->points_changed();
 }
 

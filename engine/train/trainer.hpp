@@ -6,11 +6,8 @@
 
 namespace pinnate {
 
-// An optimiser, for a number of steps or until it finds none.
-struct Phase {
-    std::string optimiser;
-    int steps = std::numeric_limits<int>::max();
-};
+// A loss that stays above this shows a solution that has collapsed, or was never found.
+inline constexpr double hopeless_loss = 1e-3;
 
 // When a stage has done its part.
 struct Goal {
@@ -43,6 +40,9 @@ struct Fit {
     // Whether the run is over, as opposed to just this way of training.
     [[nodiscard]] bool is_final() const { return ending != Ending::Stalled && ending != Ending::Diverged; }
 };
+
+// The better model of the two, with the later one's ending.
+Fit better_of(Fit earlier, Fit later);
 
 // The one training loop.
 class Trainer {

@@ -1,7 +1,6 @@
 #include "adapt/anchors.hpp"
 #include "adapt/strategy.hpp"
 #include "train/descent.hpp"
-#include "train/marching.hpp"
 
 namespace pinnate {
 

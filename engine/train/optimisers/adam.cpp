@@ -40,7 +40,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Optimiser> make_adam() {
+std::unique_ptr<Optimiser> make_adam(const Phase& /*phase*/) {
     return std::make_unique<Adam>();
 }
 

@@ -88,7 +88,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Optimiser> make_broyden() {
+std::unique_ptr<Optimiser> make_broyden(const Phase& /*phase*/) {
     return std::make_unique<Broyden>();
 }
 

@@ -66,7 +66,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Optimiser> make_lbfgs() {
+std::unique_ptr<Optimiser> make_lbfgs(const Phase& /*phase*/) {
     return std::make_unique<Lbfgs>();
 }
 

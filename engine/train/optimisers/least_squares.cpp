@@ -9,6 +9,8 @@ namespace {
 // Gauss-Newton by QR, which solves a linear problem in one step and to the last digits that its features allow.
 class GaussNewton final : public Optimiser {
 public:
+    explicit GaussNewton(double ridge) : m_ridge(ridge) {}
+
     std::optional<double> step(Objective& objective, std::vector<double>& free, const Abandon& abandon) override {
         const std::size_t rows = objective.rows();
         const std::size_t size = free.size();
@@ -37,25 +39,27 @@ public:
 
 private:
     // Features are nearly dependent. Unchecked, their coefficients grow until rounding swamps the fields.
-    static void add_ridge(Matrix& system) {
+    void add_ridge(Matrix& system) const {
         const std::size_t size = system.columns();
         double sum = 0;
         for (std::size_t j = 0; j < size; ++j) {
             sum += std::sqrt(dot(system.column(j), system.column(j)));
         }
         for (std::size_t j = 0; j < size; ++j) {
-            system(system.rows() - size + j, j) = knob("RIDGE", ridge) * sum / static_cast<double>(size);
+            system(system.rows() - size + j, j) = std::max(m_ridge, least_ridge * sum / static_cast<double>(size));
         }
     }
 
-    static constexpr double ridge = 1e-12;
+    static constexpr double least_ridge = 1e-13; // of a typical column
     static constexpr int most_halvings = 12;
+
+    double m_ridge;
 };
 
 } // namespace
 
-std::unique_ptr<Optimiser> make_least_squares() {
-    return std::make_unique<GaussNewton>();
+std::unique_ptr<Optimiser> make_least_squares(const Phase& phase) {
+    return std::make_unique<GaussNewton>(phase.ridge);
 }
 
 } // namespace pinnate

@@ -103,7 +103,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Optimiser> make_levenberg_marquardt() {
+std::unique_ptr<Optimiser> make_levenberg_marquardt(const Phase& /*phase*/) {
     return std::make_unique<LevenbergMarquardt>();
 }
 

@@ -1,0 +1,188 @@
+#include "train/bumps.hpp"
+
+#include "train/architecture.hpp"
+#include "train/knob.hpp"
+#include "train/lattice.hpp"
+#include "train/physics_loss.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+#include <numeric>
+
+namespace pinnate {
+namespace {
+
+constexpr double pi = std::numbers::pi;
+
+// The exponent of a bump along one axis: its weights on that axis's two inputs, and its part of the bias.
+std::array<double, 3> exponent(double centre, double width, bool periodic) {
+    if (periodic) {
+        const double sharpness = 1 / std::pow(pi * width, 2);
+        return {sharpness * std::cos(pi * centre), sharpness * std::sin(pi * centre), -sharpness};
+    }
+    const double sharpness = 1 / (2 * width * width);
+    return {2 * sharpness * centre, -sharpness, -sharpness * centre * centre};
+}
+
+class BumpSearch {
+public:
+    BumpSearch(Session& session, const Window& window, const Goal& goal)
+        : m_session(session), m_setup(session.setup()), m_window(window), m_goal(goal),
+          m_loss(physics_loss(m_setup, window)), m_lattice(window.box, periodic_axes()) {}
+
+    Fit run() {
+        constexpr std::size_t most_unknowns = 4200;
+        constexpr double most_entries = 1.2e8; // of the matrix: about 1 GB
+        constexpr int most_idle_rounds = 6;
+        m_lattice.refine({{0, {true, true, true}}});
+        Fit best;
+        double residual = 1;
+        for (int idle_rounds = 0; idle_rounds < most_idle_rounds;) {
+            m_loss.cells = m_lattice.cells();
+            Stage stage{.start = bump_model(),
+                        .loss = m_loss,
+                        .points = points_per_cell(),
+                        .phases = {{"least-squares", 1, knob("BR", 1e-4) * residual}},
+                        .goal = m_goal,
+                        .last_layers = 1};
+            const std::size_t unknowns = Freedom(stage.start, 1).size();
+            const std::size_t rows = m_loss.cells.size() * stage.points * m_setup.problem.equations.size() + unknowns;
+            if (unknowns > most_unknowns || static_cast<double>(rows * unknowns) > most_entries) {
+                break;
+            }
+            const Fit fit = train(std::move(stage), m_session);
+            if (knob("TRACE", 0)) {
+                fprintf(stderr, " bumps %zu cells %zu rms %.2e t %.2f\n", unknowns, m_loss.cells.size(),
+                        std::sqrt(fit.loss), m_session.seconds());
+            }
+            idle_rounds = fit.loss < 0.8 * best.loss ? 0 : idle_rounds + 1;
+            best = better_of(std::move(best), fit);
+            residual = std::min(residual, std::sqrt(fit.loss));
+            if (best.is_final() || m_session.spent() >= m_goal.until_spent || !std::isfinite(fit.loss) ||
+                !m_lattice.refine(marks(fit.model))) {
+                break;
+            }
+        }
+        return best;
+    }
+
+private:
+    [[nodiscard]] std::vector<bool> periodic_axes() const {
+        std::vector<bool> periodic(m_window.box.size());
+        for (int axis = 0; axis < std::ssize(periodic); ++axis) {
+            periodic[axis] = m_setup.exactly_periodic(axis);
+        }
+        return periodic;
+    }
+
+    // A cell holds two bumps along each axis at the finest size, and coarser ones reach it too.
+    [[nodiscard]] std::size_t points_per_cell() const {
+        return (std::size_t(knob("PPC", 4)) << m_window.box.size()) * m_setup.subdomains.size();
+    }
+
+    // Whether the domain comes within a step or so of a bump's centre, in the given subdomain.
+    bool reaches(const BumpLattice::Site& bump, const Subdomain& subdomain) {
+        const auto [known, added] = m_reaches.try_emplace({bump, &subdomain});
+        if (added) {
+            Box around = m_lattice.box_of(bump);
+            for (Interval& range : around) {
+                range = {range.low - 1.5 * range.length(), range.low + 1.5 * range.length()};
+            }
+            around = intersection(intersection(around, subdomain.box), m_window.box);
+            const Place place = m_setup.subdomains.size() == 1 ? Place{} : Place{.where = subdomain.test};
+            known->second = std::ranges::all_of(around, [](const Interval& range) { return range.length() > 0; }) &&
+                            m_setup.domain.sample(place, 4, m_session.random(), around).size() > 0;
+        }
+        return known->second;
+    }
+
+    Network bump_network(const Subdomain& subdomain) {
+        Network network{.activation = Activation::Exp};
+        const std::vector<bool> periodic = periodic_axes();
+        for (int axis = 0; axis < std::ssize(periodic); ++axis) {
+            const Expr unit = unit_coordinate(m_setup, m_window.box, axis);
+            network.inputs.push_back(periodic[axis] ? call(Op::Cos, {pi * unit}) : unit);
+            network.inputs.push_back(periodic[axis] ? call(Op::Sin, {pi * unit}) : unit * unit);
+        }
+        std::vector<double> biases;
+        for (const BumpLattice::Site& bump : m_lattice.bumps()) {
+            if (!reaches(bump, subdomain)) {
+                continue;
+            }
+            double& bias = biases.emplace_back(0);
+            for (std::size_t axis = 0; axis < periodic.size(); ++axis) {
+                const double step = std::ldexp(2, -bump.level[axis]);
+                const auto [first, second, constant] =
+                    exponent(bump.index[axis] * step - 1, knob("SIG", 1.3) * step, periodic[axis]);
+                network.weights.insert(network.weights.end(), {first, second});
+                bias += constant;
+            }
+        }
+        network.widths = {static_cast<int>(biases.size()), static_cast<int>(m_setup.scales.size())};
+        network.weights.insert(network.weights.end(), biases.begin(), biases.end());
+        network.weights.resize(network.shape().weight_count());
+        return network;
+    }
+
+    Model bump_model() {
+        return model_of(m_setup, m_window, [this](const Subdomain& subdomain) { return bump_network(subdomain); });
+    }
+
+    // The fewest cells that hold most of the loss (Dörfler's rule).
+    std::vector<BumpLattice::Mark> marks(const Model& model) {
+        std::vector<double> losses = m_loss.by_cell(model, 2 * points_per_cell(), m_session.random());
+        for (double& loss : losses) {
+            loss = std::pow(loss, knob("MP", 0.5));
+        }
+        std::vector<std::size_t> order(losses.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::ranges::stable_sort(order, std::greater(), [&](std::size_t cell) { return losses[cell]; });
+        double unmarked = knob("MARK", 0.35) * std::accumulate(losses.begin(), losses.end(), 0.0);
+        std::vector<BumpLattice::Mark> marked;
+        for (auto cell = order.begin(); cell != order.end() && unmarked > 0; ++cell) {
+            marked.push_back({*cell, rough_axes(model, m_loss.cells[*cell])});
+            unmarked -= losses[*cell];
+        }
+        return marked;
+    }
+
+    // Those along which the fields' derivatives are largest, in units of the cell's sides.
+    std::array<bool, 3> rough_axes(const Model& model, const Box& cell) {
+        const int order = knob("ORD", 3);
+        std::vector<Jet> jets;
+        for (int index = 0; index < std::ssize(m_setup.scales); ++index) {
+            for (int axis = 0; axis < std::ssize(cell); ++axis) {
+                jets.push_back({index, Derivative(order, axis)});
+            }
+        }
+        const Columns values = model.jets(jets, m_setup.domain.sample(Place{}, 32, m_session.random(), cell));
+        std::array<double, 3> roughness{};
+        for (std::size_t index = 0; index < jets.size(); ++index) {
+            const int axis = jets[index].derivative.front();
+            const double unit = std::pow(cell[axis].length(), order) / m_setup.scales[jets[index].field].spread;
+            roughness[axis] += unit * std::sqrt(dot(values[index], values[index]));
+        }
+        std::array<bool, 3> axes{};
+        std::ranges::transform(roughness, axes.begin(),
+                               [&](double each) { return each >= std::ranges::max(roughness) / knob("ANI", 5); });
+        return axes;
+    }
+
+    Session& m_session;
+    const Setup& m_setup;
+    const Window& m_window;
+    const Goal& m_goal;
+    Loss m_loss;
+    BumpLattice m_lattice;
+    std::map<std::pair<BumpLattice::Site, const Subdomain*>, bool> m_reaches;
+};
+
+} // namespace
+
+Fit fit_bumps(Session& session, const Window& window, const Goal& goal) {
+    return BumpSearch(session, window, goal).run();
+}
+
+} // namespace pinnate

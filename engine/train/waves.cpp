@@ -1,0 +1,184 @@
+#include "train/waves.hpp"
+
+#include "train/architecture.hpp"
+#include "train/knob.hpp"
+#include "train/physics_loss.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace pinnate {
+namespace {
+
+constexpr double pi = std::numbers::pi;
+
+using Spectrum = WaveSearch::Spectrum;
+
+// Roberts's low-discrepancy sequence, kept to the half of the unit ball where the first entry is positive.
+Columns spread_in_half_ball(std::size_t count, std::size_t dimensions, Random& random) {
+    double root = 2;
+    for (int step = 0; step < 50; ++step) {
+        root = std::pow(1 + root, 1 / static_cast<double>(dimensions + 1));
+    }
+    std::vector<double> state(dimensions);
+    std::ranges::generate(state, [&] { return uniform(random); });
+    Columns points;
+    while (points.size() < count) {
+        std::vector<double> point;
+        for (std::size_t axis = 0; axis < dimensions; ++axis) {
+            state[axis] = std::fmod(state[axis] + std::pow(root, -1.0 - static_cast<double>(axis)), 1);
+            point.push_back(axis == 0 ? state[axis] : 2 * state[axis] - 1);
+        }
+        if (dot(point, point) <= 1) {
+            points.push_back(point);
+        }
+    }
+    return points;
+}
+
+// A sine and a cosine of each frequency, under a last layer of zeros.
+Network wave_network(const Setup& setup, const Box& box, const Spectrum& spectrum, Random& random) {
+    Network network{.widths = {spectrum.waves, static_cast<int>(setup.scales.size())}, .activation = Activation::Sine};
+    for (int axis = 0; axis < std::ssize(box); ++axis) {
+        network.inputs.push_back(unit_coordinate(setup, box, axis));
+    }
+    const Columns directions = spread_in_half_ball((spectrum.waves + 1) / 2, box.size(), random);
+    for (int wave = 0; wave < spectrum.waves; ++wave) {
+        for (int axis = 0; axis < std::ssize(box); ++axis) {
+            const double frequency = spectrum.bandwidths[axis] * directions[wave / 2][axis];
+            network.weights.push_back(setup.exactly_periodic(axis) ? pi * std::round(frequency / pi) : frequency);
+        }
+    }
+    for (int wave = 0; wave < spectrum.waves; ++wave) {
+        network.weights.push_back(wave % 2 * pi / 2);
+    }
+    network.weights.resize(network.shape().weight_count());
+    return network;
+}
+
+// Newton's method starts from the fields held as they were handed over.
+void hold_handed_values(const Setup& setup, const Window& window, Model& model) {
+    const int time = *setup.problem.time;
+    Points start;
+    for (const Interval& range : window.box) {
+        start.coordinates.push_back({range.middle()});
+    }
+    start.coordinates[time] = {runs_backwards(setup.problem) ? window.box[time].high : window.box[time].low};
+    const Columns values = field_values(setup.problem, *window.before, start);
+    for (Piece& piece : model.pieces) {
+        const std::span<double> biases = std::span(piece.networks[0].weights).last(values.size());
+        for (std::size_t index = 0; index < values.size(); ++index) {
+            biases[index] = (values[index][0] - setup.scales[index].centre) / setup.scales[index].spread;
+        }
+    }
+}
+
+// Frequencies about as dense as those of a Fourier series on a box three times as long.
+Spectrum first_spectrum(const Setup& setup) {
+    const auto dimensions = static_cast<double>(setup.problem.coordinates.size());
+    Spectrum spectrum{setup.problem.training.width.value_or(dimensions == 1 ? 24 : 48 * static_cast<int>(dimensions))};
+    const double ball = std::pow(pi, dimensions / 2) / std::tgamma(dimensions / 2 + 1);
+    const double bandwidth = pi / 3 * std::pow(spectrum.waves / ball, 1 / dimensions);
+    for (int axis = 0; axis < std::ssize(setup.problem.coordinates); ++axis) {
+        spectrum.bandwidths.push_back(setup.exactly_periodic(axis) ? 2 * bandwidth : bandwidth);
+    }
+    return spectrum;
+}
+
+Spectrum grown(Spectrum spectrum) {
+    constexpr double growth = 1.6;
+    spectrum.waves = 2 * static_cast<int>(spectrum.waves * growth / 2);
+    for (double& bandwidth : spectrum.bandwidths) {
+        bandwidth *= std::pow(growth, 1 / static_cast<double>(spectrum.bandwidths.size()));
+    }
+    return spectrum;
+}
+
+std::size_t points_for(const Setup& setup, const Spectrum& spectrum) {
+    const double per_wave = spectrum.bandwidths.size() == 1 ? 5 : knob("ROWS", 2.5);
+    const auto waves = static_cast<double>(spectrum.waves * setup.subdomains.size());
+    return setup.problem.training.points.value_or(std::max(128, static_cast<int>(per_wave * waves)));
+}
+
+} // namespace
+
+WaveSearch::WaveSearch(Session& session, const Window& window, const Goal& goal)
+    : m_session(session), m_setup(session.setup()), m_window(window), m_goal(goal),
+      m_loss(physics_loss(m_setup, window)) {
+    attempt(first_spectrum(m_setup));
+}
+
+void WaveSearch::grow(Patience patience) {
+    constexpr std::size_t cheap = 800; // unknowns
+    const std::size_t most = m_window.box.size() == 1 ? 1500 : 4200;
+    double earlier_loss = std::numeric_limits<double>::infinity();
+    while (!finished()) {
+        if (unknowns(m_spectrum) <= cheap && patience == Patience::WhileQuick) {
+            tune_bandwidths();
+        }
+        const Spectrum larger = grown(m_spectrum);
+        const bool promising = m_best.loss < earlier_loss / 6 || unknowns(larger) < cheap / 2 ||
+                               (patience == Patience::UntilResolved && m_best.loss > 1e-2);
+        if (finished() || m_setup.problem.training.width || !promising || unknowns(larger) > most) {
+            return;
+        }
+        earlier_loss = m_best.loss;
+        attempt(larger);
+        m_spectrum = larger;
+    }
+}
+
+bool WaveSearch::finished() const {
+    return m_best.is_final() || m_session.spent() >= m_goal.until_spent;
+}
+
+std::size_t WaveSearch::unknowns(const Spectrum& spectrum) const {
+    return spectrum.waves * m_setup.scales.size() * m_setup.subdomains.size();
+}
+
+void WaveSearch::tune_bandwidths() {
+    const auto stretch = [this](std::size_t axis, double factor) {
+        Spectrum trial = m_spectrum;
+        trial.bandwidths[axis] *= factor;
+        return !finished() && attempt(trial);
+    };
+    for (std::size_t axis = 0; axis < m_window.box.size(); ++axis) {
+        constexpr double wider = 1.4;
+        const double factor = stretch(axis, wider) ? wider : 1 / wider;
+        while (stretch(axis, factor)) {
+        }
+    }
+}
+
+// Whether the spectrum is clearly better than the best so far.
+bool WaveSearch::attempt(const Spectrum& spectrum) {
+    const auto network_for = [&](const Subdomain& subdomain) {
+        return wave_network(m_setup, intersection(subdomain.box, m_window.box), spectrum, m_session.random());
+    };
+    // Coefficients that are far larger than the residual can justify would swing wildly between the points.
+    const double ridge = m_best.model.pieces.empty() ? 0 : knob("WR", 1e-5) * std::sqrt(m_best.loss);
+    Stage stage{.start = model_of(m_setup, m_window, network_for),
+                .loss = m_loss,
+                .points = points_for(m_setup, spectrum),
+                .phases = {{"least-squares", m_setup.is_linear() ? 1 : 12, std::isfinite(ridge) ? ridge : 0}},
+                .goal = m_goal,
+                .last_layers = 1,
+                .patience = 3};
+    if (m_window.before) {
+        hold_handed_values(m_setup, m_window, stage.start);
+    }
+    Fit fit = train(std::move(stage), m_session);
+    if (knob("TRACE", 0) && !m_setup.has_time_alone()) {
+        fprintf(stderr, " waves %d K %.1f %.1f rms %.2e t %.2f\n", spectrum.waves, spectrum.bandwidths[0],
+                spectrum.bandwidths.back(), std::sqrt(fit.loss), m_session.seconds());
+    }
+    const bool better = m_best.model.pieces.empty() || fit.loss < 0.7 * m_best.loss;
+    if (better) {
+        m_spectrum = spectrum;
+    }
+    m_best = better_of(std::move(m_best), std::move(fit));
+    return better;
+}
+
+} // namespace pinnate

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "support/problems.hpp"
+#include "train/scratch.hpp"
+
+namespace pinnate::testing {
+
+// A run from scratch with no judge and no clock.
+struct Trained {
+    explicit Trained(const std::string& text, double tolerance = 1e-4, int iterations = 3000, std::uint64_t seed = 1)
+        : setup(problem_from(text)), session(setup, {.tolerance = tolerance, .iterations = iterations, .seed = seed}),
+          fit(train_from_scratch(session)) {}
+
+    [[nodiscard]] double error(const std::string& got, const std::string& want) const {
+        return error_of(setup.problem, fit.model, got, want);
+    }
+
+    Setup setup;
+    Session session;
+    Fit fit;
+};
+
+// Its solution is 1/(1 + x).
+inline const std::string nonlinear_rod = R"toml(
+fields = ["u"]
+equations = ["u_xx = 2*u^3"]
+conditions = ["u = 1 at x = 0", "u = 1/3 at x = 2"]
+[domain]
+x = [0, 2]
+)toml";
+
+} // namespace pinnate::testing
