@@ -51,10 +51,17 @@ bool factor_panel(const MatrixView& panel) {
 
 } // namespace
 
-// An odd number of cache lines per column keeps a row's entries from sharing one cache set.
-Matrix::Matrix(std::size_t rows, std::size_t columns)
-    : m_rows(rows), m_columns(columns), m_stride((divide_up(rows, line_doubles) | 1) * line_doubles),
-      m_values(m_stride * columns) {}
+void Matrix::reset(std::size_t rows, std::size_t columns) {
+    m_rows = rows;
+    m_columns = columns;
+    // An odd number of cache lines per column keeps a row's entries from sharing one cache set.
+    m_stride = (divide_up(rows, line_doubles) | 1) * line_doubles;
+    if (m_stride * columns > m_values.capacity()) {
+        m_values = AlignedDoubles(); // so that two are never held at once
+        m_values.reserve(m_stride * columns + m_stride * columns / 8);
+    }
+    m_values.assign(m_stride * columns, 0);
+}
 
 double dot(std::span<const double> a, std::span<const double> b) {
     return active_kernels().dot(a.data(), b.data(), a.size());

@@ -29,7 +29,10 @@ struct MatrixView {
 class Matrix {
 public:
     Matrix() = default;
-    Matrix(std::size_t rows, std::size_t columns);
+    Matrix(std::size_t rows, std::size_t columns) { reset(rows, columns); }
+
+    // To zeros of this size, in the same memory if that is enough.
+    void reset(std::size_t rows, std::size_t columns);
 
     [[nodiscard]] std::size_t rows() const { return m_rows; }
     [[nodiscard]] std::size_t columns() const { return m_columns; }

@@ -52,7 +52,8 @@ public:
             if (unknowns > most_unknowns || static_cast<double>(rows * unknowns) > most_entries) {
                 break;
             }
-            const Fit fit = train(std::move(stage), m_session);
+            Fit fit = train(std::move(stage), m_session);
+            fit.cells = m_loss.cells;
             if (knob("TRACE", 0)) {
                 fprintf(stderr, " bumps %zu cells %zu rms %.2e t %.2f\n", unknowns, m_loss.cells.size(),
                         std::sqrt(fit.loss), m_session.seconds());

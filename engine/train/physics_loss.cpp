@@ -13,7 +13,7 @@ class LossBuilder {
 public:
     LossBuilder(const Setup& setup, const Window& window)
         : m_setup(setup), m_problem(setup.problem), m_window(window),
-          m_condition_weight(m_problem.training.condition_weight.value_or(knob("CW", 10))) {}
+          m_condition_weight(m_problem.training.condition_weight.value_or(knob("CW", 3))) {}
 
     // Every subdomain gets as many points and as much weight, however thin it is.
     void add_in_domain(const std::vector<std::string>& names, const std::vector<Expr>& residuals) {

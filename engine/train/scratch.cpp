@@ -3,6 +3,9 @@
 #include "train/descent.hpp"
 #include "train/features.hpp"
 #include "train/marching.hpp"
+#include "train/physics_loss.hpp"
+
+#include <numeric>
 
 namespace pinnate {
 namespace {
@@ -45,7 +48,15 @@ Fit train_from_scratch(Session& session) {
     if (fit.is_final() || features_only) {
         return fit;
     }
-    return better_of(std::move(fit), solve_by(session, false, 1));
+    Fit descended = solve_by(session, false, 1);
+    if (!fit.cells.empty() && descended.ending != Ending::Converged) {
+        // Even points miss the corners that the cells resolve, and so would flatter the deep network.
+        Loss loss = physics_loss(setup, {setup.domain.box()});
+        loss.cells = fit.cells;
+        const std::vector<double> losses = loss.by_cell(descended.model, 16, session.random());
+        descended.loss = std::accumulate(losses.begin(), losses.end(), 0.0);
+    }
+    return better_of(std::move(fit), std::move(descended));
 }
 
 } // namespace pinnate

@@ -75,7 +75,7 @@ bool Trainer::step() {
         return end(std::isfinite(m_held_out_loss) ? Ending::Stalled : Ending::Diverged);
     }
     const int steps_per_draw = m_kind->steps_per_review * m_kind->reviews_per_draw;
-    if (steps_per_draw > 0 && (!loss || m_phase_steps % steps_per_draw == 0)) {
+    if (m_stage.sampler || (steps_per_draw > 0 && (!loss || m_phase_steps % steps_per_draw == 0))) {
         redraw_points();
     }
     return true;
@@ -115,6 +115,11 @@ bool Trainer::next_phase() {
 }
 
 void Trainer::redraw_points() {
+    m_optimiser->points_changed();
+    if (m_stage.sampler) {
+        use_points(m_stage.sampler(m_session.random()));
+        return;
+    }
     // A loss that is much higher between the points than on them shows that they are too few.
     if (m_objective && m_held_out_loss > knob("OVER", 3) * m_training_loss) {
         m_points = std::min(m_points + m_points / 8, 3 * m_stage.points);
@@ -122,7 +127,6 @@ void Trainer::redraw_points() {
     Random& random = m_session.random();
     use_points(m_kind->reviews_per_draw > 0 ? m_stage.loss.draw_by_residual(model(), m_points, random)
                                             : m_stage.loss.draw(m_points, random));
-    m_optimiser->points_changed();
 }
 
 void Trainer::use_points(const Terms& terms) {

@@ -29,6 +29,8 @@ struct Stage {
     std::vector<FreeNumber> numbers;
     // It has stalled when the loss has not halved over this many reviews, and over the later half of all of them.
     int patience = 20;
+    // If set, it draws the terms to train on afresh for every step, and `loss` serves the held-out points alone.
+    std::function<Terms(Random&)> sampler;
 };
 
 // The best model that a stage saw, by its loss on held-out points.
@@ -36,6 +38,7 @@ struct Fit {
     Model model;
     double loss = std::numeric_limits<double>::infinity();
     Ending ending = Ending::Stalled;
+    std::vector<Box> cells; // on which the loss was taken, if it was
 
     // Whether the run is over, as opposed to just this way of training.
     [[nodiscard]] bool is_final() const { return ending != Ending::Stalled && ending != Ending::Diverged; }

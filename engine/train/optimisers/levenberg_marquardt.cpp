@@ -13,8 +13,7 @@ class LevenbergMarquardt final : public Optimiser {
 public:
     std::optional<double> step(Objective& objective, std::vector<double>& free, const Abandon& abandon) override {
         if (m_jacobian.rows() != objective.rows()) {
-            m_jacobian = {}; // so that two are never held at once
-            m_jacobian = Matrix(objective.rows(), free.size());
+            m_jacobian.reset(objective.rows(), free.size());
         }
         const double loss = objective.jacobian(free, m_jacobian);
         const std::vector<double> residuals = objective.residuals();
@@ -46,7 +45,7 @@ private:
     bool form_gram(Objective& objective, const Abandon& abandon) {
         constexpr std::size_t stretch = 1024;
         const std::size_t size = m_jacobian.columns();
-        m_gram = Matrix(size, size);
+        m_gram.reset(size, size);
         for (std::size_t first = 0; first < m_jacobian.rows(); first += stretch) {
             if (abandon()) {
                 return false;
