@@ -103,11 +103,14 @@ public:
             }
             return;
         }
-        const bool found = axes.size() == 1 ? add_planes(each, axes[0]) : !axes.empty() && add_curved(each, equation);
+        const bool found = axes.size() == 1 ? add_planes(each, axes[0]) : !axes.empty() && add_curved(each);
         if (each.smoothness < 0 && (!found || (axes.size() == 1 && vanishes_at_an_end(each.level, axes[0])))) {
             throw InputError("The argument of this delta must cross zero, with a slope, inside the domain. Write a "
                              "load on the boundary as a condition there, on the flux or the force.",
                              equation.location);
+        }
+        if (found) {
+            (axes.size() == 1 ? m_flat : m_curved).emplace_back(each, &equation);
         }
     }
 
@@ -118,10 +121,9 @@ public:
         std::vector<Interface> interfaces;
         for (Surface& surface : m_surfaces) {
             // A curved surface may have flat stretches, such as the sides of max(abs(x), abs(y)) < 1.
-            for (const auto& [each, equation] : m_curved) {
-                if (share_switching(each.level, surface.sites) > 0) {
-                    claim(surface, each, *equation);
-                }
+            claim(surface, m_curved);
+            if (!surface.interface.plane) {
+                claim(surface, m_flat);
             }
             surface.interface.conditions = derive_jump_conditions(m_problem, surface.seam);
             interfaces.push_back(std::move(surface.interface));
@@ -130,6 +132,8 @@ public:
     }
 
 private:
+    using Found = std::vector<std::pair<Switch, const Constraint*>>;
+
     struct Surface {
         Interface interface;
         Seam seam;
@@ -216,12 +220,11 @@ private:
         return switching / static_cast<double>(before.size());
     }
 
-    bool add_curved(const Switch& each, const Constraint& equation) {
+    bool add_curved(const Switch& each) {
         std::optional<Surface> surface = locate({each.level});
         if (!surface) {
             return false;
         }
-        m_curved.emplace_back(each, &equation);
         if (std::ranges::none_of(m_surfaces, [&](const Surface& known) {
                 return !known.interface.plane && share_switching(known.interface.level, surface->sites) == 1;
             })) {
@@ -230,12 +233,17 @@ private:
         return true;
     }
 
-    void claim(Surface& surface, const Switch& each, const Constraint& equation) const {
-        if (each.smoothness < 0 && share_switching(each.level, surface.sites) < 1) {
-            throw InputError("This load covers only part of another interface. Write both with the same formula.",
-                             equation.location);
+    void claim(Surface& surface, const Found& switches) const {
+        for (const auto& [each, equation] : switches) {
+            const double share = share_switching(each.level, surface.sites);
+            if (share > 0 && share < 1 && each.smoothness < 0) {
+                throw InputError("This load covers only part of another interface. Write both with the same formula.",
+                                 equation->location);
+            }
+            if (share > 0) {
+                surface.seam.parts.insert(each.part);
+            }
         }
-        surface.seam.parts.insert(each.part);
     }
 
     const Problem& m_problem;
@@ -243,7 +251,8 @@ private:
     std::vector<double> m_parameters;
     Random m_random{1};
     std::vector<Surface> m_surfaces;
-    std::vector<std::pair<Switch, const Constraint*>> m_curved;
+    Found m_flat;
+    Found m_curved;
 };
 
 } // namespace

@@ -109,9 +109,11 @@ Lift onto_level(const Geometry& geometry, const Expr& level) {
     for (std::size_t c = 0; c < geometry.box.size(); ++c) {
         gradient.push_back(partial(level, coordinate(static_cast<int>(c))));
     }
-    return [values = Evaluator({&level, 1}, geometry.parameters),
+    return [&geometry, gradient, values = Evaluator({&level, 1}, geometry.parameters),
             slopes = Evaluator(gradient, geometry.parameters)](const Points& lines, const Patch& patch) {
-        Points points = find_crossings(values, lines, *patch.across, patch.cell[*patch.across], 32);
+        const int axis = *patch.across;
+        const Evaluator slope({&gradient[axis], 1}, geometry.parameters);
+        Points points = find_crossings(values, slope, lines, axis, patch.cell[axis]);
         points.normals = slopes.run(points);
         std::vector<double> sizes(points.size());
         for (const std::vector<double>& column : points.normals) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 namespace pinnate {
 namespace {
@@ -41,40 +42,56 @@ Expr without_space(const Expr& residual, const FieldEstimates& fields, int time)
     });
 }
 
-// Each field's time derivative as a formula of the fields, if each equation gives just one.
-std::optional<std::vector<Expr>> lumped_velocities(const Problem& problem, const FieldEstimates& fields) {
-    std::map<int, Expr> by_field;
+// The velocity of each jet that has an initial value: the next such jet, or else what an equation makes it.
+std::optional<std::map<Jet, Expr>> lumped_velocities(const Problem& problem, const FieldEstimates& fields,
+                                                     const std::map<Jet, Expr>& initial) {
+    std::unordered_map<Expr, Expr> solved;
     for (const Constraint& equation : problem.equations) {
         const Expr residual = without_space(equation.residual, fields, *problem.time);
         std::vector<Expr> leaves = find_all({&residual, 1}, Op::Field);
-        std::erase_if(leaves, [](const Expr& leaf) { return leaf->derivative.empty(); });
-        if (leaves.size() != 1 || leaves[0]->derivative.size() != 1 || contains(residual, Op::Integral)) {
+        std::erase_if(leaves, [&](const Expr& leaf) { return initial.contains(jet_of(leaf)); });
+        if (leaves.size() != 1 || contains(residual, Op::Integral)) {
             return {};
         }
-        const auto at_rest = [&](const Expr& expr) {
-            return substitute(
-                expr, [&](const Expr& part) { return part == leaves[0] ? std::optional(Expr(0)) : std::nullopt; });
-        };
-        by_field[leaves[0]->index] = -at_rest(residual) / at_rest(partial(residual, leaves[0]));
+        const auto zeroed = [&](const Expr& part) { return part == leaves[0] ? std::optional(Expr(0)) : std::nullopt; };
+        solved[leaves[0]] = -substitute(residual / partial(residual, leaves[0]), zeroed);
     }
-    std::vector<Expr> velocities;
-    velocities.reserve(by_field.size());
-    for (const auto& [index, velocity] : by_field) {
-        velocities.push_back(velocity);
+    std::map<Jet, Expr> velocities;
+    for (const auto& [jet, value] : initial) {
+        const Expr next = diff(field(jet), *problem.time);
+        if (!initial.contains(jet_of(next)) && !solved.contains(next)) {
+            return {};
+        }
+        velocities[jet] = solved.contains(next) ? solved[next] : next;
     }
-    return velocities.size() == fields.size() ? std::optional(velocities) : std::nullopt;
+    return velocities;
 }
 
-// Row after row: a velocity's slope by each field, then the velocity.
-std::vector<Expr> with_slopes(const std::vector<Expr>& velocities) {
+// Row after row: a velocity's slope by each jet, then the velocity.
+std::vector<Expr> with_slopes(const std::map<Jet, Expr>& velocities) {
     std::vector<Expr> rows;
-    for (const Expr& velocity : velocities) {
-        for (int index = 0; index < std::ssize(velocities); ++index) {
-            rows.push_back(partial(velocity, field({index})));
+    for (const auto& [jet, velocity] : velocities) {
+        for (const auto& [other, unused] : velocities) {
+            rows.push_back(partial(velocity, field(other)));
         }
         rows.push_back(velocity);
     }
     return rows;
+}
+
+// The fastest that any one jet, or any pair, feeds on itself over `duration`. A longer implicit step would damp that.
+double fastest_growth(const Columns& values, std::size_t size, double duration) {
+    const auto slope = [&](std::size_t row, std::size_t by) { return duration * values[row * (size + 1) + by][0]; };
+    double growth = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+        growth = std::max(growth, slope(i, i));
+        for (std::size_t j = 0; j < i; ++j) {
+            const double half_gap = (slope(i, i) - slope(j, j)) / 2;
+            const double split = std::sqrt(std::max(0.0, half_gap * half_gap + slope(i, j) * slope(j, i)));
+            growth = std::max(growth, (slope(i, i) + slope(j, j)) / 2 + split);
+        }
+    }
+    return growth;
 }
 
 // The change over one linearly implicit Euler step.
@@ -99,51 +116,68 @@ Signal summarise_history(const std::vector<double>& values, const std::vector<do
         squares += shares[i] * change * change;
     }
     const auto [low, high] = std::ranges::minmax(values);
-    return {values[0] + shift, std::max(std::sqrt(std::max(0.0, squares - shift * shift)), 0.2 * (high - low))};
+    return {values[0] + shift, std::max(std::sqrt(std::max(0.0, squares - shift * shift)), 0.3 * (high - low))};
+}
+
+// The point at which the history starts, and the jets' values there.
+std::pair<Points, std::vector<double>> find_start(const Problem& problem, const Domain& domain,
+                                                  const std::map<Jet, Expr>& initial) {
+    const Interval range = domain.box()[*problem.time];
+    const Place start{.fixed = {{*problem.time, runs_backwards(problem) ? range.high : range.low}}};
+    Random random(1);
+    const Points points = domain.sample(start, 64, random);
+    if (points.size() == 0) {
+        return {};
+    }
+    std::vector<Expr> formulas;
+    formulas.reserve(initial.size());
+    for (const auto& [jet, formula] : initial) {
+        formulas.push_back(formula);
+    }
+    const Points values{Evaluator(formulas, problem.parameter_values()).run(points)};
+    const std::size_t peak = std::ranges::max_element(values.coordinates[0]) - values.coordinates[0].begin();
+    return {single_point(points.at(peak)), values.at(peak)};
 }
 
 } // namespace
 
-std::optional<LumpedHistory> follow_lumped_model(const Problem& problem, const Box& box, const FieldEstimates& fields,
-                                                 std::span<const double> point, std::vector<double> start,
+std::optional<LumpedHistory> follow_lumped_model(const Problem& problem, const Domain& domain,
+                                                 const FieldEstimates& fields, const std::map<Jet, Expr>& initial,
                                                  double longest_step) {
-    const std::optional<std::vector<Expr>> velocities = lumped_velocities(problem, fields);
-    const std::size_t size = fields.size();
-    if (!velocities || size > 40) {
+    const std::size_t size = initial.size();
+    const auto velocities = size == 0 || size > 40 ? std::nullopt : lumped_velocities(problem, fields, initial);
+    auto [here, state] = velocities ? find_start(problem, domain, initial) : std::pair<Points, std::vector<double>>();
+    if (state.empty()) {
         return {};
     }
+    const auto slot = [&](const Jet& jet) { return std::distance(initial.begin(), initial.find(jet)); };
     const Evaluator evaluator(with_slopes(*velocities), problem.parameter_values());
-    const double duration = box[*problem.time].length();
-    const double direction = runs_backwards(problem) ? -1 : 1;
-    Points here = single_point(point);
+    const double duration = (runs_backwards(problem) ? -1 : 1) * domain.box()[*problem.time].length();
     LumpedHistory history;
-    Columns paths = single_point(start).coordinates;
-    std::vector<double> shares;
-    double left = 1; // of the duration
-    for (double share = 1e-6; left > 1e-9; left -= shares.back()) {
-        Columns state;
+    Columns paths = single_point(state).coordinates;
+    std::vector<double> shares; // of the duration, per step
+    for (double share = 1e-8, left = 1; left > 1e-9; left -= share) {
+        Columns inputs;
         for (const Jet& jet : evaluator.jets()) {
-            state.push_back({start[jet.field]});
+            inputs.push_back({state[slot(jet)]});
         }
-        const Columns values = evaluator.run(here, state);
-        share = std::min({3 * share, 1.0 / 48, longest_step / duration, left});
-        for (std::size_t index = 0; index < size; ++index) {
-            const double growth = direction * duration * values[index * (size + 2)][0];
-            share = growth > 0 ? std::min(share, 0.4 / growth) : share;
-            history.grew = history.grew || growth > 1.1;
+        const Columns values = evaluator.run(here, inputs);
+        const double growth = fastest_growth(values, size, duration);
+        history.grew = history.grew || growth > 1.1;
+        share = std::min({1.5 * share, 1.0 / 64, longest_step / std::abs(duration), 0.4 / growth, left});
+        const std::vector<double> change = implicit_change(values, size, share * duration);
+        for (std::size_t i = 0; i < size; ++i) {
+            paths[i].push_back(state[i] += change[i]);
         }
-        const std::vector<double> change = implicit_change(values, size, direction * share * duration);
-        for (std::size_t index = 0; index < size; ++index) {
-            paths[index].push_back(start[index] += change[index]);
-        }
-        if (shares.size() == 600 || !std::ranges::all_of(start, [](double value) { return std::isfinite(value); })) {
+        if (shares.size() == 600 || !std::ranges::all_of(state, [](double value) { return std::isfinite(value); })) {
             return {};
         }
-        here.coordinates[*problem.time][0] += direction * share * duration;
+        here.coordinates[*problem.time][0] += share * duration;
         shares.push_back(share);
     }
-    for (const std::vector<double>& path : paths) {
-        history.fields.push_back(summarise_history(path, shares));
+    for (int index = 0; index < std::ssize(fields); ++index) {
+        history.fields.push_back(initial.contains({index}) ? summarise_history(paths[slot({index})], shares)
+                                                           : Signal());
     }
     return history;
 }

@@ -119,19 +119,31 @@ std::vector<Box> cells_near_zeros(const Expr& level, const Box& box, std::span<c
     return cells;
 }
 
-// Moves each point along `axis` to the crossing that lies within `width` above it.
-void bisect(const Evaluator& level, Points& points, int axis, double width) {
-    const std::vector<double> start = level.run(points)[0];
+// Stretches of lines along one coordinate.
+struct Brackets {
+    std::vector<std::size_t> lines;
+    std::vector<Interval> ranges;
+
+    void add(std::size_t line, Interval range) {
+        lines.push_back(line);
+        ranges.push_back(range);
+    }
+};
+
+// The point in each bracket at which `level` crosses zero.
+Points bisect(const Evaluator& level, const Points& lines, int axis, Brackets brackets) {
+    Points points = lines.select(brackets.lines);
     std::vector<double>& position = points.coordinates[axis];
-    std::vector<double> low = position;
-    for (int halving = 1; halving <= 46; ++halving) {
-        const double stride = std::ldexp(width, -halving);
-        std::ranges::transform(low, position.begin(), [&](double value) { return value + stride; });
+    std::ranges::transform(brackets.ranges, position.begin(), &Interval::low);
+    const std::vector<double> start = level.run(points)[0];
+    for (int halving = 0; halving < 46 && !start.empty(); ++halving) {
+        std::ranges::transform(brackets.ranges, position.begin(), &Interval::middle);
         const std::vector<double> values = std::move(level.run(points)[0]);
-        for (std::size_t i = 0; i < low.size(); ++i) {
-            low[i] = (values[i] < 0) == (start[i] < 0) ? position[i] : low[i];
+        for (std::size_t i = 0; i < start.size(); ++i) {
+            ((values[i] < 0) == (start[i] < 0) ? brackets.ranges[i].low : brackets.ranges[i].high) = position[i];
         }
     }
+    return points;
 }
 
 Expr at_value(const Expr& expr, const Expr& value) {
@@ -165,29 +177,40 @@ std::optional<Box> narrow_to_zeros(const Expr& level, const Box& box, std::span<
     return hull;
 }
 
-Points find_crossings(const Evaluator& level, const Points& lines, int axis, Interval range, int steps) {
-    const double width = range.length() / steps;
+Points find_crossings(const Evaluator& level, const Evaluator& slope, const Points& lines, int axis, Interval range) {
+    constexpr int steps = 32;
     Points moving = lines;
-    std::vector<std::size_t> crossed;
-    std::vector<double> starts;
-    std::vector<double> before;
+    Brackets crossed;
+    Brackets turned; // in which the level comes towards zero and goes away again
+    Columns before;
     for (int i = 0; i <= steps; ++i) {
-        std::ranges::fill(moving.coordinates[axis], i == steps ? range.high : range.low + i * width);
-        std::vector<double> values = std::move(level.run(moving)[0]);
-        for (std::size_t line = 0; line < before.size(); ++line) {
-            if ((before[line] < 0) != (values[line] < 0)) {
-                crossed.push_back(line);
-                starts.push_back(range.low + (i - 1) * width);
+        const Interval stretch{range.low + range.length() * (i - 1) / steps, range.low + range.length() * i / steps};
+        std::ranges::fill(moving.coordinates[axis], stretch.high);
+        Columns after = level.run(moving);
+        after.push_back(std::move(slope.run(moving)[0]));
+        for (std::size_t line = 0; i > 0 && line < lines.size(); ++line) {
+            const bool negative = before[0][line] < 0;
+            if (negative != (after[0][line] < 0)) {
+                crossed.add(line, stretch);
+            } else if (negative != (before[1][line] < 0) && negative == (after[1][line] < 0)) {
+                turned.add(line, stretch);
             }
         }
-        before = std::move(values);
+        before = std::move(after);
     }
-    Points found = lines.select(crossed);
-    if (!crossed.empty()) {
-        found.coordinates[axis] = starts;
-        bisect(level, found, axis, width);
+    // A thin layer lies between two steps, with a crossing on either side of the turn.
+    Points turns = bisect(slope, lines, axis, turned);
+    const std::vector<double> positions = turns.coordinates[axis];
+    const std::vector<double> deepest = level.run(turns)[0];
+    std::ranges::transform(turned.ranges, turns.coordinates[axis].begin(), &Interval::low);
+    const std::vector<double> outside = level.run(turns)[0];
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        if ((deepest[i] < 0) != (outside[i] < 0)) {
+            crossed.add(turned.lines[i], {turned.ranges[i].low, positions[i]});
+            crossed.add(turned.lines[i], {positions[i], turned.ranges[i].high});
+        }
     }
-    return found;
+    return bisect(level, lines, axis, std::move(crossed));
 }
 
 std::vector<Expr> find_roots(const Expr& level, int axis, const Box& box, std::span<const double> parameters) {
@@ -210,14 +233,16 @@ std::vector<Expr> find_roots(const Expr& level, int axis, const Box& box, std::s
     const Evaluator evaluator({&alone, 1}, parameters);
     const std::vector<double> first = evaluator.run(starts)[0];
     const std::vector<double> last = evaluator.run(ends)[0];
-    std::vector<Expr> roots;
+    Brackets crossed;
     for (std::size_t i = 0; i < first.size(); ++i) {
         if ((first[i] < 0) != (last[i] < 0)) {
-            Points root = single_point(starts.at(i));
-            bisect(evaluator, root, 0, ends.coordinates[0][i] - starts.coordinates[0][i]);
-            roots.push_back(
-                follow_parameters(level, slope, root.coordinates[0][0], 1e-12 * box[axis].length(), parameters));
+            crossed.add(i, {starts.coordinates[0][i], ends.coordinates[0][i]});
         }
+    }
+    const Points found = bisect(evaluator, starts, 0, crossed);
+    std::vector<Expr> roots;
+    for (const double root : found.coordinates[0]) {
+        roots.push_back(follow_parameters(level, slope, root, 1e-12 * box[axis].length(), parameters));
     }
     return roots;
 }

@@ -12,8 +12,9 @@ namespace pinnate {
 // A smaller box that holds every zero of `level` in `box`, or nothing if there certainly is none.
 std::optional<Box> narrow_to_zeros(const Expr& level, const Box& box, std::span<const double> parameters);
 
-// Where the lines through `lines` along `axis` cross zero, looked for in `steps` steps. Each keeps its line's weight.
-Points find_crossings(const Evaluator& level, const Points& lines, int axis, Interval range, int steps);
+// Where the lines through `lines` along `axis` cross zero, given the level's slope that way. Each keeps its line's
+// weight.
+Points find_crossings(const Evaluator& level, const Evaluator& slope, const Points& lines, int axis, Interval range);
 
 // Where a level of one coordinate crosses zero in the box, ascending. As formulas, they follow the parameters.
 std::vector<Expr> find_roots(const Expr& level, int axis, const Box& box, std::span<const double> parameters);

@@ -85,7 +85,7 @@ Survey survey(const Geometry& geometry, const Patch& patch, std::size_t count, R
     if (patch.full()) {
         return found;
     }
-    for (const std::size_t seeds : {std::size_t{64}, std::clamp<std::size_t>(4 * count, 1024, 8192)}) {
+    for (const std::size_t seeds : {std::size_t{64}, std::clamp<std::size_t>(count, 1024, 4096)}) {
         const std::size_t used = axes.empty() ? 1 : seeds;
         found.points = lift_points(geometry, patch, spread_points(patch, used, random), false);
         found.yield = static_cast<double>(found.points.size()) / static_cast<double>(used);

@@ -14,6 +14,8 @@ namespace {
 constexpr double pi = std::numbers::pi;
 // The deviation of a ramp or an arch, per unit of its height.
 constexpr double arch = 0.4;
+// More for a field fed through its boundary, whose mean moves away from the centre too.
+constexpr double fed = 0.7;
 
 // The higher the derivative by time, and then overall, the more a term governs its field.
 std::pair<std::ptrdiff_t, std::ptrdiff_t> rank_in(const Relation& relation, int field, std::optional<int> time) {
@@ -194,8 +196,8 @@ private:
                 const Rates felt = faster(rates, condition.exposure);
                 const double steady =
                     response_to_condition(condition, index, slowest, std::abs(condition.forcing.mean));
-                raise(index, arch * steady, felt);
-                raise(index, 0.7 * response_to_condition(condition, index, rates, condition.forcing.deviation), felt);
+                raise(index, fed * steady, felt);
+                raise(index, fed * response_to_condition(condition, index, rates, condition.forcing.deviation), felt);
             }
         }
         add_derived_data(index);
@@ -233,28 +235,17 @@ private:
     // Whether the history settles every field, as it does for ordinary differential equations.
     bool follow_history() {
         const bool ordinary = box().size() == 1;
-        std::vector<Expr> initial;
-        for (const StatedValues& stated : m_stated) {
-            if (!stated.initial) {
-                return false;
-            }
-            initial.push_back(*stated.initial);
-        }
-        const int time = *m_problem.time;
-        double fastest = 0;
-        for (const Relation& equation : m_equations) {
-            fastest = std::max(fastest, equation.forcing.rates.empty() ? 0 : equation.forcing.rates[time]);
-        }
-        Random random(1);
-        const double start = runs_backwards(m_problem) ? box()[time].high : box()[time].low;
-        const Points points = m_domain.sample({.fixed = {{time, start}}}, 64, random);
-        if (points.size() == 0) {
+        const std::map<Jet, Expr> initial = find_initial_values(m_problem);
+        // A wave at one point says nothing of the wave.
+        if (initial.empty() || (!ordinary && std::ssize(initial) != field_count())) {
             return false;
         }
-        const Points values{Evaluator(initial, m_parameters).run(points)};
-        const std::size_t peak = std::ranges::max_element(values.coordinates[0]) - values.coordinates[0].begin();
+        double fastest = 0;
+        for (const Relation& equation : m_equations) {
+            fastest = std::max(fastest, equation.forcing.rates.empty() ? 0 : equation.forcing.rates[*m_problem.time]);
+        }
         const std::optional<LumpedHistory> history =
-            follow_lumped_model(m_problem, box(), m_fields, points.at(peak), values.at(peak), 0.7 / fastest);
+            follow_lumped_model(m_problem, m_domain, m_fields, initial, 0.7 / fastest);
         for (int index = 0; history && index < field_count(); ++index) {
             const Signal& signal = history->fields[index];
             FieldEstimate& estimate = m_fields[index];

@@ -35,6 +35,17 @@ Signal pool(const std::vector<Source>& sources, std::size_t coordinates) {
     return pooled;
 }
 
+bool is_initial(const Place& place, const Problem& problem) {
+    return place.surface == Place::Surface::None && place.fixed.size() == 1 &&
+           place.fixed[0].coordinate == problem.time;
+}
+
+// For a condition that is linear in its only jet.
+Expr stated_value(const Constraint& condition, const Expr& leaf) {
+    const auto zeroed = [&](const Expr& part) { return part == leaf ? std::optional(Expr(0)) : std::nullopt; };
+    return -substitute(condition.residual, zeroed) / partial(condition.residual, leaf);
+}
+
 class ValueReader {
 public:
     ValueReader(const Problem& problem, const Domain& domain)
@@ -112,16 +123,10 @@ private:
         }
         const int index = leaves[0]->index;
         const Place& place = condition.place;
-        const bool initial = place.surface == Place::Surface::None && place.fixed.size() == 1 &&
-                             place.fixed[0].coordinate == m_problem.time;
-        const double weight = initial || formulas.size() > 1 ? 3 : 1;
+        const double weight = is_initial(place, m_problem) || formulas.size() > 1 ? 3 : 1;
         if (formulas.size() == 1 && is_linear_in_fields(condition.residual)) {
-            const Expr value =
-                -at_centres(condition.residual, m_levels, m_problem, m_domain) / partial(condition.residual, leaves[0]);
+            const Expr value = stated_value(condition, leaves[0]);
             m_sources[index].push_back({measure_signal(value, place, m_domain, m_parameters), weight});
-            if (initial && !place.where) {
-                m_stated[index].initial = value;
-            }
         } else if (const std::optional<double> level = rest_level(condition, index)) {
             m_sources[index].push_back({{*level}, weight});
         }
@@ -155,6 +160,19 @@ private:
 
 std::vector<StatedValues> find_stated_values(const Problem& problem, const Domain& domain) {
     return ValueReader(problem, domain).read();
+}
+
+std::map<Jet, Expr> find_initial_values(const Problem& problem) {
+    std::map<Jet, Expr> initial;
+    for (const Constraint& condition : problem.conditions) {
+        const std::vector<Expr> leaves = find_all({&condition.residual, 1}, Op::Field);
+        if (is_initial(condition.place, problem) && !condition.place.where && leaves.size() == 1 &&
+            std::ranges::all_of(leaves[0]->derivative, [&](int c) { return c == problem.time; }) &&
+            is_linear_in_fields(condition.residual) && !contains(condition.residual, Op::Integral)) {
+            initial.emplace(jet_of(leaves[0]), stated_value(condition, leaves[0]));
+        }
+    }
+    return initial;
 }
 
 } // namespace pinnate

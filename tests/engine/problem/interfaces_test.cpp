@@ -131,6 +131,13 @@ TEST_CASE("A small curved interface is sampled on both its sides") {
     CHECK(std::ranges::min(evaluate({&interfaces[0].level, 1}, sites[1], {})[0]) > 0);
 }
 
+TEST_CASE("Both faces of a thin coating are found") {
+    const Problem problem = posed("div(if(abs(sqrt(x^2 + y^2) - 0.5) < 1e-6, 9, 1)*grad(u)) = 1", held, square);
+    Random random(1);
+    const Points points = Domain(problem).sample(find_interfaces(problem).at(0), 2000, random)[0];
+    CHECK_THAT(std::reduce(points.weights.begin(), points.weights.end()), WithinRel(2 * std::numbers::pi, 0.02));
+}
+
 TEST_CASE("Each equation of a system has its own flux") {
     const Problem problem = read_problem({.name = "stokes.toml", .text = R"toml(
         fields = ["u", "v", "p"]
@@ -144,6 +151,13 @@ TEST_CASE("Each equation of a system has its own flux") {
         define = { mu = "if(x < 0, 1, 2)" }
     )toml"});
     check_join(problem, 4, {Side{"x + y", "3*x - y", "0"}, Side{"x + y", "x - y", "2"}}, {"x + y", "x - y", "0"});
+}
+
+TEST_CASE("A plate's edge shear takes in the twisting moment") {
+    const Problem problem =
+        posed("diff(D*u_xx, x, 2) + 2*diff(diff(D*u_xy, x), y) + diff(D*u_yy, y, 2) = 1",
+              R"("u = 1 on boundary", "u_n = 0 on boundary")", square + "\n[define]\nD = \"if(x < 0, 1, 2)\"");
+    check_join(problem, 4, {Side{"x*y^2"}, Side{"x*y^2 - x^3/3"}}, {"x*y^2"});
 }
 
 TEST_CASE("Planes are found in tables and bands, and follow their parameters") {

@@ -161,6 +161,8 @@ TEST_CASE("A flux or an exchange gives the change, not the level") {
 TEST_CASE("A normalisation or an instability sets a field's size") {
     check_scale("'diff(u_x + 1e4*x*u, x) = 0'", "'u_x + 1e4*x*u = 0 on boundary', 'integral(u) = 1'",
                 "x = [-0.03, 0.03]", 16.6, 13.9);
+    check_scale("'u_tt + 9.81*sin(u) = 0'", "'u = 3 at t = 0', 'u_t = 0 at t = 0'", "t = [0, 10]", 0, 2.4);
+    check_scale("'u_tt + 1e6*u = 0'", "'u = 0 at t = 0', 'u_t = 1 at t = 0'", "t = [0, 1]", 0, 7.1e-4);
     check_scale("'u_t = 20*u*(1 - u/500)'", "'u = 0.01 at t = 0'", "t = [0, 1]", 230, 223);
     check_scale("'u_t = 1e-4*u_xx + 20*(u - u^3)'", "'u = 1e-3*sin(2*pi*x) at t = 0', 'periodic in x'", rod, 0, 0.78);
 }
