@@ -152,6 +152,15 @@ std::string_view hint_for(std::string_view reason, std::string_view rest) {
     if (rest.starts_with("“") || rest.starts_with("”") || rest.starts_with("‘") || rest.starts_with("’")) {
         return " Use straight quotation marks.";
     }
+    if (rest.starts_with("```")) {
+        return " Remove the lines of ``` around the problem.";
+    }
+    if (rest.starts_with("\u00a0")) {
+        return " This is a no-break space: type a plain one.";
+    }
+    if (reason.find("after '\\r'") != std::string_view::npos) {
+        return " Save the file with Unix or Windows line endings.";
+    }
     if (reason.find("redefine") != std::string_view::npos) {
         return "";
     }

@@ -200,6 +200,9 @@ TEST_CASE("A malformed file is refused with its cause") {
         check_refused({.rest = rest}, reason);
     };
     refused("x = [0, 1]\n[paramters]", "p.toml:6:2: Unknown key 'paramters'. Did you mean 'parameters'?");
+    refused("x\u00a0= [0, 1]", "no-break space");
+    refused("x = [0, 1]\ry = [0, 1]", "line endings");
+    refused("x = [0, 1]\n```", "Remove the lines");
     refused("x = [1, 0]", "from low to high");
     refused("x = [0, inf]", "Infinite bounds");
     refused("x = [0, '1 + t']\nt = [0, 1]", "that move");
