@@ -24,6 +24,14 @@ CLI::Option* add_count(CLI::App& command, const std::string& name, Count& count,
     return command.add_option(name, count, help)->type_name("N")->transform(CLI::Validator(to_plain_count, ""));
 }
 
+template <typename Number>
+CLI::Option* add_number(CLI::App& command, const std::string& name, Number& number, const std::string& help) {
+    const auto refuse_empty = [](const std::string& text) {
+        return std::string(text.empty() ? "expected a number" : "");
+    };
+    return command.add_option(name, number, help)->check(refuse_empty);
+}
+
 void add_problem(CLI::App& command, ProblemArgument& problem) {
     command.add_option("PROBLEM", problem.name_or_file, "A problem file, or a built-in problem's name")->required();
     command.add_option("--set", problem.settings, "Give a parameter another value, such as nu=0.01/pi; repeatable")
@@ -48,8 +56,8 @@ void define_solve(CLI::App& command, Arguments& arguments) {
     command.add_option("--strategy", options.strategy, "How to train; see 'list strategies'")
         ->type_name("NAME")
         ->capture_default_str();
-    command.add_option("--tolerance", options.tolerance, "The error to reach")->type_name("E")->capture_default_str();
-    command.add_option("--seconds", options.seconds, "A bound on training; 60 if there is no other")->type_name("S");
+    add_number(command, "--tolerance", options.tolerance, "The error to reach")->type_name("E")->capture_default_str();
+    add_number(command, "--seconds", options.seconds, "A bound on training; 60 if there is no other")->type_name("S");
     add_count(command, "--iterations", options.iterations, "A bound on training; alone, it makes a run repeatable");
     command.add_flag_callback("--no-check", [&options] { options.check = false; }, "Skip the independent check");
     add_count(command, "--seed", options.seed, "Seeds all that is random")->capture_default_str();
@@ -80,10 +88,10 @@ void define_pretrain(CLI::App& command, Arguments& arguments) {
         ->type_name("A,B")
         ->delimiter(',')
         ->allow_extra_args(false);
-    command.add_option("--tolerance", options.tolerance, "The error that each anchor aims for")
+    add_number(command, "--tolerance", options.tolerance, "The error that each anchor aims for")
         ->type_name("E")
         ->capture_default_str();
-    command.add_option("--seconds", options.seconds, "A bound on all anchors and their checks")
+    add_number(command, "--seconds", options.seconds, "A bound on all anchors and their checks")
         ->type_name("S")
         ->capture_default_str();
     add_count(command, "--seed", options.seed, "Seeds all that is random")->capture_default_str();

@@ -14,7 +14,9 @@ Run latest_run(const std::string& path) {
         throw InputError("This project has no run yet.", {path});
     }
     if (const Assessment& assessment = project.runs.back().assessment; assessment.verdict != Verdict::Verified) {
-        fmt::print(stderr, "Note: the latest run is {}. {}\n", describe(assessment.verdict), assessment.reason);
+        fmt::print(stderr, "Note: the latest run is {}{}. {}\n", describe(assessment.verdict),
+                   assessment.error ? fmt::format(", with an error of {:.1e}", *assessment.error) : "",
+                   assessment.reason);
     }
     return std::move(project.runs.back());
 }

@@ -11,6 +11,7 @@
 
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -123,6 +124,7 @@ TEST_CASE("bad input has status 2, a reason and no output") {
         {"solve missing.toml --json", "neither a file nor a built-in problem"},
         {"solve growth.toml --seed -1", "not negative"},
         {"solve growth.toml --tolerance 0", "tolerance"},
+        {"solve growth.toml --seconds ''", "expected a number"},
         {"solve growth.toml --set k", "NAME=VALUE"},
         {"solve growth.toml --set k=1,5", "--set k=1,5"},
         {"solve growth.toml --set k=t", "only numbers and parameters"},
@@ -145,6 +147,23 @@ TEST_CASE("bad input has status 2, a reason and no output") {
     CHECK(outcome.out.empty());
     CHECK_THAT(outcome.err, ContainsSubstring(message));
     CHECK(cli.read("growth.toml") == growth);
+}
+
+TEST_CASE("a run that cannot be saved goes to the temporary folder") {
+    const Shell cli;
+    std::filesystem::create_directory(cli.folder / "spare");
+    // The project fits within the limit on file size only without its long draft.
+    std::mt19937 random(1);
+    std::string draft(300'000, ' ');
+    std::ranges::generate(draft, [&] { return static_cast<char>(random()); });
+    save_project({.problem = {.text = draft}}, cli.folder / "a.pinnate");
+    const std::string before = cli.read("a.pinnate");
+    const Outcome outcome = cli("solve growth.toml --iterations 2 --no-check --out a.pinnate",
+                                "TMPDIR=spare env --ignore-signal=XFSZ prlimit --fsize=200000");
+    CHECK(outcome.status == 1);
+    CHECK_THAT(outcome.err, ContainsSubstring("saved in spare/rescued-"));
+    CHECK(cli.read("a.pinnate") == before);
+    CHECK(load_project(list_files(cli.folder / "spare", ".pinnate").at(0)).runs.size() == 1);
 }
 
 TEST_CASE("output that cannot be written is a failure") {
