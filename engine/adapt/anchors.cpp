@@ -61,7 +61,7 @@ Stage stage_from_best_anchor(Session& session, const Library& library, const Goa
     }
     note_start(session, library, *best);
     if (best->error && best->loss > 0) {
-        session.restart_estimate(2 * *best->error / std::sqrt(best->loss));
+        session.restart_estimate(1.5 * *best->error / std::sqrt(best->loss));
     }
     return descent_stage(session, whole, moved_to(setup.problem, best->model), Start::Near, goal);
 }

@@ -12,6 +12,7 @@ const std::vector<Strategy>& strategies() {
          true},
         {{"scratch", "Starts from random weights, with no library."}, run_scratch},
         {{"fine-tune", "Retrains every weight of the library's best anchor.", true}, run_fine_tune, true},
+        {{"collocation", "The classical baseline: Chebyshev polynomials, fitted by Newton's method."}, run_collocation},
     };
     return all;
 }

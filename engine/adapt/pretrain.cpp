@@ -122,7 +122,10 @@ Library pretrain(const Problem& problem, const PretrainOptions& options, const O
                 observer(progress);
             };
         }
-        const Problem task = with_parameters(problem, settings_for(ranged, tasks[index]));
+        Problem task = with_parameters(problem, settings_for(ranged, tasks[index]));
+        if (!library.anchors.empty()) {
+            task.training.width = library.anchors.front().model.pieces.front().networks.front().widths.front();
+        }
         if (std::optional<Anchor> anchor = solve_anchor(task, library, std::move(limits))) {
             library.anchors.push_back(std::move(*anchor));
         }

@@ -26,6 +26,7 @@ const Strategy& find_strategy(const std::string& name);
 
 Outcome run_auto(Session& session, const Library* library);
 Outcome run_scratch(Session& session, const Library* library);
+Outcome run_collocation(Session& session, const Library* library);
 Outcome run_fine_tune(Session& session, const Library* library);
 
 } // namespace pinnate

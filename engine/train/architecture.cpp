@@ -1,7 +1,6 @@
 #include "train/architecture.hpp"
 
 #include "train/exact_conditions.hpp"
-#include "train/knob.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,15 +9,14 @@
 namespace pinnate {
 namespace {
 
-// Glorot's rule, with biases that spread the first layer's bends over the box.
+// Glorot's rule, made steeper in the hidden layers, with biases that spread the first one's bends over the box.
 std::vector<double> random_weights(const NetworkShape& shape, Random& random) {
     std::vector<double> weights;
     for (int layer = 0; layer < shape.layers(); ++layer) {
         const int inputs = layer == 0 ? shape.inputs : shape.widths[layer - 1];
         const int outputs = shape.widths[layer];
-        const double deviation = std::sqrt(2.0 / (inputs + outputs)) * (layer == 0                    ? knob("G0", 1)
-                                                                        : layer + 1 == shape.layers() ? knob("GL", 1)
-                                                                                                      : knob("G1", 1));
+        const double gain = layer + 1 == shape.layers() ? 1 : (layer == 0 ? 2 : 1.3);
+        const double deviation = gain * std::sqrt(2.0 / (inputs + outputs));
         for (int entry = 0; entry < inputs * outputs; ++entry) {
             weights.push_back(deviation * gaussian(random));
         }
@@ -50,16 +48,33 @@ Network widened(const Network& old, int width, Random& random) {
     return wide;
 }
 
+// Sets the last biases, so that training starts from the fields as they were handed over, mid-domain.
+void hold_handed_values(const Setup& setup, const Window& window, Model& model) {
+    const int time = *setup.problem.time;
+    Points start;
+    for (const Interval& range : window.box) {
+        start.coordinates.push_back({range.middle()});
+    }
+    start.coordinates[time] = {runs_backwards(setup.problem) ? window.box[time].high : window.box[time].low};
+    const Columns values = field_values(setup.problem, *window.before, start);
+    for (Piece& piece : model.pieces) {
+        const std::span<double> biases = std::span(piece.networks[0].weights).last(values.size());
+        for (std::size_t index = 0; index < values.size(); ++index) {
+            biases[index] = (values[index][0] - setup.scales[index].centre) / setup.scales[index].spread;
+        }
+    }
+}
+
 } // namespace
 
 NetworkSize choose_network_size(const Setup& setup) {
     const int coordinates = static_cast<int>(setup.problem.coordinates.size());
     const int fields = static_cast<int>(setup.problem.fields.size());
-    const int width = 12 + 4 * std::min(coordinates, 4) + 4 * std::min(fields - 1, 6);
+    const int width = 8 + 4 * std::min(coordinates, 4) + 4 * std::min(fields / 2, 6);
     const TrainingOverrides& training = setup.problem.training;
-    return {.width = training.width.value_or(knob("W", setup.subdomains.size() > 1 ? width - 4 : width)),
-            .depth = training.depth.value_or(knob("D", coordinates == 1 ? 2 : 3)),
-            .activation = training.activation == "sine" || knob("SINE", 0) ? Activation::Sine : Activation::Tanh};
+    return {.width = training.width.value_or(setup.subdomains.size() > 1 ? width - 4 : width),
+            .depth = training.depth.value_or(coordinates == 1 ? 2 : 4),
+            .activation = training.activation == "sine" ? Activation::Sine : Activation::Tanh};
 }
 
 Model deep_model(const Setup& setup, const Window& window, const NetworkSize& size, Random& random) {
@@ -103,6 +118,9 @@ Model model_of(const Setup& setup, const Window& window, const std::function<Net
     model.parameters = setup.problem.parameter_values();
     for (const Subdomain& subdomain : setup.subdomains) {
         model.pieces.push_back({subdomain.test, {network_for(subdomain)}, fields});
+    }
+    if (window.before) {
+        hold_handed_values(setup, window, model);
     }
     return model;
 }

@@ -1,7 +1,6 @@
 #include "train/bumps.hpp"
 
 #include "train/architecture.hpp"
-#include "train/knob.hpp"
 #include "train/lattice.hpp"
 #include "train/physics_loss.hpp"
 
@@ -15,6 +14,8 @@ namespace pinnate {
 namespace {
 
 constexpr double pi = std::numbers::pi;
+constexpr double width_in_steps = 1.3;
+constexpr double largest_coefficient = 1e4; // in effect, through the ridge
 
 // The exponent of a bump along one axis: its weights on that axis's two inputs, and its part of the bias.
 std::array<double, 3> exponent(double centre, double width, bool periodic) {
@@ -44,7 +45,7 @@ public:
             Stage stage{.start = bump_model(),
                         .loss = m_loss,
                         .points = points_per_cell(),
-                        .phases = {{"least-squares", 1, knob("BR", 1e-4) * residual}},
+                        .phases = {{"least-squares", 1, residual / largest_coefficient}},
                         .goal = m_goal,
                         .last_layers = 1};
             const std::size_t unknowns = Freedom(stage.start, 1).size();
@@ -54,10 +55,6 @@ public:
             }
             Fit fit = train(std::move(stage), m_session);
             fit.cells = m_loss.cells;
-            if (knob("TRACE", 0)) {
-                fprintf(stderr, " bumps %zu cells %zu rms %.2e t %.2f\n", unknowns, m_loss.cells.size(),
-                        std::sqrt(fit.loss), m_session.seconds());
-            }
             idle_rounds = fit.loss < 0.8 * best.loss ? 0 : idle_rounds + 1;
             best = better_of(std::move(best), fit);
             residual = std::min(residual, std::sqrt(fit.loss));
@@ -80,7 +77,7 @@ private:
 
     // A cell holds two bumps along each axis at the finest size, and coarser ones reach it too.
     [[nodiscard]] std::size_t points_per_cell() const {
-        return (std::size_t(knob("PPC", 4)) << m_window.box.size()) * m_setup.subdomains.size();
+        return (std::size_t{4} << m_window.box.size()) * m_setup.subdomains.size();
     }
 
     // Whether the domain comes within a step or so of a bump's centre, in the given subdomain.
@@ -116,7 +113,7 @@ private:
             for (std::size_t axis = 0; axis < periodic.size(); ++axis) {
                 const double step = std::ldexp(2, -bump.level[axis]);
                 const auto [first, second, constant] =
-                    exponent(bump.index[axis] * step - 1, knob("SIG", 1.3) * step, periodic[axis]);
+                    exponent(bump.index[axis] * step - 1, width_in_steps * step, periodic[axis]);
                 network.weights.insert(network.weights.end(), {first, second});
                 bias += constant;
             }
@@ -131,16 +128,17 @@ private:
         return model_of(m_setup, m_window, [this](const Subdomain& subdomain) { return bump_network(subdomain); });
     }
 
-    // The fewest cells that hold most of the loss (Dörfler's rule).
+    // The fewest cells that hold a good part of the residual (Dörfler's rule). By the sum of squares, one singular
+    // corner would hold all of it for ever.
     std::vector<BumpLattice::Mark> marks(const Model& model) {
         std::vector<double> losses = m_loss.by_cell(model, 2 * points_per_cell(), m_session.random());
         for (double& loss : losses) {
-            loss = std::pow(loss, knob("MP", 0.5));
+            loss = std::sqrt(loss);
         }
         std::vector<std::size_t> order(losses.size());
         std::iota(order.begin(), order.end(), 0);
         std::ranges::stable_sort(order, std::greater(), [&](std::size_t cell) { return losses[cell]; });
-        double unmarked = knob("MARK", 0.35) * std::accumulate(losses.begin(), losses.end(), 0.0);
+        double unmarked = 0.35 * std::accumulate(losses.begin(), losses.end(), 0.0);
         std::vector<BumpLattice::Mark> marked;
         for (auto cell = order.begin(); cell != order.end() && unmarked > 0; ++cell) {
             marked.push_back({*cell, rough_axes(model, m_loss.cells[*cell])});
@@ -151,7 +149,7 @@ private:
 
     // Those along which the fields' derivatives are largest, in units of the cell's sides.
     std::array<bool, 3> rough_axes(const Model& model, const Box& cell) {
-        const int order = knob("ORD", 3);
+        constexpr int order = 3;
         std::vector<Jet> jets;
         for (int index = 0; index < std::ssize(m_setup.scales); ++index) {
             for (int axis = 0; axis < std::ssize(cell); ++axis) {
@@ -167,7 +165,7 @@ private:
         }
         std::array<bool, 3> axes{};
         std::ranges::transform(roughness, axes.begin(),
-                               [&](double each) { return each >= std::ranges::max(roughness) / knob("ANI", 5); });
+                               [&](double each) { return each >= std::ranges::max(roughness) / 5; });
         return axes;
     }
 

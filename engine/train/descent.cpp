@@ -1,7 +1,6 @@
 #include "train/descent.hpp"
 
 #include "train/architecture.hpp"
-#include "train/knob.hpp"
 #include "train/physics_loss.hpp"
 
 #include <algorithm>
@@ -12,28 +11,32 @@ namespace pinnate {
 namespace {
 
 std::size_t choose_points(const Problem& problem, const Model& model) {
-    const double per_weight = problem.coordinates.size() == 1 ? 1 : knob("PW", 2.5);
+    const double per_weight = problem.coordinates.size() == 1 ? 1 : 1.6;
     const double rows_per_point = std::sqrt(static_cast<double>(problem.equations.size()));
     const double points =
         std::clamp(per_weight * static_cast<double>(model.weight_count()) / rows_per_point, 256.0, 12000.0);
     return problem.training.points.value_or(static_cast<int>(points));
 }
 
+// Levenberg-Marquardt takes the fewest steps, and pays where they are few or cheap. Otherwise Broyden is sooner.
 std::vector<Phase> choose_phases(const Problem& problem, std::size_t weights, Start start) {
-    std::string main =
-        start == Start::Near || problem.coordinates.size() == 1 || knob("LM", 0) ? "levenberg-marquardt" : "broyden";
-    main = problem.training.optimiser.value_or(weights <= optimiser_kind(main).most_weights ? main : "lbfgs");
+    const bool few_steps = start == Start::Near || problem.coordinates.size() == 1;
+    const char* dense = few_steps && weights <= 2000 ? "levenberg-marquardt" : "broyden";
+    const std::string main =
+        problem.training.optimiser.value_or(weights <= optimiser_kind(dense).most_weights ? dense : "lbfgs");
     if (const OptimiserKind& kind = optimiser_kind(main); weights > kind.most_weights) {
         throw InputError(
             fmt::format("The optimiser '{}' takes at most {} weights, and this network has {}. Use 'lbfgs', "
                         "or a smaller network.",
                         main, kind.most_weights, weights));
     }
-    if (start == Start::Near || main == "adam" || knob("ADAM", 300) == 0) {
+    if (start == Start::Near || main == "adam") {
         return {{main}};
     }
-    return {{"adam", int(knob("ADAM", 300))}, {main}};
+    return {{"adam", 100}, {main}};
 }
+
+} // namespace
 
 std::vector<FreeNumber> free_numbers(const Problem& problem) {
     std::vector<FreeNumber> numbers;
@@ -44,8 +47,6 @@ std::vector<FreeNumber> free_numbers(const Problem& problem) {
     }
     return numbers;
 }
-
-} // namespace
 
 Model fresh_model(Session& session, const Window& window) {
     const Setup& setup = session.setup();
@@ -64,38 +65,31 @@ Stage descent_stage(Session& session, const Window& window, Model model, Start s
                 .points = choose_points(problem, model),
                 .phases = choose_phases(problem, model.weight_count(), start),
                 .goal = goal,
-                .numbers = free_numbers(problem),
-                .patience = int(knob("PAT", 20))};
+                .numbers = free_numbers(problem)};
     stage.start = std::move(model);
     return stage;
 }
 
 Fit descend(Session& session, Stage stage, double hopeless) {
+    constexpr std::size_t most_weights = 4000;
+    constexpr int endless = std::numeric_limits<int>::max();
     const Problem& problem = session.setup().problem;
-    const std::size_t largest = knob("BIG", 4000);
+    Fit best;
     while (true) {
         session.choose("optimiser", optimiser_kind(stage.phases.back().optimiser).title);
-        const double start_iterations = session.ledger().iterations;
-        Fit fit = train(stage, session);
-        if (knob("TRACE", 0)) {
-            fprintf(stderr, " descent P %zu ended %s after %g rms %.2e t %.2f\n", fit.model.weight_count(),
-                    describe(fit.ending).c_str(), session.ledger().iterations - start_iterations, std::sqrt(fit.loss),
-                    session.seconds());
+        best = better_of(std::move(best), train(stage, session));
+        if (best.ending != Ending::Stalled || best.loss > hopeless || stage.patience == endless ||
+            session.spent() >= stage.goal.until_spent) {
+            return best;
         }
-        if (fit.ending != Ending::Stalled || fit.loss > hopeless || session.spent() >= stage.goal.until_spent) {
-            return fit;
-        }
-        const int width = fit.model.pieces.front().networks.front().widths.front();
-        stage.start = widened(fit.model, width + width / 3, session.random());
-        stage.phases = {stage.phases.back()};
-        if (problem.training.width || stage.start.weight_count() > largest) {
-            if (stage.patience == std::numeric_limits<int>::max()) {
-                return fit;
-            }
-            stage.start = fit.model;
-            stage.patience = std::numeric_limits<int>::max();
+        const int width = stage.start.pieces.front().networks.front().widths.front();
+        stage.start = widened(best.model, width + std::max(1, width / 3), session.random());
+        if (problem.training.width || stage.start.weight_count() > most_weights) {
+            stage.start = best.model;
+            stage.patience = endless;
         }
         stage.points = choose_points(problem, stage.start);
+        stage.phases = {choose_phases(problem, stage.start.weight_count(), Start::Random).back()};
     }
 }
 

@@ -7,6 +7,9 @@ namespace pinnate {
 // Deep networks with random weights, fitted to the problem's [guess] if it has one.
 Model fresh_model(Session& session, const Window& window);
 
+// The problem's unknown numbers, each on the scale of its guess.
+std::vector<FreeNumber> free_numbers(const Problem& problem);
+
 enum class Start { Random, Near };
 
 // A stage that trains every weight of `model` on the problem, with the points and optimisers that suit it.

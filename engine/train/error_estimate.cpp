@@ -6,8 +6,8 @@
 
 namespace pinnate {
 
-ErrorEstimate::ErrorEstimate(const Setup& setup, double prior_ratio)
-    : m_problem(setup.problem), m_scales(setup.scales), m_prior_ratio(prior_ratio) {
+ErrorEstimate::ErrorEstimate(const Setup& setup, std::optional<double> known_ratio)
+    : m_problem(setup.problem), m_scales(setup.scales), m_known_ratio(known_ratio) {
     Random random(1);
     m_probes = setup.domain.sample(Place{}, 2048, random);
 }
@@ -15,6 +15,8 @@ ErrorEstimate::ErrorEstimate(const Setup& setup, double prior_ratio)
 double ErrorEstimate::update(const Model& model, double loss) {
     constexpr double much_worse = 2.5;
     constexpr double too_far_back = 12;
+    constexpr double cautious_ratio = 100;
+    constexpr double least_ratio = 0.03;
     const double residual = std::sqrt(loss);
     Columns fields = field_values(m_problem, model, m_probes);
     std::optional<double> ratio;
@@ -29,7 +31,9 @@ double ErrorEstimate::update(const Model& model, double loss) {
     if (m_checkpoints.empty() || residual < m_checkpoints.back().residual / 1.25) {
         m_checkpoints.push_back({residual, std::move(fields)});
     }
-    return ratio.value_or(m_prior_ratio) * residual;
+    // A step can remove much residual and little error, so a low measured ratio is not believed.
+    return std::max(ratio.value_or(m_known_ratio.value_or(cautious_ratio)), m_known_ratio.value_or(least_ratio)) *
+           residual;
 }
 
 // In the verdict's measure.

@@ -8,8 +8,8 @@ namespace pinnate {
 // much error goes with a given residual in this problem; that ratio is applied to the present residual.
 class ErrorEstimate {
 public:
-    // `prior_ratio` serves until the loss has fallen far enough to measure one.
-    ErrorEstimate(const Setup& setup, double prior_ratio);
+    // `known_ratio` is one measured on a similar problem, if there is one.
+    ErrorEstimate(const Setup& setup, std::optional<double> known_ratio);
 
     // `loss` is on held-out points.
     double update(const Model& model, double loss);
@@ -25,7 +25,7 @@ private:
     Problem m_problem;
     std::vector<FieldScale> m_scales;
     Points m_probes;
-    double m_prior_ratio;
+    std::optional<double> m_known_ratio;
     std::vector<Checkpoint> m_checkpoints; // with falling residuals
 };
 

@@ -1,5 +1,4 @@
 #include "train/lattice.hpp"
-#include "train/knob.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -94,7 +93,7 @@ bool BumpLattice::add_bumps(const Site& cell) {
 }
 
 void BumpLattice::resolve_around(const Site& centre) {
-    const double reach = knob("REACH", 1); // in cells of the centre's size
+    constexpr double reach = 1; // in cells of the centre's size
     const auto near = [&](const Site& cell) {
         for (std::size_t axis = 0; axis < m_box.size(); ++axis) {
             const double size = std::ldexp(1, -cell.level[axis]);

@@ -1,5 +1,4 @@
 #include "train/loss.hpp"
-#include "train/knob.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -107,7 +106,7 @@ Terms Loss::draw(std::size_t points, Random& random, std::size_t surplus) const 
 }
 
 Terms Loss::draw_by_residual(const Model& model, std::size_t points, Random& random) const {
-    const std::size_t surplus = knob("POOL", 8);
+    constexpr std::size_t surplus = 12;
     const Terms pool = draw(points, random, surplus);
     const Objective survey = evaluated(model, pool);
 
@@ -116,7 +115,7 @@ Terms Loss::draw_by_residual(const Model& model, std::size_t points, Random& ran
         const std::size_t count = count_for(terms[index], points);
         const PointFormulas& candidates = pool.squared[index].work;
         // A place of separate points gives the same few however many are asked for.
-        const std::size_t focused = candidates.size() > count ? count * knob("FOCUS", 0.5) : 0;
+        const std::size_t focused = candidates.size() > count ? count / 2 : 0;
         std::vector<Points> sites = terms[index].sample(count - focused, random, terms[index].box);
         if (focused > 0) {
             const std::vector<std::size_t> chosen = choose_by_size(survey.residuals_of(index), focused, random);

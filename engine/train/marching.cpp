@@ -1,8 +1,6 @@
 #include "train/marching.hpp"
 
 #include "train/descent.hpp"
-#include "train/features.hpp"
-#include "train/knob.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,33 +14,38 @@ struct Span {
     Fit fit;
 };
 
+// Ascending shares of the whole time. Data with very many kinks count as smooth.
+std::vector<double> kinks_in_time(const Setup& setup) {
+    const Interval range = setup.domain.box()[*setup.problem.time];
+    const bool backwards = runs_backwards(setup.problem);
+    std::vector<double> kinks = find_breakpoints(setup.problem, *setup.problem.time);
+    for (double& at : kinks) {
+        at = (backwards ? range.high - at : at - range.low) / range.length();
+    }
+    std::ranges::sort(kinks);
+    return kinks.size() > (setup.has_time_alone() ? 2000 : 50) ? std::vector<double>{} : kinks;
+}
+
+// One window after another, each ending at a kink at the latest, and halved if it cannot be fitted. The whole is gone
+// over with ever lower losses until the session accepts it.
 class March {
 public:
-    March(Session& session, int windows, bool by_features)
+    March(Session& session, int windows, DirectFit direct, double until_spent)
         : m_session(session), m_setup(session.setup()), m_time(*m_setup.problem.time),
-          m_backwards(runs_backwards(m_setup.problem)), m_by_features(by_features), m_length(1.0 / windows) {
-        const Interval range = m_setup.domain.box()[m_time];
-        for (const double at : find_breakpoints(m_setup.problem, m_time)) {
-            m_breaks.push_back((m_backwards ? range.high - at : at - range.low) / range.length());
-        }
-        std::ranges::sort(m_breaks);
-        if (m_breaks.size() > most_breaks(m_setup) || m_setup.problem.training.windows) {
-            m_breaks.clear();
-        }
+          m_backwards(runs_backwards(m_setup.problem)), m_direct(direct), m_until_spent(until_spent),
+          m_cheap(direct != nullptr && m_setup.has_time_alone()), m_length(1.0 / windows),
+          m_breaks(m_setup.problem.training.windows ? std::vector<double>{} : kinks_in_time(m_setup)) {
         m_breaks.push_back(1);
+        session.restart_estimate();
     }
 
     Fit run() {
         constexpr double rounding = 1e-26;
-        const double first = std::min(knob("FIRST", 3) * m_session.tolerance(), 3e-3);
-        double target = std::pow(m_by_features && m_setup.has_time_alone() ? first / 1000 : first, 2);
+        const double first = std::min(3 * m_session.tolerance(), 3e-3);
+        double target = std::pow(m_cheap ? first / 1000 : first, 2);
         Fit best;
         for (bool first_pass = true;; first_pass = false) {
             Fit fit = pass(target, first_pass);
-            if (knob("TRACE", 0)) {
-                fprintf(stderr, " pass target %.1e windows %zu rms %.2e t %.2f\n", std::sqrt(target), m_spans.size(),
-                        std::sqrt(fit.loss), m_session.seconds());
-            }
             const bool improved = fit.loss < best.loss / 1.2;
             if (std::isfinite(fit.loss) && m_session.accepts(fit.model, fit.loss)) {
                 fit.ending = Ending::Converged;
@@ -52,14 +55,16 @@ public:
                 m_session.choose("time windows", std::to_string(m_spans.size()));
                 best = std::move(fit);
             }
-            if (best.is_final() || !improved || target < rounding) {
+            if (best.is_final() || out_of_budget() || !improved || target < rounding) {
                 return best;
             }
-            target = std::min(target, best.loss) / (m_by_features ? 100 : 10);
+            target = std::min(target, best.loss) / (m_direct != nullptr ? 100 : 10);
         }
     }
 
 private:
+    [[nodiscard]] bool out_of_budget() const { return m_session.interruption() || m_session.spent() >= m_until_spent; }
+
     [[nodiscard]] double time_at(double share) const {
         const Interval range = m_setup.domain.box()[m_time];
         return m_backwards ? std::lerp(range.high, range.low, share) : std::lerp(range.low, range.high, share);
@@ -68,7 +73,7 @@ private:
     // The loss is infinite unless the spans reach the end.
     Fit pass(double target, bool first_pass) {
         // Deep networks carry on from the last pass. Features are quicker to find again.
-        const std::vector<Span> earlier = m_by_features ? std::vector<Span>{} : m_spans;
+        const std::vector<Span> earlier = m_direct != nullptr ? std::vector<Span>{} : m_spans;
         m_spans.clear();
         double length = m_length;
         for (double start = 0; start < 1; start = m_spans.back().end) {
@@ -78,7 +83,7 @@ private:
                 continue;
             }
             m_spans.push_back(solve_shrinking(start, length, target, first_pass ? 0.6 : 1));
-            if (m_session.interruption() || !std::isfinite(m_spans.back().fit.loss)) {
+            if (out_of_budget() || m_spans.size() == most_windows || !std::isfinite(m_spans.back().fit.loss)) {
                 break;
             }
         }
@@ -93,15 +98,17 @@ private:
 
     // Halves `length` while that is needed and helps, and lets it grow again afterwards.
     Span solve_shrinking(double start, double& length, double target, double budget) {
-        const bool cheap = m_by_features && m_setup.has_time_alone();
-        const double shortest = m_setup.problem.training.windows ? 1 : (cheap ? 1e-12 : 1.0 / 64);
-        const double good_enough = cheap ? target : std::max(target, hopeless_loss);
+        const double shortest = m_setup.problem.training.windows ? 1 : (m_cheap ? 1e-12 : 1.0 / 64);
+        const double good_enough = m_cheap ? target : std::max(target, hopeless_loss);
         const double limit = *std::ranges::upper_bound(m_breaks, start);
+        double longer_loss = std::numeric_limits<double>::infinity();
         for (bool halved = false;; halved = true) {
             const double end = start + 1.3 * length < limit ? start + length : limit;
             Span span = solve(start, end, target, budget, nullptr);
-            if (span.fit.loss <= good_enough || end - start <= shortest || m_session.interruption()) {
-                length *= cheap && !halved && shortest < 1 ? 1.5 : 1;
+            const bool at_rounding = span.fit.loss < 1e-16 && span.fit.loss > longer_loss / 2;
+            longer_loss = span.fit.loss;
+            if (span.fit.loss <= good_enough || end - start <= shortest || at_rounding || out_of_budget()) {
+                length *= m_cheap && shortest < 1 ? (at_rounding ? 3 : (halved ? 1 : 1.5)) : 1;
                 return span;
             }
             length = (end - start) / 2;
@@ -117,10 +124,11 @@ private:
         }
         const double spent = m_session.spent();
         const Goal goal{.loss = target,
-                        .until_spent = m_by_features ? 1 : spent + budget * (1 - spent) * (end - start) / (1 - start),
+                        .until_spent = m_direct != nullptr ? m_until_spent
+                                                           : spent + budget * (1 - spent) * (end - start) / (1 - start),
                         .in_context = [this](const Model& latest) { return joined(m_spans, &latest); }};
-        if (m_by_features) {
-            return {end, fit_features(m_session, window, goal)};
+        if (m_direct != nullptr) {
+            return {end, m_direct(m_session, window, goal)};
         }
         Model model = earlier != nullptr ? *earlier : fresh_model(m_session, window);
         const Start kind = earlier != nullptr ? Start::Near : Start::Random;
@@ -148,11 +156,15 @@ private:
         return whole;
     }
 
+    static constexpr std::size_t most_windows = 20'000;
+
     Session& m_session;
     const Setup& m_setup;
     int m_time;
     bool m_backwards;
-    bool m_by_features;
+    DirectFit m_direct;
+    double m_until_spent;
+    bool m_cheap; // windows cost so little that they can be halved freely
     double m_length;
     std::vector<double> m_breaks; // ascending shares, ending with 1
     std::vector<Span> m_spans;
@@ -160,13 +172,30 @@ private:
 
 } // namespace
 
-std::size_t most_breaks(const Setup& setup) {
-    return setup.has_time_alone() ? 2000 : 50;
-}
+Fit solve_in_time(Session& session, DirectFit direct, double until_spent) {
+    const Setup& setup = session.setup();
+    const std::optional<int> asked = setup.problem.training.windows;
+    if (asked > 1 && !setup.is_causal()) {
+        throw InputError("[training] asks for time windows, which need a problem that its past alone fixes: conditions "
+                         "at one end of time, and no integrals, unknowns or data.");
+    }
+    const bool may_march = setup.is_causal() && asked != 1;
+    if (may_march && (asked || (direct != nullptr && setup.has_time_alone()) || !kinks_in_time(setup).empty())) {
+        return March(session, asked.value_or(1), direct, until_spent).run();
+    }
 
-Fit march(Session& session, int windows, bool by_features) {
     session.restart_estimate();
-    return March(session, windows, by_features).run();
+    const Window whole{setup.domain.box()};
+    const double hopeless = may_march ? hopeless_loss : std::numeric_limits<double>::infinity();
+    const Goal goal{.until_spent = until_spent};
+    Fit fit = direct != nullptr
+                  ? direct(session, whole, goal)
+                  : descend(session, descent_stage(session, whole, fresh_model(session, whole), Start::Random, goal),
+                            hopeless);
+    if (fit.is_final() || fit.loss <= hopeless || !may_march || session.spent() >= until_spent) {
+        return fit;
+    }
+    return better_of(std::move(fit), March(session, 4, direct, until_spent).run());
 }
 
 } // namespace pinnate

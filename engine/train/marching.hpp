@@ -4,12 +4,12 @@
 
 namespace pinnate {
 
-// Data with more kinks in time than this are treated as smooth.
-std::size_t most_breaks(const Setup& setup);
+// Fits one window by a direct solve. Where one is optional, null stands for deep networks and descent.
+using DirectFit = Fit (*)(Session& session, const Window& window, const Goal& goal);
 
-// Solves a causal problem one window of time after another, at first in `windows` equal ones. Windows also end where
-// the data have a kink, and one that cannot be fitted is halved. The whole is then gone over with ever lower losses
-// until the session accepts it.
-Fit march(Session& session, int windows, bool by_features);
+// Solves the session's problem whole or, where its past alone fixes it, in windows of time: when [training] asks, when
+// the data have kinks in time, for ordinary differential equations, and when the whole fails.
+// It gives up once the share `until_spent` of the budget is gone.
+Fit solve_in_time(Session& session, DirectFit direct, double until_spent = 1);
 
 } // namespace pinnate

@@ -1,7 +1,6 @@
 #include "train/optimiser.hpp"
 
 #include "base/suggestion.hpp"
-#include "train/knob.hpp"
 
 #include <limits>
 
@@ -12,9 +11,9 @@ const OptimiserKind& optimiser_kind(const std::string& name) {
     static const std::vector<OptimiserKind> kinds{
         {"adam", "Adam", 100, 2, 1, any, make_adam},
         {"lbfgs", "L-BFGS", 100, 5, 3, any, make_lbfgs},
-        {"broyden", "self-scaled Broyden", 100, int(knob("BD", 3)), 3, 6000, make_broyden},
-        {"levenberg-marquardt", "Levenberg-Marquardt", 1, int(knob("LD", 5)), 2, 5000, make_levenberg_marquardt},
-        {"least-squares", "least squares by QR", 1, 0, 1, 5000, make_least_squares},
+        {"broyden", "self-scaled Broyden", 100, 1, 3, 6000, make_broyden},
+        {"levenberg-marquardt", "Levenberg-Marquardt", 1, 5, 2, 5000, make_levenberg_marquardt, true},
+        {"least-squares", "least squares by QR", 1, 0, 1, 5000, make_least_squares, true},
     };
     std::vector<std::string> names;
     for (const OptimiserKind& kind : kinds) {

@@ -34,6 +34,7 @@ struct OptimiserKind {
     int most_failures;    // in a row, each followed by fresh points
     std::size_t most_weights;
     std::unique_ptr<Optimiser> (*make)(const Phase& phase);
+    bool holds_jacobian = false;
 };
 
 // Throws InputError for an unknown name.

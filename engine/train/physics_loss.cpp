@@ -1,7 +1,6 @@
 #include "train/physics_loss.hpp"
 
 #include "expression/calculus.hpp"
-#include "train/knob.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +12,7 @@ class LossBuilder {
 public:
     LossBuilder(const Setup& setup, const Window& window)
         : m_setup(setup), m_problem(setup.problem), m_window(window),
-          m_condition_weight(m_problem.training.condition_weight.value_or(knob("CW", 3))) {}
+          m_condition_weight(m_problem.training.condition_weight.value_or(3)) {}
 
     // Every subdomain gets as many points and as much weight, however thin it is.
     void add_in_domain(const std::vector<std::string>& names, const std::vector<Expr>& residuals) {

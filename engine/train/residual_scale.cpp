@@ -1,7 +1,6 @@
 #include "train/residual_scale.hpp"
 
 #include "expression/calculus.hpp"
-#include "train/knob.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -76,7 +75,7 @@ ResidualScale::ResidualScale(const Setup& setup, const Box& box, const Expr& res
         const Expr source = at_state(setup, box, residual, 0);
         const std::vector<double> values = finite_only(evaluate({&source, 1}, probes, m_parameters).front());
         for (const double value : values) {
-            m_floor += knob("SRC", 1) * value * value / static_cast<double>(values.size());
+            m_floor += value * value / static_cast<double>(values.size());
         }
     }
 }
@@ -86,9 +85,8 @@ std::vector<double> ResidualScale::at(const Points& points, const Columns& lengt
     if (!lengths.empty()) {
         // Midway between the box's scale and the cell's, as in finite elements' energy norm.
         const std::vector<double> local = squares_at(points, lengths);
-        const double alpha = knob("ALPHA", 0.5);
         std::ranges::transform(scales, local, scales.begin(),
-                               [&](double a, double b) { return std::pow(a, 1 - alpha) * std::pow(b, alpha); });
+                               [](double a, double b) { return std::sqrt(a) * std::sqrt(b); });
     }
     for (double& scale : scales) {
         scale = scale + m_floor > 0 ? std::sqrt(scale + m_floor) : 1;

@@ -1,5 +1,4 @@
 #include "train/session.hpp"
-#include "train/knob.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -23,7 +22,7 @@ void validate_limits(double tolerance, double seconds, int threads) {
 }
 
 Session::Session(const Setup& setup, SessionOptions options)
-    : m_setup(setup), m_options(std::move(options)), m_random(m_options.seed), m_estimate(setup, cautious_ratio) {}
+    : m_setup(setup), m_options(std::move(options)), m_random(m_options.seed), m_estimate(setup, {}) {}
 
 double Session::seconds() const {
     return m_options.clock.seconds() - (m_options.judge_counts ? 0 : m_ledger.judge_seconds);
@@ -90,15 +89,11 @@ bool Session::accepts(const Model& model, double loss) {
     // The judge's first answer can be slow, so it is not asked while the model is plainly far off.
     m_judging = m_options.judge && (m_judging || std::min(m_estimated_error, std::sqrt(loss)) < 50 * tolerance());
     const Judgement judgement = m_judging ? consult_judge(model) : Judgement{};
-    if (knob("TRACE", 0)) {
-        fprintf(stderr, "   it %d t %.2f rms %.2e est %.2e err %.2e\n", m_ledger.iterations, seconds(), std::sqrt(loss),
-                m_estimated_error, judgement.error.value_or(-1));
-    }
     return judgement.accurate.value_or(m_estimated_error < 0.7 * tolerance());
 }
 
-void Session::restart_estimate(double prior_ratio) {
-    m_estimate = ErrorEstimate(m_setup, prior_ratio);
+void Session::restart_estimate(std::optional<double> known_ratio) {
+    m_estimate = ErrorEstimate(m_setup, known_ratio);
     m_loss_at_estimate = m_estimated_error = std::numeric_limits<double>::infinity();
 }
 

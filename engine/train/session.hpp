@@ -67,12 +67,10 @@ public:
     // Whether a model of the whole problem, with this held-out loss, is within the tolerance.
     bool accepts(const Model& model, double loss);
     // Forgets how error went with residual, which differs between kinds of model.
-    void restart_estimate(double prior_ratio = cautious_ratio);
+    void restart_estimate(std::optional<double> known_ratio = {});
     [[nodiscard]] double estimated_error() const { return m_estimated_error; }
 
 private:
-    static constexpr double cautious_ratio = 100;
-
     Judgement consult_judge(const Model& model);
 
     const Setup& m_setup;

@@ -1,5 +1,4 @@
 #include "train/trainer.hpp"
-#include "train/knob.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -72,7 +71,7 @@ bool Trainer::step() {
         return end(Ending::Converged);
     }
     if (phase_over && !next_phase()) {
-        return end(std::isfinite(m_held_out_loss) ? Ending::Stalled : Ending::Diverged);
+        return end(std::isfinite(m_held_out_loss + m_objective->value(m_free)) ? Ending::Stalled : Ending::Diverged);
     }
     const int steps_per_draw = m_kind->steps_per_review * m_kind->reviews_per_draw;
     if (m_stage.sampler || (steps_per_draw > 0 && (!loss || m_phase_steps % steps_per_draw == 0))) {
@@ -121,7 +120,7 @@ void Trainer::redraw_points() {
         return;
     }
     // A loss that is much higher between the points than on them shows that they are too few.
-    if (m_objective && m_held_out_loss > knob("OVER", 3) * m_training_loss) {
+    if (m_objective && m_held_out_loss > 10 * m_training_loss) {
         m_points = std::min(m_points + m_points / 8, 3 * m_stage.points);
     }
     Random& random = m_session.random();
@@ -131,6 +130,11 @@ void Trainer::redraw_points() {
 
 void Trainer::use_points(const Terms& terms) {
     m_objective.emplace(m_model, m_freedom, terms);
+    constexpr double most_entries = 2e8;
+    if (m_kind->holds_jacobian && static_cast<double>(m_objective->rows() * m_free.size()) > most_entries) {
+        throw InputError("With this many points and weights, " + m_kind->title +
+                         " would need more than 1.6 GB. Ask for fewer in [training], or for another optimiser.");
+    }
     Points all;
     for (const Term& term : terms.squared) {
         all.append({term.work.sites.front().coordinates});
@@ -149,11 +153,6 @@ bool Trainer::review() {
     const bool best = m_held_out_loss < m_best.loss;
     if (best) {
         m_best = {model(), m_held_out_loss};
-    }
-    if (knob("TRACE", 0) > 1) {
-        fprintf(stderr, "      %s it %d t %.2f train %.2e held %.2e n %zu P %zu\n", m_kind->name.c_str(),
-                m_session.ledger().iterations, m_session.seconds(), std::sqrt(m_training_loss),
-                std::sqrt(m_held_out_loss), m_points, m_free.size());
     }
     m_best_losses.push_back(m_best.loss);
     return best && (m_stage.goal.loss ? m_best.loss <= *m_stage.goal.loss : m_session.accepts(m_model, m_best.loss));

@@ -1,7 +1,6 @@
 #include "train/waves.hpp"
 
 #include "train/architecture.hpp"
-#include "train/knob.hpp"
 #include "train/physics_loss.hpp"
 
 #include <algorithm>
@@ -57,23 +56,6 @@ Network wave_network(const Setup& setup, const Box& box, const Spectrum& spectru
     return network;
 }
 
-// Newton's method starts from the fields held as they were handed over.
-void hold_handed_values(const Setup& setup, const Window& window, Model& model) {
-    const int time = *setup.problem.time;
-    Points start;
-    for (const Interval& range : window.box) {
-        start.coordinates.push_back({range.middle()});
-    }
-    start.coordinates[time] = {runs_backwards(setup.problem) ? window.box[time].high : window.box[time].low};
-    const Columns values = field_values(setup.problem, *window.before, start);
-    for (Piece& piece : model.pieces) {
-        const std::span<double> biases = std::span(piece.networks[0].weights).last(values.size());
-        for (std::size_t index = 0; index < values.size(); ++index) {
-            biases[index] = (values[index][0] - setup.scales[index].centre) / setup.scales[index].spread;
-        }
-    }
-}
-
 // Frequencies about as dense as those of a Fourier series on a box three times as long.
 Spectrum first_spectrum(const Setup& setup) {
     const auto dimensions = static_cast<double>(setup.problem.coordinates.size());
@@ -96,7 +78,7 @@ Spectrum grown(Spectrum spectrum) {
 }
 
 std::size_t points_for(const Setup& setup, const Spectrum& spectrum) {
-    const double per_wave = spectrum.bandwidths.size() == 1 ? 5 : knob("ROWS", 2.5);
+    const double per_wave = spectrum.bandwidths.size() == 1 ? 5 : 2.5;
     const auto waves = static_cast<double>(spectrum.waves * setup.subdomains.size());
     return setup.problem.training.points.value_or(std::max(128, static_cast<int>(per_wave * waves)));
 }
@@ -157,7 +139,7 @@ bool WaveSearch::attempt(const Spectrum& spectrum) {
         return wave_network(m_setup, intersection(subdomain.box, m_window.box), spectrum, m_session.random());
     };
     // Coefficients that are far larger than the residual can justify would swing wildly between the points.
-    const double ridge = m_best.model.pieces.empty() ? 0 : knob("WR", 1e-5) * std::sqrt(m_best.loss);
+    const double ridge = m_best.model.pieces.empty() ? 0 : 1e-5 * std::sqrt(m_best.loss);
     Stage stage{.start = model_of(m_setup, m_window, network_for),
                 .loss = m_loss,
                 .points = points_for(m_setup, spectrum),
@@ -165,14 +147,7 @@ bool WaveSearch::attempt(const Spectrum& spectrum) {
                 .goal = m_goal,
                 .last_layers = 1,
                 .patience = 3};
-    if (m_window.before) {
-        hold_handed_values(m_setup, m_window, stage.start);
-    }
     Fit fit = train(std::move(stage), m_session);
-    if (knob("TRACE", 0) && !m_setup.has_time_alone()) {
-        fprintf(stderr, " waves %d K %.1f %.1f rms %.2e t %.2f\n", spectrum.waves, spectrum.bandwidths[0],
-                spectrum.bandwidths.back(), std::sqrt(fit.loss), m_session.seconds());
-    }
     const bool better = m_best.model.pieces.empty() || fit.loss < 0.7 * m_best.loss;
     if (better) {
         m_spectrum = spectrum;

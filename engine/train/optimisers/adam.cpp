@@ -1,4 +1,3 @@
-#include "train/knob.hpp"
 #include "train/optimiser.hpp"
 
 #include <cmath>
@@ -17,7 +16,7 @@ public:
         m_mean.resize(free.size());
         m_mean_square.resize(free.size());
         ++m_steps;
-        const double rate = knob("LR", first_rate) / std::sqrt(1 + m_steps / steps_at_first_rate);
+        const double rate = first_rate / std::sqrt(1 + m_steps / steps_at_first_rate);
         const double mean_bias = 1 - std::pow(mean_memory, m_steps);
         const double square_bias = 1 - std::pow(square_memory, m_steps);
         for (std::size_t i = 0; i < free.size(); ++i) {

@@ -55,7 +55,7 @@ public:
         }
         const std::vector<double> direction = difference(std::vector<double>(size), m_newton);
         // On a parabola a longer step would take the loss below zero.
-        const double first_step = std::min(1.0, 2 * m_here->loss / dot(m_newton, m_here->gradient));
+        const double first_step = std::min(m_usual_step, 2 * m_here->loss / dot(m_newton, m_here->gradient));
         std::optional<LinePoint> next = search_line(objective, *m_here, direction, first_step);
         if (!next) {
             m_inverse_hessian.reset();
@@ -63,6 +63,8 @@ public:
         }
 
         const std::vector<double>& gradient = next->gradient;
+        const double ideal_step = next->step / (1 - dot(gradient, direction) / dot(m_here->gradient, direction));
+        m_usual_step = std::min(1.0, m_usual_step * std::pow(0.8 * ideal_step / m_usual_step, 0.2));
         const std::vector<double> before_update = m_inverse_hessian->update_and_multiply(m_pending, gradient);
         objective.count_work(2.0 * static_cast<double>(size * size));
         m_pending = broyden_update(difference(next->free, free), difference(gradient, m_here->gradient),
@@ -83,6 +85,8 @@ private:
     std::optional<SymmetricMatrix> m_inverse_hessian;
     RankTwoUpdate m_pending{0};
     std::optional<LinePoint> m_here;
+    // Self-scaling makes H too large on purpose, so a step of 1 would mostly be rejected.
+    double m_usual_step = 1;
     std::vector<double> m_newton; // H times the gradient here
 };
 

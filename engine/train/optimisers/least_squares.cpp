@@ -1,4 +1,3 @@
-#include "train/knob.hpp"
 #include "train/optimiser.hpp"
 
 #include <cmath>

@@ -1,5 +1,4 @@
 #include "base/parallel.hpp"
-#include "train/knob.hpp"
 #include "train/optimiser.hpp"
 
 #include <algorithm>
@@ -21,7 +20,7 @@ public:
             return {};
         }
         const std::vector<double> downhill = descent_for(residuals);
-        for (int attempt = 0; attempt < most_attempts && !abandon(); ++attempt, m_damping *= knob("UP", 4)) {
+        for (int attempt = 0; attempt < most_attempts && !abandon(); ++attempt, m_damping *= 4) {
             if (!factor(objective, loss)) {
                 continue;
             }
@@ -31,7 +30,7 @@ public:
             add_scaled(trial, 1, velocity);
             add_scaled(trial, 0.5, acceleration(objective, free, velocity, residuals));
             if (const double reached = objective.value(trial); reached < loss) {
-                m_damping /= knob("DOWN", 3);
+                m_damping /= 3;
                 free = std::move(trial);
                 return reached;
             }
@@ -96,7 +95,7 @@ private:
     static constexpr double rounding = 1e-15;
     static constexpr int most_attempts = 16;
 
-    double m_damping = knob("D0", first_damping);
+    double m_damping = first_damping;
     Matrix m_jacobian, m_gram, m_factor;
 };
 
