@@ -77,10 +77,6 @@ std::optional<std::filesystem::path> RunCommands::ask_library_path() const {
 }
 
 void RunCommands::keep_library(const Library& library) {
-    if (library.anchors.empty()) {
-        m_document.post({true, tr("No library"), tr("No task was finished, so nothing was saved.")});
-        return;
-    }
     // Minutes of work are not thrown away because one folder refuses them.
     for (; m_library_path; m_library_path = ask_library_path()) {
         const bool saved = attempt(m_window, tr("The library could not be saved."), [&] {

@@ -7,7 +7,7 @@
 namespace pinnate {
 namespace {
 
-constexpr std::size_t longest_problem_bytes = 1 << 20;
+constexpr std::size_t longest_problem_bytes = 1'000'000;
 
 constexpr const char* blank_problem = R"(title = "Untitled"
 fields = ["u"]
@@ -124,14 +124,7 @@ void Document::begin_work(Work work) {
 }
 
 void Document::report(std::vector<HistoryEntry> entries, Progress latest) {
-    std::vector<HistoryEntry>& history = m_work->history;
-    for (HistoryEntry& entry : entries) {
-        // Each task of a library counts from zero.
-        if (!history.empty() && entry.iteration < history.back().iteration) {
-            history.clear();
-        }
-        history.push_back(std::move(entry));
-    }
+    std::ranges::move(entries, std::back_inserter(m_work->history));
     m_work->latest = std::move(latest);
     emit progressed();
 }

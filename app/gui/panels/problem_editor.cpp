@@ -64,6 +64,7 @@ ProblemEditor::ProblemEditor() : m_gutter(new QWidget(this)) {
     m_gutter->installEventFilter(this);
     connect(this, &QPlainTextEdit::blockCountChanged, this, &ProblemEditor::fit_gutter);
     connect(this, &QPlainTextEdit::updateRequest, m_gutter, qOverload<>(&QWidget::update));
+    fit_gutter();
 }
 
 void ProblemEditor::mark_mistake(const std::optional<Location>& location) {

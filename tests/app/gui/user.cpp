@@ -112,6 +112,9 @@ void User::will_name_file(const QString& path) {
         QVERIFY(name != nullptr);
         QTest::keySequence(name, QKeySequence::SelectAll);
         QTest::keyClicks(name, path);
+        if (QWidget* completions = QApplication::activePopupWidget()) {
+            completions->close();
+        }
         QTest::keyClick(name, Qt::Key_Return);
     });
 }
