@@ -18,10 +18,19 @@ namespace {
 // Of the work in hand, or else of the selected run.
 struct Training {
     const Problem* problem = nullptr;
-    std::span<const HistoryEntry> history;
+    std::vector<HistoryEntry> history;
     double tolerance = 0;
     RunPointer scratch; // to set it against
 };
+
+// Ends with the model that was kept, which need not be the last one tried, and with its checked error.
+std::vector<HistoryEntry> whole_history(const Run& run) {
+    std::vector<HistoryEntry> history = run.history;
+    HistoryEntry& end = history.emplace_back(HistoryEntry{
+        .iteration = run.iterations, .seconds = run.train_seconds, .loss = run.loss, .error = run.assessment.error});
+    std::ranges::transform(run.unknowns, std::back_inserter(end.unknowns), &UnknownResult::value);
+    return history;
+}
 
 Training training_in_view(const Document& document) {
     if (const auto& work = document.work()) {
@@ -31,7 +40,7 @@ Training training_in_view(const Document& document) {
     }
     if (const RunPointer& selected = document.selected()) {
         const Run& run = selected->run;
-        return {selected->problem.get(), run.history, run.options.tolerance,
+        return {selected->problem.get(), whole_history(run), run.options.tolerance,
                 is_from_scratch(run) ? nullptr : compare(document.runs(), selected).scratch};
     }
     return {};
@@ -60,7 +69,7 @@ void LossPanel::draw() {
         show_words(tr("Each term's loss, and the error against the check, as training goes."));
         return;
     }
-    const auto behind = training.scratch ? std::span(training.scratch->run.history) : std::span<const HistoryEntry>();
+    const auto behind = training.scratch ? whole_history(training.scratch->run) : std::vector<HistoryEntry>();
     const Abscissa abscissa = m_abscissa->currentIndex() == 0 ? Abscissa::Seconds : Abscissa::Iterations;
     m_plot->set_curves(loss_curves(training.history, behind, training.tolerance, abscissa));
     show_plot(m_plot);

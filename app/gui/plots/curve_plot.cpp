@@ -85,7 +85,7 @@ void CurvePlot::fill_chart() {
         }
     }
     m_legend = Legend(keys, QFontMetricsF(plot_font(font())), width());
-    chart()->setMargins({0, static_cast<int>(m_legend.height()) + 4, 6, 0});
+    chart()->setMargins({2, static_cast<int>(m_legend.height()) + 9, 6, 0});
     m_across.show(m_curves.across, width() / 80);
     m_up.show(m_curves.up, (height() - static_cast<int>(m_legend.height())) / 36);
 

@@ -40,7 +40,7 @@ void draw_upright_axis(QPainter& painter, const Axis& axis, const QRectF& area, 
     painter.save();
     painter.setPen(theme::ink);
     painter.translate(x + side * (widest_label(axis, metrics) + 0.7 * metrics.height()), area.center().y());
-    painter.rotate(-90);
+    painter.rotate(axis.title.size() > 2 ? -90 : 0);
     draw_text_at(painter, {}, Qt::AlignCenter, axis.title);
     painter.restore();
 }

@@ -55,12 +55,14 @@ Curves loss_curves(std::span<const HistoryEntry> history, std::span<const Histor
                    Abscissa abscissa) {
     Curves plot{.across = progress_axis(abscissa), .up = {.logarithmic = true}};
     add_curve(plot, {QObject::tr("error"), theme::accent}, history, abscissa, &HistoryEntry::error);
+    const bool has_error = !plot.curves.empty();
     add_curve(plot, {QObject::tr("loss"), theme::ink}, history, abscissa, &HistoryEntry::loss);
     add_curve(plot, {QObject::tr("scratch error"), theme::accent.lighter(215)}, scratch, abscissa,
               &HistoryEntry::error);
     add_curve(plot, {QObject::tr("scratch loss"), theme::faint}, scratch, abscissa, &HistoryEntry::loss);
     plot.fit_across();
-    if (!plot.curves.empty()) {
+    // The tolerance bounds the error; beside the loss alone it would mislead.
+    if (has_error) {
         plot.curves.push_back({{QObject::tr("tolerance"), theme::accent, Stroke::Dashed},
                                {{0, tolerance}, {plot.across.range.high, tolerance}}});
     }

@@ -96,7 +96,7 @@ void PlotsTest::terms_are_followed_by_name() {
     const Curves plot = loss_curves(history, {}, 1e-3, Abscissa::Iterations);
     QCOMPARE(plot.curves.back().key.name, "equation");
     QVERIFY(plot.curves.back().points == std::vector<QPointF>({{1, 3}, {9, 3}}));
-    QVERIFY(plot.up.logarithmic && plot.up.range.low <= 1e-3 && plot.up.range.high >= 4);
+    QVERIFY(plot.up.logarithmic && plot.up.range.low <= 1 && plot.up.range.high >= 4);
 }
 
 void PlotsTest::numbers_are_short() {

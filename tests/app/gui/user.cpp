@@ -110,8 +110,11 @@ void User::will_name_file(const QString& path) {
     m_answers.emplace_back([path](QWidget* dialog) {
         auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
         QVERIFY(name != nullptr);
-        QTest::keySequence(name, QKeySequence::SelectAll);
-        QTest::keyClicks(name, path);
+        // Without the focus, the dialog overwrites the name as it arrives.
+        dialog->activateWindow();
+        name->setFocus();
+        wait_until([name] { return name->hasFocus(); });
+        name->setText(path);
         if (QWidget* completions = QApplication::activePopupWidget()) {
             completions->close();
         }
