@@ -7,7 +7,7 @@
 
 #include <clocale>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 QPalette light_palette() {
@@ -57,4 +57,4 @@ Application::Application(int& argc, char** argv) : QApplication(argc, argv) {
     setStyleSheet(style_sheet());
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

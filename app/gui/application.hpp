@@ -4,7 +4,7 @@
 
 #include <QApplication>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // The process-wide settings that the window relies on, in the program and in its tests alike.
 class Application : public QApplication {
@@ -15,4 +15,4 @@ private:
     ThreadLimit m_drawing_threads{1}; // the other cores are training
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

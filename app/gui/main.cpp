@@ -4,7 +4,7 @@
 #include <QCommandLineParser>
 
 int main(int argc, char** argv) {
-    const pinnate::Application application(argc, argv);
+    const pinnate::gui::Application application(argc, argv);
 
     QCommandLineParser parser;
     parser.setApplicationDescription(QObject::tr("Adaptive physics-informed neural networks."));
@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
         parser.showHelp(2);
     }
 
-    pinnate::MainWindow window;
+    pinnate::gui::MainWindow window;
     window.show();
     window.open(files.value(0, "burgers"));
     return QApplication::exec();

@@ -18,7 +18,7 @@
 #include <QStatusBar>
 #include <QTabWidget>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 constexpr int gap = 8;
@@ -171,4 +171,4 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     event->setAccepted(m_files.may_discard());
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

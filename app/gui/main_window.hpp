@@ -7,7 +7,7 @@
 
 class QTabWidget;
 
-namespace pinnate {
+namespace pinnate::gui {
 
 class PlotPanel;
 class ProblemPanel;
@@ -43,4 +43,4 @@ private:
     QTabWidget* m_tabs = nullptr;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

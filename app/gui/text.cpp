@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 QString with_short_exponent(QString number) {
@@ -41,4 +41,4 @@ QString format_count(double count) {
     return format_number(count / 1000, 3) + " P";
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

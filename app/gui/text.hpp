@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 inline QString to_text(const std::string& utf8) {
     return QString::fromStdString(utf8);
@@ -29,4 +29,4 @@ QString format_error(double value);                  // 3.1e-5
 QString format_seconds(double seconds);              // 14 ms, 2.31 s
 QString format_count(double count);                  // 921, 12.3 k, 4.1 G
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -4,7 +4,7 @@
 
 #include <array>
 
-namespace pinnate::theme {
+namespace pinnate::gui::theme {
 
 inline const QColor paper(0xffffff);
 inline const QColor backdrop(0xeef1f4);
@@ -30,4 +30,4 @@ inline QColor tint(const QColor& colour) {
     return {pale(colour.red()), pale(colour.green()), pale(colour.blue())};
 }
 
-} // namespace pinnate::theme
+} // namespace pinnate::gui::theme

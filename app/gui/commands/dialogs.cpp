@@ -5,7 +5,7 @@
 #include <QFileDialog>
 #include <QMessageBox>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 std::optional<std::filesystem::path> ask_file_to_open(QWidget& parent, const QString& title, const QString& filter) {
     const QString name = QFileDialog::getOpenFileName(&parent, title, {}, filter + QObject::tr(";;All files (*)"));
@@ -49,4 +49,4 @@ bool attempt(QWidget& parent, const QString& what, const std::function<void()>& 
     }
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -8,7 +8,7 @@
 
 class QWidget;
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // Each gives nothing if the user cancels. A filter reads like "Images (*.png)".
 std::optional<std::filesystem::path> ask_file_to_open(QWidget& parent, const QString& title, const QString& filter);
@@ -21,4 +21,4 @@ void report_failure(QWidget& parent, const QString& what, const QString& why);
 // Carries out `step`. If it throws, tells the user `what` failed and why, and returns false.
 bool attempt(QWidget& parent, const QString& what, const std::function<void()>& step);
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -12,7 +12,7 @@
 #include <QImage>
 #include <QMessageBox>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 FileCommands::FileCommands(Document& document, QWidget& window) : m_document(document), m_window(window) {}
 
@@ -118,4 +118,4 @@ bool FileCommands::ask_and_write(const QString& title, const QString& filter, co
     return path && write(*path, writer);
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

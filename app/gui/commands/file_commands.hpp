@@ -7,7 +7,7 @@
 class QImage;
 class QWidget;
 
-namespace pinnate {
+namespace pinnate::gui {
 
 class Document;
 
@@ -46,4 +46,4 @@ private:
     QWidget& m_window;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -5,7 +5,7 @@
 #include "panels/options_panel.hpp"
 #include "text.hpp"
 
-namespace pinnate {
+namespace pinnate::gui {
 
 RunCommands::RunCommands(Document& document, QWidget& window)
     : m_document(document), m_window(window), m_controller(document) {
@@ -32,7 +32,7 @@ void RunCommands::take_options_from(OptionsPanel& options) {
 
 void RunCommands::enable_actions() {
     const auto& work = m_document.work();
-    const Comparison pair = pinnate::compare(m_document.runs(), m_document.selected());
+    const Comparison pair = gui::compare(m_document.runs(), m_document.selected());
     run.setEnabled(!work);
     build_library.setEnabled(!work);
     stop.setEnabled(work && !work->stopping);
@@ -99,4 +99,4 @@ void RunCommands::choose_library_file() {
     }
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

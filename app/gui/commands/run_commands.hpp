@@ -6,7 +6,7 @@
 
 class QWidget;
 
-namespace pinnate {
+namespace pinnate::gui {
 
 class OptionsPanel;
 
@@ -40,4 +40,4 @@ private:
     Controller m_controller;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 RunPointer find_latest(const std::vector<RunPointer>& runs, const ProblemSource& problem, double tolerance,
@@ -30,4 +30,4 @@ Comparison compare(const std::vector<RunPointer>& runs, const RunPointer& run) {
     return from_scratch ? Comparison{other, run} : Comparison{run, other};
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

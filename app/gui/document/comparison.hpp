@@ -2,7 +2,7 @@
 
 #include "document/recorded_run.hpp"
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // An adapted run and one from scratch, on the same problem and tolerance. Either may be missing.
 struct Comparison {
@@ -16,4 +16,4 @@ RunPointer find_scratch_run(const std::vector<RunPointer>& runs, const ProblemSo
 // `run`, which may be null, beside the latest of the other kind.
 Comparison compare(const std::vector<RunPointer>& runs, const RunPointer& run);
 
-} // namespace pinnate
+} // namespace pinnate::gui

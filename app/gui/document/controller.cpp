@@ -6,7 +6,7 @@
 #include <mutex>
 #include <utility>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 struct Controller::Mailbox {
     struct Mail {
@@ -112,4 +112,4 @@ void Controller::stop() {
     }
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

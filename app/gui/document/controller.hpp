@@ -5,7 +5,7 @@
 
 #include <thread>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // Runs the engine on a worker thread and hands what it reports to the document, at the window's pace.
 class Controller : public QObject {
@@ -43,4 +43,4 @@ private:
     std::jthread m_worker;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -4,7 +4,7 @@
 #include "problem/problem_file.hpp"
 #include "study/project.hpp"
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 constexpr std::size_t longest_problem_bytes = 1'000'000;
@@ -144,4 +144,4 @@ void Document::post(Notice notice) {
     emit runs_changed();
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

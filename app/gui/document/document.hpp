@@ -3,7 +3,7 @@
 #include "document/draft.hpp"
 #include "document/recorded_run.hpp"
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // Training that is under way.
 struct Work {
@@ -79,4 +79,4 @@ private:
     std::optional<Notice> m_notice;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

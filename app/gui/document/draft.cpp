@@ -3,7 +3,7 @@
 #include "base/parallel.hpp"
 #include "problem/problem_file.hpp"
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 Draft::Reading try_to_read(const ProblemSource& source, const std::filesystem::path& folder) {
@@ -92,4 +92,4 @@ ProblemSource Draft::source() const {
     return whole;
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -8,7 +8,7 @@
 
 #include <filesystem>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // The problem as it is being edited, read in the background whenever typing pauses.
 class Draft : public QObject {
@@ -54,4 +54,4 @@ private:
     QThreadPool m_reader; // last, so that it is waited for while the rest is whole
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

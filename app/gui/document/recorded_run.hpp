@@ -2,7 +2,7 @@
 
 #include "study/run.hpp"
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // A run of the project, with what the window needs to draw it.
 struct RecordedRun {
@@ -22,4 +22,4 @@ inline bool is_from_scratch(const Run& run) {
     return run.strategy == "scratch";
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -17,7 +17,7 @@
 
 #include <charconv>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 constexpr int explanation_role = Qt::UserRole + 1;
@@ -192,4 +192,4 @@ void OptionsPanel::show_hint() {
     m_hint->setText(why_not.isEmpty() ? m_strategy->currentData(explanation_role).toString() : why_not);
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

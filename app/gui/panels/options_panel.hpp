@@ -9,7 +9,7 @@
 class QCheckBox;
 class QLineEdit;
 
-namespace pinnate {
+namespace pinnate::gui {
 
 class Document;
 
@@ -47,4 +47,4 @@ private:
     QCheckBox* m_check;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

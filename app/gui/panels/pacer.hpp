@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <functional>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // Merges requests to redraw, and rests between redraws, so that drawing takes little from training.
 class Pacer {
@@ -39,4 +39,4 @@ private:
     qint64 m_rest_ms = 0;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

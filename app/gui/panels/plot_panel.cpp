@@ -6,7 +6,7 @@
 #include <QLabel>
 #include <QStackedWidget>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 PlotPanel::PlotPanel(const Document& document)
     : m_document(document), m_canvas(new QStackedWidget), m_words(make_hint()) {
@@ -63,4 +63,4 @@ void PlotPanel::draw_or_explain() {
     }
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -7,7 +7,7 @@
 
 class QStackedWidget;
 
-namespace pinnate {
+namespace pinnate::gui {
 
 class Document;
 
@@ -46,4 +46,4 @@ private:
     }};
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -8,7 +8,7 @@
 #include <QSyntaxHighlighter>
 #include <QTextBlock>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 class Highlighter : public QSyntaxHighlighter {
@@ -118,4 +118,4 @@ void ProblemEditor::draw_line_numbers() {
     }
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

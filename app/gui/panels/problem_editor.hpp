@@ -6,7 +6,7 @@
 
 #include <optional>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // A text editor for problem files, with colours, line numbers and one underlined mistake.
 class ProblemEditor : public QPlainTextEdit {
@@ -28,4 +28,4 @@ private:
     QWidget* m_gutter;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -11,7 +11,7 @@
 #include <QLabel>
 #include <QTextBrowser>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 template <typename Named>
@@ -126,4 +126,4 @@ void ProblemPanel::show_reading() {
     m_notes->setVisible(!notes.isEmpty());
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -4,7 +4,7 @@
 
 #include <QWidget>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 class Document;
 class ProblemEditor;
@@ -32,4 +32,4 @@ private:
     QTextBrowser* m_notes;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -12,7 +12,7 @@
 #include <QPushButton>
 #include <QStackedWidget>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 // Of the work in hand, or else of the selected run.
@@ -118,4 +118,4 @@ void ComparisonPanel::draw() {
     show_plot(m_plot);
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

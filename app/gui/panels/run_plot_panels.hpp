@@ -3,7 +3,7 @@
 #include "panels/plot_panel.hpp"
 
 // The plots of what training measured.
-namespace pinnate {
+namespace pinnate::gui {
 
 class CurvePlot;
 class RadarPlot;
@@ -48,4 +48,4 @@ private:
     RadarPlot* m_plot;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

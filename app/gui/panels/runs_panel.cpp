@@ -10,7 +10,7 @@
 #include <QListWidget>
 #include <QPainter>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 QIcon dot(const QColor& colour) {
@@ -89,4 +89,4 @@ void RunsPanel::refresh() {
     m_list->setEnabled(!m_document.work());
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -4,7 +4,7 @@
 
 class QListWidget;
 
-namespace pinnate {
+namespace pinnate::gui {
 
 class Document;
 
@@ -22,4 +22,4 @@ private:
     QListWidget* m_list;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -11,7 +11,7 @@
 
 #include <numeric>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 constexpr int slider_steps = 200;
@@ -182,4 +182,4 @@ Slice SliceControls::slice() const {
     return slice;
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -8,7 +8,7 @@
 class QScrollArea;
 class QSlider;
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // The widgets that choose a Slice: a row of boxes, and a slider for each coordinate that is on neither axis.
 class SliceControls : public QObject {
@@ -50,4 +50,4 @@ private:
     QStringList m_coordinates;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -11,7 +11,7 @@
 
 #include <cmath>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 // How many points to evaluate, so that a picture costs about the same whatever the model.
@@ -106,4 +106,4 @@ void SolutionPanel::probe(std::optional<QPointF> place) {
     m_probe->setText(m_sampler && place ? m_sampler->probe(*place) : QString());
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

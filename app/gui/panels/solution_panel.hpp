@@ -5,7 +5,7 @@
 
 class QCheckBox;
 
-namespace pinnate {
+namespace pinnate::gui {
 
 class CurvePlot;
 class SliceControls;
@@ -35,4 +35,4 @@ private:
     QTimer m_dragging; // active until the user has let go of a slider
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -8,7 +8,7 @@
 #include <QLabel>
 #include <QTextBrowser>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 struct Report {
@@ -173,4 +173,4 @@ void VerdictPanel::refresh() {
     }
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -2,13 +2,13 @@
 
 #include "panels/pacer.hpp"
 #include "panels/widgets.hpp"
+#include "verify/check.hpp"
 
 #include <QWidget>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 class Document;
-enum class Verdict;
 
 QColor colour_of(Verdict verdict);
 QString name_of(Verdict verdict);
@@ -34,4 +34,4 @@ private:
     Pacer m_pacer{[this] { refresh(); }};
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -8,7 +8,7 @@
 #include <QPushButton>
 #include <QTextBrowser>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 QLabel* make_label(const QString& text) {
     auto* label = new QLabel;
@@ -80,4 +80,4 @@ QWidget* make_card(QWidget* content) {
     return card;
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -11,7 +11,7 @@ class QVBoxLayout;
 class QWidget;
 
 // Widgets as every panel wants them. Labels show plain text, so that a user's words are never read as markup.
-namespace pinnate {
+namespace pinnate::gui {
 
 QLabel* make_label(const QString& text = {});
 QLabel* make_heading(const QString& text);
@@ -33,4 +33,4 @@ QVBoxLayout* make_column(QWidget* owner);
 // A framed sheet around `content`.
 QWidget* make_card(QWidget* content);
 
-} // namespace pinnate
+} // namespace pinnate::gui

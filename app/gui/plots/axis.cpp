@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 // The least of 1, 2 and 5 times a power of ten that is at least `least`.
@@ -77,4 +77,4 @@ void Axis::fit(std::span<const double> values) {
     }
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -4,7 +4,7 @@
 
 #include <QString>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 struct Tick {
     double fraction = 0; // of the way along the axis
@@ -29,4 +29,4 @@ struct Axis {
     void fit(std::span<const double> values);
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

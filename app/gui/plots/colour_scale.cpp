@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 using Stops = std::array<QRgb, 17>;
@@ -43,4 +43,4 @@ QRgb ColourScale::colour(double value) const {
     return qRgb(blend(qRed), blend(qGreen), blend(qBlue));
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -4,7 +4,7 @@
 
 #include <QRgb>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // Colours for a set of values: diverging about zero if they have both signs, and sequential otherwise.
 class ColourScale {
@@ -20,4 +20,4 @@ private:
     bool m_diverging = false;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -11,7 +11,7 @@
 
 #include <ranges>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 CurvePlot::CurvePlot() {
     setFrameShape(NoFrame);
@@ -174,4 +174,4 @@ bool CurvePlot::viewportEvent(QEvent* event) {
     return QChartView::viewportEvent(event);
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

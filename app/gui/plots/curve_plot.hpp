@@ -7,7 +7,7 @@
 class QCategoryAxis;
 class QLineSeries;
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // The chart always spans the unit square, and Axis maps values into it, because Qt's own axes fail silently on tiny
 // ranges and on values that a logarithm cannot take.
@@ -50,4 +50,4 @@ private:
     std::vector<QLineSeries*> m_lines;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

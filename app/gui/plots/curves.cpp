@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 std::vector<double> collect(const std::vector<Curve>& curves, double (QPointF::*part)() const) {
@@ -55,4 +55,4 @@ std::vector<QPointF> thinned_fractions(const std::vector<QPointF>& points, const
     return kept;
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

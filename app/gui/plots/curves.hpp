@@ -5,7 +5,7 @@
 
 #include <QPointF>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 struct Curve {
     LegendEntry key; // left out of the legend if it has no name
@@ -28,4 +28,4 @@ struct Curves {
 std::vector<QPointF> thinned_fractions(const std::vector<QPointF>& points, const Axis& across, const Axis& up,
                                        int columns);
 
-} // namespace pinnate
+} // namespace pinnate::gui

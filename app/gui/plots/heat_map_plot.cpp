@@ -6,7 +6,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 constexpr double tick_length = 4;
@@ -156,4 +156,4 @@ void HeatMapPlot::leaveEvent(QEvent* /*event*/) {
     emit left();
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -5,7 +5,7 @@
 #include <QImage>
 #include <QWidget>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 struct HeatMap {
     struct Observation {
@@ -55,4 +55,4 @@ private:
     QRectF m_area;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

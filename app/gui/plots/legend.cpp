@@ -4,7 +4,7 @@
 
 #include <QPainter>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 constexpr double swatch_width = 19;
@@ -65,4 +65,4 @@ QFont plot_font(QFont font) {
     return font;
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -8,7 +8,7 @@
 
 class QPainter;
 
-namespace pinnate {
+namespace pinnate::gui {
 
 enum class Stroke { Bold, Thin, Dashed, Dots };
 
@@ -43,4 +43,4 @@ void draw_observation(QPainter& painter, QPointF centre, const QColor& fill, dou
 // The size of type in plots, relative to the widget's.
 QFont plot_font(QFont font);
 
-} // namespace pinnate
+} // namespace pinnate::gui

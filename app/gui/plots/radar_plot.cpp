@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 constexpr int most_rings = 8;
@@ -160,4 +160,4 @@ void RadarPlot::draw_label(QPainter& painter, std::size_t spoke, double rim) con
     }
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

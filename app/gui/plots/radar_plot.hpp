@@ -6,7 +6,7 @@
 
 #include <optional>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // Costs of a few contenders, so that less is better on every spoke.
 struct Radar {
@@ -52,4 +52,4 @@ private:
     Radar m_radar;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 double position(const HistoryEntry& entry, Abscissa abscissa) {
@@ -136,4 +136,4 @@ Radar cost_radar(const Run* adapted, const Run* scratch) {
     return radar;
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -5,7 +5,7 @@
 #include "study/run.hpp"
 
 // Plain data for the plots, from what runs measured.
-namespace pinnate {
+namespace pinnate::gui {
 
 enum class Abscissa { Seconds, Iterations };
 
@@ -18,4 +18,4 @@ Curves unknown_curves(const Problem& problem, std::span<const HistoryEntry> hist
 // Either may be null.
 Radar cost_radar(const Run* adapted, const Run* scratch);
 
-} // namespace pinnate
+} // namespace pinnate::gui

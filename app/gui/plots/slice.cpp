@@ -7,7 +7,7 @@
 #include <cmath>
 #include <limits>
 
-namespace pinnate {
+namespace pinnate::gui {
 namespace {
 
 constexpr double slice_half_thickness = 0.05; // of each other coordinate's range
@@ -198,4 +198,4 @@ QString SliceSampler::probe(QPointF place) const {
     return QObject::tr("%1 at %2").arg(found.join(", "), where);
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -5,7 +5,7 @@
 #include "plots/heat_map_plot.hpp"
 #include "problem/domain.hpp"
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // Something that can be plotted: a field, or a formula of fields that was observed.
 struct Plottable {
@@ -51,4 +51,4 @@ private:
     std::vector<double> m_origin; // a point of the slice
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -7,6 +7,7 @@
 #include <cmath>
 
 using namespace pinnate;
+using namespace pinnate::gui;
 
 namespace {
 

@@ -10,7 +10,7 @@
 #include <QPushButton>
 #include <QTest>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 User::User() {
     m_watch.callOnTimeout([this] { answer_dialog(); });
@@ -146,4 +146,4 @@ void User::answer_dialog() {
     answer(dialog);
 }
 
-} // namespace pinnate
+} // namespace pinnate::gui

@@ -7,7 +7,7 @@
 
 #include <deque>
 
-namespace pinnate {
+namespace pinnate::gui {
 
 // Works a real window by keys and clicks alone. A widget that is missing, or a wait that never ends, throws.
 class User {
@@ -53,4 +53,4 @@ private:
     QTimer m_watch;
 };
 
-} // namespace pinnate
+} // namespace pinnate::gui

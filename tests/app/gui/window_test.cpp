@@ -21,6 +21,7 @@
 #include <numbers>
 
 using namespace pinnate;
+using namespace pinnate::gui;
 using std::numbers::pi;
 
 namespace {
