@@ -26,7 +26,7 @@ SolutionPanel::SolutionPanel(const Document& document)
     : PlotPanel(document), m_controls(new SliceControls(this)), m_show_points(new QCheckBox(tr("Points"))),
       m_probe(make_hint()), m_curves(new CurvePlot), m_heat_map(new HeatMapPlot) {
     m_show_points->setObjectName("show_points");
-    m_show_points->setToolTip(tr("Show the collocation points, where the equations were enforced."));
+    m_show_points->setToolTip(tr("Show the latest collocation points, where the equations are enforced."));
     m_probe->setObjectName("probe");
     m_probe->setWordWrap(false);
     m_probe->setAlignment(Qt::AlignRight | Qt::AlignVCenter);

@@ -87,7 +87,9 @@ Report report_work(const Work& work) {
         return report;
     }
     const HistoryEntry& now = work.latest->now;
-    report.error = now.error;
+    for (const HistoryEntry& entry : work.history) {
+        report.error = entry.error ? entry.error : report.error; // not every step is judged
+    }
     report.figures = effort(now.seconds, now.iteration) + '\n' + to_text(work.latest->activity);
     Rows moving;
     for (std::size_t index = 0; index < work.problem->parameters.size(); ++index) {
