@@ -174,7 +174,7 @@ void OptionsPanel::list_libraries() {
         const QString name = to_text(library.name);
         const QString path = to_text(library.path.string());
         if (const auto why_not = problem ? why_not_member(*problem, library) : std::nullopt) {
-            const QString text = tr("%1 does not apply: %2").arg(name, to_text(*why_not));
+            const QString text = tr("%1 does not apply. %2").arg(name, to_text(*why_not));
             add_choice(*m_library, m_library->count(), text, path, text);
             m_library->setItemData(m_library->count() - 1, theme::muted, Qt::ForegroundRole);
         } else {

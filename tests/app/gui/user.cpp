@@ -101,7 +101,7 @@ void User::wait_for_work() const {
 }
 
 void User::wait_until(const std::function<bool()>& condition) {
-    if (!QTest::qWaitFor(condition, 120'000)) {
+    if (!QTest::qWaitFor(condition, 90'000)) {
         throw std::runtime_error("What the test waited for never happened.");
     }
 }

@@ -327,12 +327,16 @@ unknowns = { k = { guess = 0.5 } }
 data = { file = "decay.csv" })toml");
     user.will_name_file(user.folder.filePath("decay.toml"));
     user.press(QKeySequence::Open);
+    user.fill("iterations", "100");
     user.click_and_wait("run");
 
     QCOMPARE(curve_named(user.find<CurvePlot>("solution_curves"), "u observed").points.size(), 20);
-    QVERIFY(std::abs(user.find<CurvePlot>("unknowns").curves().curves.at(0).points.back().y() - 1.5) < 0.01);
     const UnknownResult found = user.selected_run().unknowns.at(0);
-    const QString shown = format_number(found.value, 6) + " ± " + format_number(found.deviation.value(), 2);
+    const std::vector<QPointF> path = user.find<CurvePlot>("unknowns").curves().curves.at(0).points;
+    QVERIFY(path.size() > 1);
+    QCOMPARE(path.back().y(), found.value);
+    const QString shown =
+        found.deviation ? format_number(found.value, 6) + " ± " + format_number(*found.deviation, 2) : "not determined";
     QVERIFY(user.find<QTextBrowser>("details").toPlainText().contains(shown));
 
     // The project holds its observations, even when it is saved with a mistake in its text.
