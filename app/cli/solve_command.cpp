@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "json_output.hpp"
 #include "rescue.hpp"
+#include "study/fit_summary.hpp"
 #include "study/project.hpp"
 #include "study/run_record.hpp"
 #include "study/solve.hpp"
@@ -8,6 +9,32 @@
 
 namespace pinnate::cli {
 namespace {
+
+Report report_fit(const Run& run) {
+    const FitResult& fit = run.fit;
+    if (fit.sensors.empty()) {
+        return {};
+    }
+    Report correlations = Report::object();
+    for (std::size_t i = 0; i < fit.correlations.size(); ++i) {
+        for (std::size_t j = 0; j < fit.correlations.size(); ++j) {
+            correlations[run.unknowns[i].name][run.unknowns[j].name] = fit.correlations[i][j];
+        }
+    }
+    Report functions = Report::object();
+    for (const auto& [name, deviation] : fit.functions) {
+        functions[name] = {{"relative_std", deviation}};
+    }
+    Report sensors = Report::array();
+    for (const auto& [name, position, count, misfit, bias] : fit.sensors) {
+        sensors.push_back(
+            {{"name", name}, {"position", or_null(position)}, {"count", count}, {"misfit", misfit}, {"bias", bias}});
+    }
+    return {{"correlations", correlations},
+            {"undetermined", fit.undetermined},
+            {"functions", functions},
+            {"sensors", sensors}};
+}
 
 Report report(const Problem& problem, const Run& run) {
     const Assessment& assessment = run.assessment;
@@ -42,17 +69,17 @@ Report report(const Problem& problem, const Run& run) {
             {"multiply_accumulates", run.multiply_accumulates},
             {"quantities", quantities},
             {"unknowns", unknowns},
+            {"fit", report_fit(run)},
             {"choices", choices},
             {"notes", problem.notes}};
 }
 
 void print_results(const Run& run) {
-    if (!run.unknowns.empty()) {
-        fmt::print("\nUnknowns, with one standard deviation\n");
-    }
-    for (const auto& [name, value, deviation] : run.unknowns) {
-        print_row(name, deviation ? fmt::format("{:.6g} ± {:.2g}", value, *deviation)
-                                  : fmt::format("{:.3g}, but not determined by the data", value));
+    for (const auto& [heading, rows] : summarise_fit(run)) {
+        fmt::print("\n{}\n", heading);
+        for (const auto& [label, text] : rows) {
+            print_row(label, text);
+        }
     }
     if (!run.assessment.quantities.empty()) {
         fmt::print("\nQuantities\n");

@@ -135,6 +135,7 @@ struct Problem {
     std::vector<Observations> observations;
     // Per experiment, the parameters that it fixes, by index. With data, there is at least one.
     std::vector<std::map<int, double>> experiments;
+    bool data_replace_conditions = false; // so that no forward solve is possible
     TrainingOverrides training;
     std::vector<std::string> notes;               // what the user should know, and what will be done about it
     std::shared_ptr<const Vocabulary> vocabulary; // the file's names, for reading more formulas

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "train/progress.hpp"
-#include "verify/check.hpp"
+#include "verify/misfit.hpp"
 
 #include <cstdint>
 
@@ -26,6 +26,24 @@ struct UnknownResult {
     std::optional<double> deviation; // none if the data do not determine it
 };
 
+struct FunctionResult {
+    std::string name;
+    double deviation = 0; // relative to the function's variation
+
+    bool operator==(const FunctionResult&) const = default;
+};
+
+// What a fit to observations says besides its numbers. Empty for any other run.
+struct FitResult {
+    Columns correlations; // between the unknown numbers
+    // Groups of numbers of which the data fix only a combination. One that is alone has too little effect.
+    std::vector<std::vector<std::string>> undetermined;
+    std::vector<FunctionResult> functions;
+    std::vector<SensorMisfit> sensors;
+
+    bool operator==(const FitResult&) const = default;
+};
+
 // One finished solve, with all that is needed to show it, evaluate it and repeat it.
 struct Run {
     ProblemSource problem; // as it stood when the run began
@@ -36,6 +54,7 @@ struct Run {
     Ending ending = Ending::Converged;
     Assessment assessment;
     std::vector<UnknownResult> unknowns;
+    FitResult fit;
     std::vector<Choice> choices;
     std::vector<HistoryEntry> history;
     int iterations = 0;

@@ -88,6 +88,56 @@ UnknownResult read_unknown(const JsonView& view) {
     return {.name = view["name"].text(), .value = view["value"].number(), .deviation = view.optional_number("std")};
 }
 
+Json write_function(const FunctionResult& function) {
+    return {{"name", function.name}, {"relative_std", json_number(function.deviation)}};
+}
+
+FunctionResult read_function(const JsonView& view) {
+    return {.name = view["name"].text(), .deviation = view["relative_std"].number()};
+}
+
+Json write_sensor(const SensorMisfit& sensor) {
+    return {{"name", sensor.name},
+            {"position", sensor.position},
+            {"count", sensor.count},
+            {"misfit", json_number(sensor.misfit)},
+            {"bias", json_number(sensor.bias)}};
+}
+
+SensorMisfit read_sensor(const JsonView& view) {
+    return {.name = view["name"].text(),
+            .position = view["position"].text(),
+            .count = view["count"].count(),
+            .misfit = view["misfit"].number(),
+            .bias = view["bias"].number()};
+}
+
+Json write_fit(const FitResult& fit) {
+    return {{"correlations", write_each(fit.correlations, json_numbers)},
+            {"undetermined", fit.undetermined},
+            {"functions", write_each(fit.functions, write_function)},
+            {"sensors", write_each(fit.sensors, write_sensor)}};
+}
+
+FitResult read_fit(const JsonView& view, std::size_t unknowns) {
+    const auto read_names = [](const JsonView& group) {
+        if (group.items().empty()) {
+            group.refuse("at least one name");
+        }
+        return read_each(group, std::mem_fn(&JsonView::text));
+    };
+    FitResult fit{.correlations = read_each(view["correlations"], std::mem_fn(&JsonView::numbers)),
+                  .undetermined = read_each(view["undetermined"], read_names),
+                  .functions = read_each(view["functions"], read_function),
+                  .sensors = read_each(view["sensors"], read_sensor)};
+    if (std::ranges::any_of(fit.correlations, [&](const std::vector<double>& row) {
+            return row.size() != unknowns || fit.correlations.size() != unknowns;
+        })) {
+        view["correlations"].refuse("a row and a column for each unknown");
+    }
+    return fit;
+}
+
 Json write_choice(const Choice& choice) {
     return {{"name", choice.name}, {"value", choice.value}};
 }
@@ -128,6 +178,7 @@ Json write_run_record(const Run& run) {
             {"ending", ending_name(run.ending)},
             {"assessment", write_assessment(run.assessment)},
             {"unknowns", write_each(run.unknowns, write_unknown)},
+            {"fit", run.fit == FitResult{} ? Json() : write_fit(run.fit)},
             {"choices", write_each(run.choices, write_choice)},
             {"history", write_each(run.history, write_history_entry)},
             {"iterations", run.iterations},
@@ -140,12 +191,14 @@ Json write_run_record(const Run& run) {
 }
 
 Run read_run_record(const JsonView& record) {
+    const std::optional<JsonView> fit = record.find("fit");
     return {.options = read_options(record["options"]),
             .strategy = record["strategy"].text(),
             .library = record["library"].text(),
             .ending = named_entry(endings, record["ending"]).value,
             .assessment = read_assessment(record["assessment"]),
             .unknowns = read_each(record["unknowns"], read_unknown),
+            .fit = fit ? read_fit(*fit, record["unknowns"].items().size()) : FitResult{},
             .choices = read_each(record["choices"], read_choice),
             .history = read_each(record["history"], read_history_entry),
             .iterations = record["iterations"].small_count(),

@@ -4,6 +4,7 @@
 #include "adapt/strategy.hpp"
 #include "base/parallel.hpp"
 #include "compute/dispatch.hpp"
+#include "study/fit.hpp"
 
 #include <algorithm>
 #include <array>
@@ -103,14 +104,19 @@ Run solve(const Problem& problem, const SolveOptions& options, const Observer& o
     const Strategy& strategy = find_strategy(options.strategy);
     const std::optional<Library> library = library_for(problem, strategy, options.library);
     // A tenth of the check's time is kept for comparing models with its reference.
-    Referee referee(problem, options.tolerance, 0.9 * std::max(30.0, limits.seconds), stop);
-    if (options.check) {
+    const double check_seconds = 0.9 * std::max(30.0, limits.seconds);
+    Referee referee(problem, options.tolerance, check_seconds, stop);
+    if (options.check && problem.observations.empty()) {
         limits.judge = referee.judge();
     }
 
     const Setup setup(problem);
-    Session session(setup, std::move(limits));
-    Outcome outcome = strategy.run(session, library ? &*library : nullptr);
+    Session session(setup, limits);
+    std::optional<FitStudy> fit;
+    if (!problem.observations.empty()) {
+        fit.emplace(session, limits, options.check ? std::optional(check_seconds) : std::nullopt);
+    }
+    Outcome outcome = fit ? Outcome{fit->train(), "scratch"} : strategy.run(session, library ? &*library : nullptr);
     note_model(session, outcome.fit.model);
     Ledger& ledger = session.ledger();
     Run run{.problem = *problem.source,
@@ -129,17 +135,17 @@ Run solve(const Problem& problem, const SolveOptions& options, const Observer& o
             .train_seconds = session.seconds()};
     run.unknowns = unknowns_found(problem, *run.model);
 
-    if (!options.check) {
-        run.assessment = without_check(problem, *run.model, "No check was asked for.");
-        return run;
-    }
-    if (observer) {
+    if (options.check && observer) {
         observer(
             {"checking", {.iteration = run.iterations, .seconds = run.train_seconds, .loss = run.loss}, run.model});
     }
     const Stopwatch checking;
-    run.assessment = referee.assess(*run.model);
-    run.check_seconds = ledger.judge_seconds + checking.seconds();
+    run.assessment = options.check && !fit ? referee.assess(*run.model)
+                                           : without_check(problem, *run.model, "No check was asked for.");
+    if (fit) {
+        fit->report(run);
+    }
+    run.check_seconds = options.check ? ledger.judge_seconds + checking.seconds() : 0;
     return run;
 }
 

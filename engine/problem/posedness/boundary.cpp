@@ -81,6 +81,7 @@ void report_gap(Examination& examination, bool may_suffice, const std::string& g
     if (!may_suffice && !has_inner_information(examination)) {
         examination.refuse(fmt::format("{} {}", gap, advice));
     }
+    examination.problem.data_replace_conditions |= !may_suffice && examination.has_data();
     examination.note(gap +
                      " The other conditions and any observations stand in, which leaves the answer uncertain there.");
 }

@@ -212,6 +212,7 @@ private:
             m_examination.note(fmt::format(
                 "The equations are singular at an end of {}. The solution that stays finite there is taken.", which));
         } else if (m_examination.has_data()) {
+            m_examination.problem.data_replace_conditions = true;
             m_examination.note(shortage +
                                " The observations stand in for the rest, so far from them the answer is uncertain.");
         } else if (implied == 0 && is_certain()) {

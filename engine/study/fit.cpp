@@ -1,0 +1,251 @@
+#include "study/fit.hpp"
+
+#include "adapt/referee.hpp"
+#include "train/descent.hpp"
+#include "train/features.hpp"
+#include "train/inverse/experiments.hpp"
+#include "train/inverse/inverse.hpp"
+#include "train/scratch.hpp"
+#include "verify/fit_check.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/core.h>
+#include <list>
+#include <utility>
+
+namespace pinnate {
+namespace {
+
+// The forward problem at one set of parameter values, and its part of the answer.
+struct Case {
+    Problem problem;
+    Expr test = 1; // true at those values
+    Model model;   // of the forward problem; it has no pieces until it is solved
+    std::optional<Referee> referee;
+};
+
+Findings findings_of(const Problem& problem, const InverseFit& found) {
+    const std::vector<Expr>& fields = found.fit.model.pieces.front().fields;
+    const std::ptrdiff_t functions = std::ranges::count(problem.fields, true, &Field::unknown);
+    return {found.fit.model.parameters, {fields.end() - functions, fields.end()}, found.evidence};
+}
+
+bool is_deep(const Model& model) {
+    return !model.pieces.empty() && model.pieces.front().networks.front().widths.size() > 2;
+}
+
+// How much a verdict stands in the way.
+int gravity(Verdict verdict) {
+    return verdict == Verdict::Inaccurate ? 2 : verdict == Verdict::Unchecked ? 1 : 0;
+}
+
+} // namespace
+
+struct FitStudy::State {
+    Session& session;
+    const Problem& problem;
+    SessionOptions limits;
+    std::optional<double> check_seconds;
+    std::optional<FitCheck> check;
+    Findings findings;
+    std::list<Case> cases; // the problem's own first
+
+    void make_cases(const Model& fitted);
+    [[nodiscard]] Model joined() const;
+    [[nodiscard]] double misfit() const;
+    Ending solve_forward(Case& each, double loss);
+    [[nodiscard]] Assessment assess_fields();
+    void report_numbers(Run& run, const std::optional<Uncertainty>& uncertainty) const;
+};
+
+void FitStudy::State::make_cases(const Model& fitted) {
+    const auto add = [this](const std::vector<double>& values) -> Case& {
+        Case& added = cases.emplace_back(Case{forward_problem(problem, values, findings.functions)});
+        added.model.parameters = values;
+        for (Field& field : added.problem.fields) {
+            field.exact.reset(); // it holds for the true values, rather than those found
+        }
+        if (check_seconds && !problem.data_replace_conditions) {
+            const auto shares = static_cast<double>(2 * problem.experiments.size());
+            added.referee.emplace(added.problem, limits.tolerance, *check_seconds / shares, limits.stop);
+        }
+        return added;
+    };
+    Case& own = add(findings.values);
+    const std::vector<Subdomain>& subdomains = session.setup().subdomains;
+    const std::size_t count = fitted.pieces.size() / problem.experiments.size();
+    for (int experiment = 0; experiment < std::ssize(problem.experiments); ++experiment) {
+        const std::vector<double> values = experiment_values(problem, experiment, findings.values);
+        Case& each = values == findings.values ? own : add(values);
+        each.test = &each == &own ? 1 : inverse::experiment_test(problem, experiment);
+        for (std::size_t index = 0; index < count; ++index) {
+            Piece& piece = each.model.pieces.emplace_back(fitted.pieces[experiment * count + index]);
+            piece.region = count == subdomains.size() ? subdomains[index].test : piece.region;
+            piece.fields.resize(each.problem.fields.size());
+        }
+    }
+}
+
+// The problem's own pieces come last, and so answer wherever no experiment's do.
+Model FitStudy::State::joined() const {
+    Model whole;
+    whole.parameters = findings.values;
+    for (auto each = cases.rbegin(); each != cases.rend(); ++each) {
+        for (Piece piece : each->model.pieces) {
+            const bool takes_the_rest = piece == each->model.pieces.back();
+            piece.region = takes_the_rest ? each->test : call(Op::And, {each->test, piece.region});
+            std::ranges::copy(findings.functions, std::back_inserter(piece.fields));
+            whole.pieces.push_back(std::move(piece));
+        }
+    }
+    return whole;
+}
+
+// The worst column's, relative to its spread.
+double FitStudy::State::misfit() const {
+    const Columns misses = inverse::misses_of(problem, joined());
+    double worst = 0;
+    for (const DataColumn& column : data_columns(problem)) {
+        worst = std::max(worst, std::sqrt(column.mean_square(misses)) / column.spread);
+    }
+    return worst;
+}
+
+// In a session of its own that shares the run's clock and ledger. `loss` is the fitted pieces'.
+Ending FitStudy::State::solve_forward(Case& each, double loss) {
+    const Setup setup(each.problem);
+    std::vector<double> unknowns;
+    for (const int index : unknown_numbers(problem)) {
+        unknowns.push_back(findings.values[index]);
+    }
+    SessionOptions options = limits;
+    options.judge = each.referee ? each.referee->judge() : Judge();
+    if (limits.observer) {
+        options.observer = [&](Progress progress) {
+            const Model kept = std::exchange(each.model, *progress.model);
+            progress.model = std::make_shared<Model>(joined());
+            progress.now.unknowns = unknowns;
+            each.model = kept;
+            limits.observer(progress);
+        };
+    }
+    Session forward(setup, std::move(options));
+    Ledger& ledger = forward.ledger() = session.ledger();
+    const Model fitted = each.model;
+    Fit fit{fitted, loss, Ending::Converged};
+    if (fitted.pieces.empty() || !forward.accepts(fitted, loss)) {
+        fit = is_deep(fitted) && !suits_features(setup)
+                  ? descend(forward, descent_stage(forward, {setup.domain.box()}, fitted, Start::Near, {}))
+                  : train_from_scratch(forward);
+    }
+    for (HistoryEntry& entry : std::span(ledger.history).subspan(session.ledger().history.size())) {
+        entry.unknowns = unknowns;
+    }
+    session.ledger() = ledger;
+
+    // Where the data chose among several solutions, a forward solve may find another.
+    const double before = misfit();
+    each.model = std::move(fit.model);
+    const bool improved = fit.ending == Ending::Converged || fit.loss < loss;
+    if (!fitted.pieces.empty() && !(improved && misfit() < 1.5 * before + 2 * limits.tolerance)) {
+        each.model = fitted;
+    }
+    return fit.ending;
+}
+
+// The own case's assessment, with the verdict and the error of the worst.
+Assessment FitStudy::State::assess_fields() {
+    std::optional<Assessment> all;
+    for (Case& each : cases) {
+        const Assessment found = each.referee->assess(each.model);
+        if (!all) {
+            all = found;
+        }
+        if (gravity(found.verdict) > gravity(all->verdict)) {
+            all->verdict = found.verdict;
+            all->reason = "In one experiment: " + found.reason;
+        }
+        if (all->error && found.error > all->error) {
+            all->error = found.error;
+            all->plain_error = found.plain_error;
+        }
+    }
+    return *all;
+}
+
+void FitStudy::State::report_numbers(Run& run, const std::optional<Uncertainty>& uncertainty) const {
+    if (!uncertainty) {
+        return;
+    }
+    for (std::size_t index = 0; index < run.unknowns.size(); ++index) {
+        run.unknowns[index].deviation = uncertainty->deviations[index];
+    }
+    run.fit.correlations = uncertainty->correlations;
+    for (const std::vector<std::size_t>& group : uncertainty->undetermined) {
+        std::ranges::transform(group, std::back_inserter(run.fit.undetermined.emplace_back()),
+                               [&](std::size_t member) { return run.unknowns[member].name; });
+    }
+}
+
+FitStudy::FitStudy(Session& session, SessionOptions limits, std::optional<double> check_seconds)
+    : m_state(std::make_unique<State>(State{session, session.setup().problem, std::move(limits), check_seconds})) {
+    if (check_seconds) {
+        m_state->check.emplace(m_state->problem, m_state->limits.tolerance, *check_seconds / 2, m_state->limits.stop);
+    }
+}
+
+FitStudy::~FitStudy() = default;
+
+Fit FitStudy::train() {
+    State& state = *m_state;
+    const auto can_improve = [&state](const InverseFit& found) {
+        const Stopwatch clock;
+        const bool result = state.check && state.check->assess(findings_of(state.problem, found)).short_of_minimum;
+        state.session.ledger().judge_seconds += clock.seconds();
+        return result;
+    };
+    const InverseFit found = fit_observations(state.session, can_improve);
+    state.findings = findings_of(state.problem, found);
+    state.make_cases(found.fit.model);
+
+    Ending ending = found.fit.ending;
+    const std::vector<Choice> choices = state.session.ledger().choices;
+    for (Case& each : state.cases) {
+        const bool may_polish = !state.problem.data_replace_conditions && !state.session.interruption();
+        if (may_polish || each.model.pieces.empty()) {
+            const Ending forward = state.solve_forward(each, found.fit.loss);
+            ending = ending == Ending::Converged ? forward : ending;
+        }
+    }
+    state.session.ledger().choices = choices;
+    return {state.joined(), found.fit.loss, ending};
+}
+
+void FitStudy::report(Run& run) {
+    State& state = *m_state;
+    const std::optional<Evidence>& evidence = state.findings.evidence;
+    run.fit.sensors = sensor_misfits(state.problem, inverse::misses_of(state.problem, *run.model));
+    for (std::size_t index = 0; evidence && index < state.findings.functions.size(); ++index) {
+        const Field& function = std::span(state.problem.fields).last(state.findings.functions.size())[index];
+        run.fit.functions.push_back({function.name, evidence->function_deviations[index]});
+    }
+    if (!state.check) {
+        state.report_numbers(run, evidence ? std::optional(uncertainty_of(evidence->numbers)) : std::nullopt);
+        return;
+    }
+    const FitAssessment fit = state.check->assess(state.findings);
+    state.report_numbers(run, fit.uncertainty);
+    Assessment& assessment = run.assessment;
+    if (state.cases.front().referee) {
+        assessment = state.assess_fields();
+    }
+    if (!fit.objection) {
+        assessment.reason += " With the values found, it matches the observations down to their noise.";
+    } else if (gravity(fit.objection->verdict) >= gravity(assessment.verdict)) {
+        assessment.verdict = fit.objection->verdict;
+        assessment.reason = fit.objection->reason;
+    }
+}
+
+} // namespace pinnate

@@ -1,0 +1,269 @@
+#include "train/inverse/fitter.hpp"
+
+#include "train/architecture.hpp"
+#include "train/inverse/harmonics.hpp"
+#include "train/inverse/numbers.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pinnate::inverse {
+namespace {
+
+int trained_layers(const Attempt& attempt) {
+    return attempt.reach > 0 ? 1 : Freedom::all_layers;
+}
+
+std::size_t trained_weights(const Attempt& attempt) {
+    return Freedom(attempt.model, trained_layers(attempt)).size();
+}
+
+Model blank_model(const Experiments& experiments, double reach, Random& random) {
+    return experiments.model([&](const Setup& setup) {
+        return reach > 0 ? harmonic_model(setup, reach)
+                         : deep_model(setup, {setup.domain.box()}, choose_network_size(setup), random);
+    });
+}
+
+double loss_of(const Model& model, const Terms& terms) {
+    const Freedom freedom(model, 1);
+    return Objective(model, freedom, terms).value(freedom.read(model));
+}
+
+} // namespace
+
+Fitter::Fitter(Session& session)
+    : m_session(session), m_expansion(session.setup()), m_problem(m_expansion.problem()),
+      m_columns(data_columns(m_problem)) {
+    for (const DataColumn& column : m_columns) {
+        m_observations += static_cast<double>(column.count);
+    }
+}
+
+std::size_t Fitter::harmonic_weights(double reach) const {
+    const Model model = harmonic_model(m_session.setup(), reach);
+    const auto waves = static_cast<std::size_t>(model.pieces.front().networks.front().widths.front());
+    return waves * m_problem.fields.size() * model.pieces.size() * m_problem.experiments.size();
+}
+
+Attempt Fitter::through_data(const std::vector<double>& values, double reach) {
+    Attempt attempt{.reach = reach, .freedom = static_cast<double>(m_expansion.numbers().size())};
+    attempt.model.parameters = values;
+    for (const DataColumn& column : m_columns) {
+        attempt.noise.push_back(column.stated_noise.value_or(0.01 * column.spread));
+    }
+    const Experiments all = experiments(attempt);
+    attempt.model = blank_model(all, reach, m_session.random());
+    start_fields(attempt, data_loss(all, attempt) + all.presumptions(), 1e-4);
+    measure(attempt);
+    return attempt;
+}
+
+Attempt Fitter::remodelled(Attempt attempt, double reach) {
+    const Experiments all = experiments(attempt);
+    Loss distance = all.distance_from(attempt.model);
+    attempt.reach = reach;
+    attempt.model = blank_model(all, reach, m_session.random());
+    start_fields(attempt, std::move(distance), 1e-7);
+    return attempt;
+}
+
+void Fitter::start_fields(Attempt& attempt, Loss loss, double ridge) {
+    Stage stage{.loss = std::move(loss), .phases = {{"least-squares", 1, ridge}}};
+    if (attempt.reach == 0) {
+        const bool small = trained_weights(attempt) <= optimiser_kind("broyden").most_weights;
+        stage.phases = {{"adam", 200}, {small ? "broyden" : "lbfgs", 300}};
+    }
+    run(attempt, std::move(stage));
+}
+
+std::vector<double> Fitter::magnitudes(const Attempt& attempt) {
+    Attempt moved = attempt;
+    // Residuals that are scaled by wild guesses are badly weighted against each other, so this goes round again.
+    std::vector<double> earlier;
+    for (int round = 0; round < 5 && earlier != moved.model.parameters && !must_end(); ++round) {
+        earlier = moved.model.parameters;
+        Random random(1);
+        const Terms terms = experiments(moved).clues().draw(256, random);
+        moved.model.parameters = scan_magnitudes(m_problem, moved.model, terms, m_expansion.numbers());
+    }
+    return moved.model.parameters;
+}
+
+void Fitter::improve(Attempt& attempt, const Phase& phase, int patience, Moving moving) {
+    const Experiments all = experiments(attempt);
+    const std::vector<int>& numbers = m_expansion.numbers();
+    const std::vector<double> natural =
+        natural_sizes(attempt.model, all.physics(1).draw(256, m_session.random()), numbers);
+    attempt.sizes.resize(m_problem.parameters.size());
+    for (std::size_t index = 0; index < numbers.size(); ++index) {
+        double& size = attempt.sizes[numbers[index]];
+        // Smoothing is relative to its function's level, whose size must therefore stay.
+        const bool is_level = index + m_expansion.series().size() >= numbers.size();
+        if (!is_level || size == 0) {
+            size = std::max(std::abs(attempt.model.parameters[numbers[index]]), (is_level ? 1 : 0.05) * natural[index]);
+        }
+    }
+    Loss physics = all.physics(attempt.weight);
+    prevent_collapse(physics, m_problem, numbers, natural);
+    Stage stage{.loss = std::move(physics) + data_loss(all, attempt), .phases = {phase}, .patience = patience};
+    if (moving == Moving::Everything) {
+        stage.loss = std::move(stage.loss) + smoothing_loss(attempt);
+        stage.numbers = free_numbers(attempt);
+    }
+    m_session.choose("optimiser", optimiser_kind(phase.optimiser).title);
+    run(attempt, std::move(stage));
+    measure(attempt);
+}
+
+void Fitter::reweigh(Attempt& attempt) {
+    const std::vector<double>& values = attempt.model.parameters;
+    if (const std::optional<Response> linear = m_expansion.waves().empty() ? std::nullopt : response(attempt)) {
+        const double count = std::min(m_observations, static_cast<double>(most_observations(attempt)));
+        const Posterior posterior(m_expansion, *linear, values, attempt.sizes, count);
+        attempt.smoothing = posterior.likeliest_smoothing();
+        attempt.freedom = posterior.freedom(attempt.smoothing);
+    }
+    const std::vector<double> noise = noise_levels(m_columns, misses_of(m_problem, attempt.model), attempt.freedom);
+    if (std::ranges::all_of(noise, [](double level) { return std::isnormal(level); })) {
+        attempt.noise = noise;
+    }
+}
+
+std::optional<Evidence> Fitter::evidence(const Attempt& attempt) {
+    const bool noise_known =
+        m_observations >= attempt.freedom + 1 ||
+        std::ranges::all_of(m_columns, [](const DataColumn& each) { return each.stated_noise.has_value(); });
+    const std::optional<Response> linear = noise_known && !attempt.sizes.empty() ? response(attempt) : std::nullopt;
+    if (!linear) {
+        return {};
+    }
+    const double count = std::min(m_observations, static_cast<double>(most_observations(attempt)));
+    const Posterior posterior(m_expansion, *linear, attempt.model.parameters, attempt.sizes, count);
+    const double noise = unit_noise(attempt) * std::sqrt(m_observations / count);
+    Evidence evidence{.freedom = attempt.freedom};
+    for (std::size_t index = 0; const std::vector<double>& effect : posterior.own_effects(attempt.smoothing)) {
+        const double size = attempt.sizes[m_expansion.numbers()[index]];
+        const double slope = std::sqrt(dot(linear->effects[index], linear->effects[index]));
+        evidence.numbers.push_back({std::vector<double>(effect.size()), size, std::fmin(0.003 / slope, 0.02 * size)});
+        add_scaled(evidence.numbers.back().effect, 1 / noise, effect);
+        ++index;
+    }
+    const Points probes = m_session.setup().domain.sample(Place{}, 512, m_session.random());
+    for (const double deviation : posterior.function_deviations(attempt.smoothing, probes)) {
+        evidence.function_deviations.push_back(noise * deviation);
+    }
+    return evidence;
+}
+
+Experiments Fitter::experiments(const Attempt& attempt) const {
+    return {m_problem, attempt.model.parameters};
+}
+
+// For each experiment.
+std::size_t Fitter::points(const Attempt& attempt) const {
+    const double weights = static_cast<double>(trained_weights(attempt)) /
+                           static_cast<double>(m_problem.experiments.size() * m_problem.fields.size());
+    const double per_weight = attempt.reach > 0 && m_problem.coordinates.size() == 1 ? 4 : 2.5;
+    return m_problem.training.points.value_or(static_cast<int>(std::clamp(per_weight * weights, 128.0, 12000.0)));
+}
+
+// Bounds the memory of a Jacobian, and the time of a deep network's step.
+std::size_t Fitter::most_observations(const Attempt& attempt) const {
+    return attempt.reach > 0 ? 10'000'000 / (trained_weights(attempt) + m_expansion.waves().size()) : 8000;
+}
+
+double Fitter::unit_noise(const Attempt& attempt) const {
+    double signal = 0;
+    for (std::size_t index = 0; index < m_columns.size(); ++index) {
+        const DataColumn& column = m_columns[index];
+        signal += static_cast<double>(column.count) * std::pow(column.spread / attempt.noise[index], 2);
+    }
+    return 1 / std::sqrt(signal);
+}
+
+Loss Fitter::data_loss(const Experiments& experiments, const Attempt& attempt) const {
+    std::vector<double> factors;
+    std::ranges::transform(attempt.noise, std::back_inserter(factors),
+                           [unit = unit_noise(attempt)](double noise) { return unit / noise; });
+    return experiments.data(factors, most_observations(attempt));
+}
+
+// One row for each wave, at a point that does not matter.
+Loss Fitter::smoothing_loss(const Attempt& attempt) const {
+    const std::vector<double> penalties = attempt.smoothing.penalties(m_expansion, attempt.sizes);
+    const std::size_t count = penalties.size();
+    if (count == 0) {
+        return {};
+    }
+    Columns diagonal(count, std::vector<double>(count));
+    std::vector<Expr> terms;
+    for (std::size_t index = 0; index < count; ++index) {
+        diagonal[index][index] = penalties[index];
+        terms.push_back(input(static_cast<int>(index)) * parameter(m_expansion.waves()[index].coefficient));
+    }
+    const Points points = m_problem.observations.front().points.select(std::vector<std::size_t>(count));
+    TermRecipe term = listed_term(m_session.setup(), "smoothing", sum(terms), points, std::move(diagonal), count);
+    term.parameters = attempt.model.parameters;
+    return {{term}};
+}
+
+std::vector<FreeNumber> Fitter::free_numbers(const Attempt& attempt) const {
+    std::vector<FreeNumber> numbers;
+    for (const int index : m_expansion.numbers()) {
+        const std::optional<Interval>& range = m_problem.parameters[index].range;
+        const bool positive = range && range->low > 0;
+        numbers.push_back({index, positive ? range->low : attempt.sizes[index], range});
+    }
+    // Wide scales keep a problem that is linear in its functions so.
+    const auto widen = [&](int index, int level) { return FreeNumber{index, 1e3 * attempt.sizes[level]}; };
+    for (FreeNumber& number : std::span(numbers).last(m_expansion.series().size())) {
+        number = widen(number.parameter, number.parameter);
+    }
+    for (const Expansion::Wave& wave : m_expansion.waves()) {
+        numbers.push_back(widen(wave.coefficient, wave.level));
+    }
+    return numbers;
+}
+
+std::optional<Response> Fitter::response(const Attempt& attempt) {
+    constexpr std::size_t most_weights = 4000;
+    const Experiments all = experiments(attempt);
+    const int layers = trained_weights(attempt) > most_weights ? 1 : trained_layers(attempt);
+    // As heavy as the model's accuracy allows.
+    const double weight = std::max(attempt.weight, std::clamp(1e-3 / attempt.physics, 1.0, 1e6));
+    Random& random = m_session.random();
+    return linearise(attempt.model, Freedom(attempt.model, layers, free_numbers(attempt)),
+                     data_loss(all, attempt).draw(1, random), all.physics(weight).draw(points(attempt), random),
+                     [this] {
+                         const std::optional<Ending> ending = m_session.interruption();
+                         return ending && ending != Ending::OutOfIterations;
+                     });
+}
+
+void Fitter::run(Attempt& attempt, Stage stage) {
+    stage.start = attempt.model;
+    stage.points = points(attempt);
+    stage.last_layers = trained_layers(attempt);
+    stage.goal = {.loss = 0.0, .until_spent = fit_share, .in_context = [this](const Model& model) {
+                      return m_expansion.restated(model);
+                  }};
+    attempt.model = train(std::move(stage), m_session).model;
+}
+
+void Fitter::measure(Attempt& attempt) {
+    attempt.physics =
+        loss_of(attempt.model, experiments(attempt).physics(1).draw(points(attempt), m_session.random(), 2));
+    const Columns misses = misses_of(m_problem, attempt.model);
+    attempt.data = 0;
+    attempt.misfit = 1;
+    for (std::size_t index = 0; index < m_columns.size(); ++index) {
+        const DataColumn& column = m_columns[index];
+        const auto count = static_cast<double>(column.count);
+        const double square = column.mean_square(misses);
+        attempt.data += count * square * std::pow(unit_noise(attempt) / attempt.noise[index], 2);
+        attempt.misfit *= std::pow(std::sqrt(square) / column.spread + 1e-9, count / m_observations);
+    }
+}
+
+} // namespace pinnate::inverse

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "train/inverse/experiments.hpp"
+#include "train/inverse/response.hpp"
+#include "train/trainer.hpp"
+
+namespace pinnate::inverse {
+
+// The share of a run's budget that a fit may take. The rest is for its deviations and for forward solves.
+inline constexpr double fit_share = 0.8;
+
+// A fit in progress. Its loss is the data's, in which a miss of a column's spread counts about 1, plus `weight` times
+// the equations' and conditions'.
+struct Attempt {
+    Model model;      // of the expanded problem
+    double reach = 0; // of its harmonics; 0 for deep networks
+    double weight = 1;
+    std::vector<double> noise; // by column
+    std::vector<double> sizes; // by parameter, for numbers and levels
+    Smoothing smoothing;
+    double freedom = 0;
+
+    // As last measured.
+    double physics = std::numeric_limits<double>::infinity(); // without its weight
+    double data = std::numeric_limits<double>::infinity();
+    double misfit = std::numeric_limits<double>::infinity(); // relative; a geometric mean over the observations
+
+    [[nodiscard]] double loss() const { return data + weight * physics; }
+};
+
+// The steps from which fits are made, each a stage of the one trainer.
+class Fitter {
+public:
+    explicit Fitter(Session& session);
+
+    [[nodiscard]] Session& session() const { return m_session; }
+    [[nodiscard]] const Expansion& expansion() const { return m_expansion; }
+    [[nodiscard]] double observations() const { return m_observations; }
+    [[nodiscard]] bool must_end() const { return m_session.interruption() || m_session.spent() >= fit_share; }
+    // How many weights such a model trains.
+    [[nodiscard]] std::size_t harmonic_weights(double reach) const;
+
+    // Smooth fields through the data and the conditions, with no regard to the equations.
+    [[nodiscard]] Attempt through_data(const std::vector<double>& values, double reach);
+    // The same fields in another model, scaled for the attempt's present values.
+    [[nodiscard]] Attempt remodelled(Attempt attempt, double reach);
+    // The values, to within a factor of about two, that suit the attempt's fields best.
+    [[nodiscard]] std::vector<double> magnitudes(const Attempt& attempt);
+
+    enum class Moving { Fields, Everything };
+    void improve(Attempt& attempt, const Phase& phase, int patience, Moving moving = Moving::Everything);
+    // Estimates the columns' noise and the functions' smoothing afresh.
+    void reweigh(Attempt& attempt);
+    // Nothing if the run ends first, or if the unknowns leave no observation over to show the noise.
+    [[nodiscard]] std::optional<Evidence> evidence(const Attempt& attempt);
+
+private:
+    [[nodiscard]] Experiments experiments(const Attempt& attempt) const;
+    [[nodiscard]] std::size_t points(const Attempt& attempt) const;
+    [[nodiscard]] std::size_t most_observations(const Attempt& attempt) const;
+    // What the columns' noise counts as in the loss, for one observation.
+    [[nodiscard]] double unit_noise(const Attempt& attempt) const;
+    [[nodiscard]] Loss data_loss(const Experiments& experiments, const Attempt& attempt) const;
+    [[nodiscard]] Loss smoothing_loss(const Attempt& attempt) const;
+    [[nodiscard]] std::vector<FreeNumber> free_numbers(const Attempt& attempt) const;
+    [[nodiscard]] std::optional<Response> response(const Attempt& attempt);
+    void start_fields(Attempt& attempt, Loss loss, double ridge);
+    void run(Attempt& attempt, Stage stage);
+    void measure(Attempt& attempt);
+
+    Session& m_session;
+    Expansion m_expansion;
+    const Problem& m_problem; // expanded
+    std::vector<DataColumn> m_columns;
+    double m_observations = 0;
+};
+
+} // namespace pinnate::inverse

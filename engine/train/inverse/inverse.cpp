@@ -1,0 +1,250 @@
+#include "train/inverse/inverse.hpp"
+
+#include "expression/calculus.hpp"
+#include "train/architecture.hpp"
+#include "train/inverse/fitter.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/core.h>
+
+namespace pinnate::inverse {
+namespace {
+
+// The equations start light, so that the fields stay with the data while the unknowns are wrong. That smooths away the
+// false minima which an exact solution has.
+constexpr double lightest = 1e-2;
+constexpr double heaviest = 1e6;
+constexpr double rung = 30;
+// What is left of the equations' loss biases the unknowns, unless it is this small a share of the data's.
+constexpr double harmless_share = 0.02;
+constexpr std::size_t most_harmonic_weights = 2400;
+
+class Search {
+public:
+    Search(Session& session, const MinimumJudge& can_improve)
+        : m_session(session), m_fitter(session), m_problem(m_fitter.expansion().problem()), m_can_improve(can_improve) {
+    }
+
+    InverseFit run() {
+        if (const double reach = first_reach(); reach > 0) {
+            const Attempt best = best_of_starts(reach);
+            if (m_fitter.must_end() || m_problem.training.method || is_good_enough(best)) {
+                return result(best, is_good_enough(best));
+            }
+            Attempt deep = m_fitter.remodelled(best, 0);
+            deep.weight = 1;
+            InverseFit descended = descend(deep);
+            return descended.fit.ending == Ending::Converged || deep.physics < best.physics ? descended
+                                                                                            : result(best, false);
+        }
+        Attempt deep = informed_start(0);
+        deep.weight = 10 * lightest;
+        return descend(deep);
+    }
+
+private:
+    // 0 where deep networks suit the problem better than harmonics.
+    [[nodiscard]] double first_reach() const {
+        const TrainingOverrides& training = m_problem.training;
+        const std::size_t coordinates = m_problem.coordinates.size();
+        const bool linear = std::ranges::all_of(m_problem.equations, is_linear_in_fields, &Constraint::residual);
+        const bool descent_asked_for = training.optimiser || training.depth || training.width || training.activation;
+        const bool wanted =
+            training.method ? training.method == "least-squares" : !descent_asked_for && (coordinates == 1 || linear);
+        if (!wanted || coordinates > 3) {
+            return 0;
+        }
+        const double reach = std::max(coordinates == 1 ? 12.0 : coordinates == 2 ? 7 : 4, m_fitter.expansion().reach());
+        return m_fitter.harmonic_weights(reach) <= most_harmonic_weights ? reach : 0;
+    }
+
+    // 0 if that would be too many weights.
+    [[nodiscard]] double larger_reach(double reach) const {
+        const double larger = std::ceil(reach * std::pow(1.6, 1 / static_cast<double>(m_problem.coordinates.size())));
+        return m_fitter.harmonic_weights(larger) <= most_harmonic_weights ? larger : 0;
+    }
+
+    [[nodiscard]] bool is_exact(const Attempt& attempt) const {
+        return attempt.physics < std::pow(1e-3 * m_session.tolerance(), 2);
+    }
+
+    [[nodiscard]] bool is_resolved(const Attempt& attempt) const {
+        return is_exact(attempt) || attempt.weight * attempt.physics < harmless_share * attempt.data;
+    }
+
+    [[nodiscard]] bool is_good_enough(const Attempt& attempt) const {
+        return attempt.weight >= 1 &&
+               (attempt.physics < std::pow(0.1 * m_session.tolerance(), 2) || attempt.physics < 0.1 * attempt.data);
+    }
+
+    // Fields through the data, and unknowns of the sizes that those call for.
+    Attempt informed_start(double reach) {
+        Attempt attempt = m_fitter.through_data(m_problem.parameter_values(), reach);
+        // Data that the harmonics cannot follow need more of them, while there are data enough to fix those.
+        while (reach > 0 && attempt.misfit > 0.2 && (reach = larger_reach(reach)) > 0 && !m_fitter.must_end() &&
+               static_cast<double>(m_fitter.harmonic_weights(reach)) <
+                   m_fitter.observations() * static_cast<double>(m_problem.fields.size())) {
+            const Attempt finer = m_fitter.through_data(m_problem.parameter_values(), reach);
+            attempt = finer.misfit < 0.6 * attempt.misfit ? finer : attempt;
+        }
+        attempt.model.parameters = m_fitter.magnitudes(attempt);
+        return attempt;
+    }
+
+    // The guesses, and then the informed values moved at random: mostly up, since rough fields make them too small.
+    std::vector<double> other_values(int start, std::vector<double> values) {
+        if (start == 1) {
+            return m_problem.parameter_values();
+        }
+        for (const int index : m_fitter.expansion().numbers()) {
+            values[index] *= std::exp(1 + 1.5 * gaussian(m_session.random()));
+            if (const std::optional<Interval>& range = m_problem.parameters[index].range) {
+                values[index] = std::clamp(values[index], range->low, range->high);
+            }
+        }
+        return values;
+    }
+
+    // Starts afresh until the equations fit the data as well as a free curve does, or two starts end alike.
+    Attempt best_of_starts(double reach) {
+        constexpr int most_starts = 8;
+        const Attempt informed = informed_start(reach);
+        const auto score = [](const Attempt& attempt) {
+            return std::fmin(attempt.misfit + std::sqrt(attempt.physics), std::numeric_limits<double>::max());
+        };
+        Attempt best = climb(m_fitter.through_data(informed.model.parameters, informed.reach));
+        int starts = 1;
+        for (bool confirmed = false; !confirmed && starts < most_starts; ++starts) {
+            const bool explained = best.misfit < std::max(m_session.tolerance(), 1.5 * informed.misfit);
+            if (explained || m_session.spent() > fit_share / 3 || m_fitter.must_end()) {
+                break;
+            }
+            const Attempt other =
+                climb(m_fitter.through_data(other_values(starts, informed.model.parameters), informed.reach));
+            confirmed = std::abs(other.misfit / best.misfit - 1) < 0.01 && (best.misfit < 0.2 || starts > 3);
+            best = score(other) < 0.99 * score(best) ? other : best;
+        }
+        m_session.choose("starts", std::to_string(starts));
+        return best;
+    }
+
+    void settle(Attempt& attempt, bool from_afar) {
+        if (from_afar) {
+            m_fitter.improve(attempt, {"levenberg-marquardt", 60}, 8);
+        }
+        const double ridge = 1e-5 * std::sqrt(attempt.weight * std::fmin(attempt.physics, 1));
+        m_fitter.improve(attempt, {"least-squares", 20, ridge}, 3);
+    }
+
+    void grow_while_it_helps(Attempt& attempt) {
+        while (!is_resolved(attempt) && !m_fitter.must_end() && larger_reach(attempt.reach) > 0) {
+            Attempt larger = m_fitter.remodelled(attempt, larger_reach(attempt.reach));
+            settle(larger, false);
+            if (!(larger.physics < attempt.physics / 2 && larger.loss() < 1.1 * attempt.loss())) {
+                return;
+            }
+            attempt = std::move(larger);
+        }
+    }
+
+    // Makes the equations heavier rung by rung, for as long as the harmonics can follow.
+    Attempt climb(Attempt attempt) {
+        attempt.weight = lightest;
+        // Fields that no column observes take their first shape from the equations.
+        m_fitter.improve(attempt, {"levenberg-marquardt", 8}, 8, Fitter::Moving::Fields);
+        settle(attempt, true);
+        while (attempt.weight * rung < heaviest && !m_fitter.must_end()) {
+            Attempt heavier = attempt;
+            heavier.weight *= rung;
+            m_fitter.reweigh(heavier);
+            settle(heavier, attempt.weight < 1 && m_problem.coordinates.size() == 1);
+            grow_while_it_helps(heavier);
+            if (attempt.weight > 1 && !is_resolved(heavier) && !(heavier.physics < attempt.physics / 2)) {
+                break;
+            }
+            attempt = std::move(heavier);
+            // A share of one observation's part in the loss.
+            const double negligible = harmless_share * attempt.data / m_fitter.observations();
+            if (attempt.weight > 1 && (is_exact(attempt) || attempt.weight * attempt.physics < negligible)) {
+                break;
+            }
+        }
+        for (int round = 0; round < 2 && !m_fitter.must_end(); ++round) {
+            m_fitter.reweigh(attempt);
+            settle(attempt, false);
+        }
+        return attempt;
+    }
+
+    [[nodiscard]] Phase descent_phase(const Attempt& attempt, int length) const {
+        const std::size_t size = attempt.model.weight_count() + m_problem.parameters.size();
+        std::string name = m_problem.training.optimiser.value_or(
+            m_problem.coordinates.size() == 1 ? "levenberg-marquardt" : "broyden");
+        name = size <= optimiser_kind(name).most_weights ? name : "lbfgs";
+        return {name, length * std::max(5, optimiser_kind(name).steps_per_review)};
+    }
+
+    // Whether the latest round moved each number by little, against its deviation or the tolerance.
+    [[nodiscard]] bool has_settled(const Attempt& before, const Attempt& after, const Evidence& evidence) const {
+        std::vector<double> change;
+        bool within_tolerance = true;
+        for (std::size_t index = 0; const Evidence::Number& number : evidence.numbers) {
+            const int which = m_fitter.expansion().numbers()[index++];
+            const double step = after.model.parameters[which] - before.model.parameters[which];
+            change.resize(number.effect.size());
+            add_scaled(change, step, number.effect);
+            within_tolerance = within_tolerance && std::abs(step) < 0.5 * m_session.tolerance() * number.size;
+        }
+        const bool same_fit = std::abs(after.misfit - before.misfit) < 0.05 * after.misfit + m_session.tolerance();
+        return same_fit && (within_tolerance || dot(change, change) < 0.25);
+    }
+
+    // Trains deep networks in ever longer rounds, with the equations as heavy as their accuracy allows.
+    InverseFit descend(Attempt& attempt) {
+        for (int length = 4; true; length += length / 2) {
+            const Attempt before = attempt;
+            m_fitter.improve(attempt, descent_phase(attempt, length), std::numeric_limits<int>::max());
+            m_fitter.reweigh(attempt);
+            if (m_fitter.must_end() || !std::isfinite(attempt.loss())) {
+                return result(attempt, false);
+            }
+            if (is_good_enough(attempt) || (attempt.weight >= 1 && attempt.physics < attempt.data)) {
+                InverseFit found = result(attempt, true);
+                const bool settled = found.evidence && has_settled(before, attempt, *found.evidence);
+                if (settled && !(m_can_improve && m_can_improve(found))) {
+                    return found;
+                }
+            }
+            const double affordable = std::max(1.0, 5 * harmless_share * attempt.data / attempt.physics);
+            attempt.weight = std::min(affordable, 10 * attempt.weight);
+        }
+    }
+
+    InverseFit result(const Attempt& attempt, bool converged) {
+        const Ending unfinished = !std::isfinite(attempt.loss()) ? Ending::Diverged : Ending::Stalled;
+        const Ending ending = m_session.interruption().value_or(converged ? Ending::Converged : unfinished);
+        m_session.choose("weight of the equations", fmt::format("{:.3g} times the data's", attempt.weight));
+        if (!m_fitter.expansion().waves().empty()) {
+            m_session.choose("smoothing", fmt::format("of order {}, leaving {:.1f} degrees of freedom",
+                                                      attempt.smoothing.order, attempt.freedom));
+        }
+        return {{m_fitter.expansion().restated(attempt.model), attempt.physics, ending}, m_fitter.evidence(attempt)};
+    }
+
+    Session& m_session;
+    Fitter m_fitter;
+    const Problem& m_problem; // expanded
+    const MinimumJudge& m_can_improve;
+};
+
+} // namespace
+} // namespace pinnate::inverse
+
+namespace pinnate {
+
+InverseFit fit_observations(Session& session, const MinimumJudge& can_improve) {
+    return inverse::Search(session, can_improve).run();
+}
+
+} // namespace pinnate

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "problem/fitting.hpp"
+#include "train/trainer.hpp"
+
+namespace pinnate {
+
+struct InverseFit {
+    // A model with pieces for each experiment in turn, and the loss of its equations and conditions alone.
+    Fit fit;
+    std::optional<Evidence> evidence; // nothing if there was no time for it, or nothing to show the noise
+};
+
+// Whether an independent check finds that more training would move the unknowns. It may keep a fit from ending, and
+// reaches training in no other way.
+using MinimumJudge = std::function<bool(const InverseFit&)>;
+
+// The least-squares fit to the session's observations, with its equations and conditions as constraints.
+InverseFit fit_observations(Session& session, const MinimumJudge& can_improve = {});
+
+} // namespace pinnate

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "train/loss.hpp"
+
+// Finding the sizes of unknown numbers, with the fields held fixed.
+namespace pinnate::inverse {
+
+// The model's parameters, with each of `numbers` moved by powers of ten to about where the loss is least.
+std::vector<double> scan_magnitudes(const Problem& problem, const Model& model, const Terms& terms,
+                                    std::span<const int> numbers);
+
+// For each of `numbers`, the change that moves the residuals by 1; or if none does, its value.
+std::vector<double> natural_sizes(const Model& model, const Terms& terms, std::span<const int> numbers);
+
+// A residual with one of `numbers` in every term, such as m*y_tt + k*y, could be made to vanish by shrinking them all.
+// This divides it by their joint size, against the present one.
+void prevent_collapse(Loss& loss, const Problem& problem, std::span<const int> numbers,
+                      std::span<const double> natural);
+
+} // namespace pinnate::inverse

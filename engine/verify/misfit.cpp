@@ -1,0 +1,181 @@
+#include "verify/misfit.hpp"
+
+#include "compute/dense.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace pinnate {
+namespace {
+
+// In deviations of a normal variable. Noise alone exceeds it once in 4,000 tests.
+constexpr double significant = 3.5;
+// With fewer observations, only a gross misfit would show as structure.
+constexpr std::size_t fewest_to_judge = 12;
+
+// Paulson's normal approximation to Fisher's ratio of two variances, with these degrees of freedom.
+double significance(double ratio, double above, double below) {
+    const double a = 2 / (9 * above);
+    const double b = 2 / (9 * below);
+    const double root = std::cbrt(std::min(ratio, 1e30));
+    return ((1 - b) * root - (1 - a)) / std::sqrt(b * root * root + a);
+}
+
+// The coordinates that vary among the points, each mapped to [-1, 1].
+Columns unit_coordinates(const Points& points) {
+    Columns units;
+    for (const std::vector<double>& column : points.coordinates) {
+        if (const auto [low, high] = std::ranges::minmax(column); high > low) {
+            std::ranges::transform(column, std::back_inserter(units.emplace_back()),
+                                   [&, low = low, high = high](double x) { return 2 * (x - low) / (high - low) - 1; });
+        }
+    }
+    return units;
+}
+
+// Up to `most` polynomials of rising degree, orthonormal over the points.
+Columns polynomials(const Points& points, std::size_t most) {
+    const Columns units = unit_coordinates(points);
+    Columns basis(most > 0 ? 1 : 0, std::vector(points.size(), 1 / std::sqrt(static_cast<double>(points.size()))));
+    for (std::size_t parent = 0; parent < basis.size(); ++parent) {
+        for (std::size_t axis = 0; axis < units.size() && basis.size() < most; ++axis) {
+            std::vector<double> next(points.size());
+            std::ranges::transform(basis[parent], units[axis], next.begin(), std::multiplies());
+            for (const std::vector<double>& earlier : basis) {
+                add_scaled(next, -dot(next, earlier), earlier);
+            }
+            if (const double norm = std::sqrt(dot(next, next)); norm > 1e-5) {
+                add_scaled(basis.emplace_back(points.size()), 1 / norm, next);
+            }
+        }
+    }
+    return basis;
+}
+
+// A part of the misses' mean square that is not noise, and how sure it is.
+struct Structure {
+    double mean_square = 0;
+    double significance = 0;
+};
+
+Structure smooth_part(const Problem& problem, const DataColumn& column, const Columns& misses, std::size_t most) {
+    double explained = 0;
+    double used = 0;
+    for (const std::size_t index : column.series) {
+        const Points& points = problem.observations[index].points;
+        for (const std::vector<double>& polynomial : polynomials(points, std::min(most, points.size() / 2))) {
+            explained += std::pow(dot(polynomial, misses[index]), 2);
+            ++used;
+        }
+    }
+    if (used == 0) {
+        return {};
+    }
+    const auto count = static_cast<double>(column.count);
+    const double noise = std::max(count * column.mean_square(misses) - explained, 0.0) / (count - used);
+    return {(explained - used * noise) / count, significance(explained / used / noise, used, count - used)};
+}
+
+// What each miss shares with its nearest neighbour among those before it, which shows structure of any shape.
+Structure local_part(const Problem& problem, const DataColumn& column, const Columns& misses) {
+    constexpr std::size_t looked_back = 2000;
+    std::vector<double> products;
+    for (const std::size_t index : column.series) {
+        const Columns units = unit_coordinates(problem.observations[index].points);
+        const std::size_t count = misses[index].size();
+        for (std::size_t point = 1; point < count; point += 1 + count / 20'000) {
+            std::pair<double, std::size_t> nearest{std::numeric_limits<double>::infinity(), 0};
+            for (std::size_t other = point - std::min(point, looked_back); other < point; ++other) {
+                double distance = 0;
+                for (const std::vector<double>& unit : units) {
+                    distance += (unit[point] - unit[other]) * (unit[point] - unit[other]);
+                }
+                nearest = std::min(nearest, {distance, other});
+            }
+            products.push_back(misses[index][point] * misses[index][nearest.second]);
+        }
+    }
+    const double total = std::accumulate(products.begin(), products.end(), 0.0);
+    return total > 0
+               ? Structure{total / static_cast<double>(products.size()), total / std::sqrt(dot(products, products))}
+               : Structure{};
+}
+
+SensorMisfit summary(const std::string& name, std::string position, std::span<const double> misses) {
+    const auto count = static_cast<double>(misses.size());
+    return {name, std::move(position), misses.size(), std::sqrt(dot(misses, misses) / count),
+            std::accumulate(misses.begin(), misses.end(), 0.0) / count};
+}
+
+} // namespace
+
+std::optional<Objection> object_to_misses(const Problem& problem, const DataColumn& column, const Columns& misses,
+                                          double allowance) {
+    const double square = column.mean_square(misses);
+    const double allowed = std::pow(allowance * column.spread, 2);
+    if (square <= allowed) {
+        return {};
+    }
+    const std::string missed = fmt::format(
+        "A classical solution with the values found misses the observed {} by {:.3g}", column.name, std::sqrt(square));
+    const double stated = std::pow(column.stated_noise.value_or(0), 2);
+    if (!std::isfinite(square) ||
+        (column.stated_noise &&
+         significance((square - allowed) / stated, static_cast<double>(column.count), 1e9) > significant)) {
+        return Objection{Verdict::Inaccurate, missed + ", which is more than its stated noise."};
+    }
+    for (const Structure& part : {smooth_part(problem, column, misses, 4), smooth_part(problem, column, misses, 12),
+                                  smooth_part(problem, column, misses, 45), local_part(problem, column, misses)}) {
+        if (part.significance > significant && part.mean_square > std::max(allowed, stated / 4)) {
+            return Objection{Verdict::Inaccurate, missed + ", in a pattern that is not noise. The equations may not "
+                                                           "describe the data, or the fit found a false minimum."};
+        }
+    }
+    // A signal that is sampled too coarsely looks like noise.
+    const bool swamped = 9 * square > column.spread * column.spread;
+    if (!column.stated_noise && (swamped || column.count < fewest_to_judge)) {
+        return Objection{Verdict::Unchecked,
+                         fmt::format("{}, and the observations are too {} to tell whether that is noise. State the "
+                                     "noise as 'std' in [data].",
+                                     missed, swamped ? "scattered" : "few")};
+    }
+    return {};
+}
+
+std::vector<SensorMisfit> sensor_misfits(const Problem& problem, const Columns& misses) {
+    constexpr std::size_t most_positions = 64;
+    const std::vector<int> space = problem.space();
+    std::vector<SensorMisfit> sensors;
+    for (const DataColumn& column : data_columns(problem)) {
+        std::vector<double> all;
+        std::map<std::vector<double>, std::vector<double>> by_position;
+        for (const std::size_t index : column.series) {
+            std::ranges::copy(misses[index], std::back_inserter(all));
+            for (std::size_t row = 0; row < misses[index].size() && by_position.size() <= most_positions; ++row) {
+                std::vector<double> position;
+                for (const int axis : space) {
+                    position.push_back(problem.observations[index].points.coordinates[axis][row]);
+                }
+                by_position[position].push_back(misses[index][row]);
+            }
+        }
+        sensors.push_back(summary(column.name, "", all));
+        if (space.empty() || by_position.size() > std::min(most_positions, column.count / 3)) {
+            continue;
+        }
+        for (const auto& [position, own] : by_position) {
+            std::string text;
+            for (std::size_t axis = 0; axis < space.size(); ++axis) {
+                text += fmt::format("{}{} = {:g}", axis > 0 ? ", " : "", problem.coordinates[space[axis]].name,
+                                    position[axis]);
+            }
+            sensors.push_back(summary(column.name, text, own));
+        }
+    }
+    return sensors;
+}
+
+} // namespace pinnate

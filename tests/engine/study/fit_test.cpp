@@ -1,0 +1,207 @@
+#include "study/fit_summary.hpp"
+#include "study/run_record.hpp"
+#include "study/solve.hpp"
+#include "support/catch.hpp"
+#include "support/problems.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <numbers>
+
+using namespace pinnate;
+using namespace pinnate::testing;
+
+namespace {
+
+constexpr double pi = std::numbers::pi;
+
+// Rows of `prefix`, a coordinate up to `end`, and the truth there with noise.
+std::string readings(int count, double end, const std::function<double(double)>& truth, double noise, int seed = 1,
+                     const std::string& prefix = "") {
+    Random random(seed);
+    std::string rows;
+    for (int row = 1; row <= count; ++row) {
+        const double at = end * row / count;
+        rows += fmt::format("{}{},{}\n", prefix, at, truth(at) + noise * gaussian(random));
+    }
+    return rows;
+}
+
+Problem with_data(const std::string& text, const std::string& table, const std::string& more = "") {
+    return read_problem(
+        {.name = "fit.toml", .text = text + "\n[data]\nfile = 'd.csv'\n" + more, .files = {{"d.csv", table}}});
+}
+
+Run fit(const Problem& problem, bool check = true, double tolerance = 1e-3) {
+    return solve(problem,
+                 {.library = "none", .tolerance = tolerance, .iterations = 5000, .check = check, .threads = 1});
+}
+
+// Its data come from y_t = -0.7*y, with y = 3 at first.
+Problem decay(const std::string& rate, const std::string& start, const std::string& unknowns, double noise,
+              int seed = 1, const std::string& more = "") {
+    const auto truth = [](double t) { return 3 * std::exp(-0.7 * t); };
+    return with_data(fmt::format("fields = ['y']\nequations = ['y_t = {}']\nconditions = [{}]\n"
+                                 "[domain]\nt = [0, 5]\n[unknowns]\n{}",
+                                 rate, start.empty() ? "" : "'y = " + start + " at t = 0'", unknowns),
+                     "t,y\n" + readings(40, 5, truth, noise, seed), more);
+}
+
+void check_near(const UnknownResult& unknown, double truth, double largest_relative_deviation) {
+    CAPTURE(unknown.name, unknown.value);
+    REQUIRE(unknown.deviation);
+    CHECK(std::abs(unknown.value - truth) < 3.5 * *unknown.deviation);
+    CHECK(*unknown.deviation < largest_relative_deviation * truth);
+}
+
+void check_verdict(const Run& run, Verdict verdict, const std::string& reason = "") {
+    CAPTURE(run.assessment.reason);
+    CHECK(run.assessment.verdict == verdict);
+    CHECK_THAT(run.assessment.reason, ContainsSubstring(reason));
+}
+
+} // namespace
+
+TEST_CASE("numbers are found from guesses that are nine orders of magnitude out") {
+    for (const auto& [rate, start] : {std::pair{7e8, 3e-9}, {7e-10, 3e9}}) {
+        const Run run =
+            fit(decay("-k*y", "a", fmt::format("k = {{ guess = {} }}\na = {{ guess = {} }}", rate, start), 0));
+        check_verdict(run, Verdict::Verified);
+        CHECK(std::abs(run.unknowns[0].value / 0.7 - 1) < 1e-5);
+        CHECK(std::abs(run.unknowns[1].value / 3 - 1) < 1e-5);
+    }
+}
+
+TEST_CASE("deviations match the scatter over noisy repeats") {
+    constexpr int repeats = 20;
+    int covered = 0;
+    double scatter = 0;
+    double reported = 0;
+    for (int seed = 1; seed <= repeats; ++seed) {
+        const UnknownResult rate = fit(decay("-k*y", "3", "k = { guess = 5 }", 0.05, seed), false).unknowns[0];
+        REQUIRE(rate.deviation);
+        covered += std::abs(rate.value - 0.7) < 2 * *rate.deviation ? 1 : 0;
+        scatter += std::pow(rate.value - 0.7, 2);
+        reported += std::pow(*rate.deviation, 2);
+    }
+    CHECK(covered >= 17);
+    CHECK(std::abs(std::log2(std::sqrt(reported / scatter))) < 1);
+}
+
+TEST_CASE("deviations and correlations are those of the closed form's least squares") {
+    const Run run =
+        fit(decay("-k*y", "a", "k = { guess = 1 }\na = { guess = 1 }", 0.05, 1, "std = { y = 0.05 }"), false);
+    double kk = 0;
+    double ka = 0;
+    double aa = 0;
+    for (int row = 1; row <= 40; ++row) {
+        const double by_a = std::exp(-run.unknowns[0].value * row / 8) / 0.05;
+        const double by_k = -run.unknowns[1].value * row / 8 * by_a;
+        kk += by_k * by_k;
+        ka += by_k * by_a;
+        aa += by_a * by_a;
+    }
+    CHECK(std::abs(run.unknowns[0].deviation.value() / std::sqrt(aa / (kk * aa - ka * ka)) - 1) < 0.01);
+    CHECK(std::abs(run.fit.correlations[0][1] + ka / std::sqrt(kk * aa)) < 0.01);
+}
+
+TEST_CASE("a wrong model is not verified") {
+    check_verdict(fit(decay("-k*y^1.5", "3", "k = { guess = 1 }", 0.02)), Verdict::Inaccurate, "not noise");
+    check_verdict(fit(decay("-k*y^1.02", "3", "k = { guess = 1 }", 0)), Verdict::Inaccurate, "not noise");
+    check_verdict(fit(decay("-k*y", "3", "k = { guess = 1 }", 0.05, 1, "std = { y = 0.02 }")), Verdict::Inaccurate,
+                  "stated noise");
+    check_verdict(fit(decay("-k*y", "3", "k = { guess = 1 }", 0.05)), Verdict::Verified);
+}
+
+TEST_CASE("unknowns that the data cannot tell apart are named, and the rest keep their deviations") {
+    const Problem problem = decay("-a*b*y", "c", "a = { guess = 1 }\nb = { guess = 2 }\nc = { guess = 1 }", 0.02);
+    for (const bool check : {false, true}) {
+        const Run run = fit(problem, check);
+        CHECK(run.fit.undetermined == std::vector<std::vector<std::string>>{{"a", "b"}});
+        CHECK((!run.unknowns[0].deviation && !run.unknowns[1].deviation));
+        check_near(run.unknowns[2], 3, 0.02);
+        CHECK_THAT(summarise_fit(run)[0].rows[0].second, ContainsSubstring("cannot tell it from b"));
+        check_verdict(run, check ? Verdict::Inaccurate : Verdict::Unchecked, check ? "cannot tell a and b apart" : "");
+    }
+}
+
+TEST_CASE("an unknown with no effect on the observed field is not determined") {
+    const Run run = fit(with_data("fields = ['y', 'z']\nequations = ['y_t = -k*y', 'z_t = m*y']\n"
+                                  "conditions = ['y = 1 at t = 0', 'z = 0 at t = 0']\n[domain]\nt = [0, 2]\n"
+                                  "[unknowns]\nk = { guess = 3 }\nm = { guess = 1 }",
+                                  "t,y\n" + readings(20, 2, [](double t) { return std::exp(-t); }, 0.01)));
+    check_near(run.unknowns[0], 1, 0.02);
+    CHECK(run.fit.undetermined == std::vector<std::vector<std::string>>{{"m"}});
+    CHECK(run.assessment.verdict != Verdict::Verified);
+}
+
+TEST_CASE("experiments share their unknowns, and the model answers at the problem's own values") {
+    std::string table = "a,t,y\n";
+    for (const int a : {1, 4}) {
+        table += readings(10, 5, [a](double t) { return a / (1 + 0.7 * a * t); }, 0, 1, fmt::format("{},", a));
+    }
+    const Problem problem = with_data("fields = ['y']\nequations = ['y_t = -k*y^2']\nconditions = ['y = a at t = 0']\n"
+                                      "[domain]\nt = [0, 5]\n[parameters]\na = 2\n[unknowns]\nk = { guess = 100 }",
+                                      table);
+    const Run run = fit(problem);
+    check_verdict(run, Verdict::Verified);
+    CHECK(error_of(problem, *run.model, "y", "2/(1 + 1.4*t)") < 1e-3);
+    Model other = *run.model;
+    other.parameters[0] = 4;
+    CHECK(error_of(problem, other, "y", "4/(1 + 2.8*t)") < 1e-3);
+}
+
+TEST_CASE("data that stand in for a condition give a fit that is unchecked") {
+    const Run run = fit(decay("-k*y", "", "k = { guess = 1 }", 0.02));
+    check_near(run.unknowns[0], 0.7, 0.02);
+    check_verdict(run, Verdict::Unchecked, "missing condition");
+}
+
+TEST_CASE("a modulus in pascals is found from strains") {
+    const Run run = fit(with_data("fields = ['u']\nequations = ['E*u_xx + 1e6 = 0']\n"
+                                  "conditions = ['u = 0 at x = 0', 'u_x = 0 at x = 2']\n[domain]\nx = [0, 2]\n"
+                                  "[define]\nstrain = 'u_x'\n[unknowns]\nE = { guess = 100 }",
+                                  "x,strain\n" + readings(25, 2, [](double x) { return (2 - x) / 2.1e5; }, 1e-7)));
+    check_verdict(run, Verdict::Verified);
+    check_near(run.unknowns[0], 2.1e11, 0.01);
+}
+
+TEST_CASE("an unknown function is smoothed to suit the noise, and is verified only if the data fix it") {
+    const auto source = [](double noise) {
+        return with_data("fields = ['u']\nequations = ['-u_xx = q']\nconditions = ['u = 0 on boundary']\n"
+                         "[domain]\nx = [0, 1]\n[unknowns]\nq = { guess = 0, of = ['x'] }",
+                         "x,u\n" + readings(50, 1, [](double x) { return std::sin(2 * pi * x); }, noise));
+    };
+    const Run clean = fit(source(0), true, 0.01);
+    check_verdict(clean, Verdict::Verified);
+    CHECK(error_of(source(0), *clean.model, "q", "4*pi^2*sin(2*pi*x)") < 1e-3);
+
+    const Run noisy = fit(source(0.02), true, 0.01);
+    check_verdict(noisy, Verdict::Inaccurate, "determine q to about");
+    const double error = error_of(source(0), *noisy.model, "q", "4*pi^2*sin(2*pi*x)");
+    CHECK(error < 0.2);
+    CHECK(error < 3 * noisy.fit.functions.at(0).deviation);
+}
+
+TEST_CASE("a diffusivity comes with each sensor's misfit, all of which a project keeps") {
+    std::string table = "x,t,T\n";
+    for (const int sensor : {1, 2, 3}) {
+        const auto truth = [sensor](double t) {
+            return 293 + 50 * std::exp(-1.2e-6 * std::pow(pi / 0.02, 2) * t) * std::sin(pi * sensor / 4);
+        };
+        table += readings(30, 60, truth, sensor == 3 ? 0.4 : 0.1, sensor, fmt::format("{},", 0.005 * sensor));
+    }
+    const Run run = fit(with_data("fields = ['T']\nequations = ['T_t = D*T_xx']\n"
+                                  "conditions = ['T = 293 + 50*sin(pi*x/0.02) at t = 0', 'T = 293 on boundary']\n"
+                                  "[domain]\nx = [0, 0.02]\nt = [0, 60]\n[unknowns]\nD = { guess = 1 }",
+                                  table));
+    check_verdict(run, Verdict::Verified);
+    check_near(run.unknowns[0], 1.2e-6, 0.01);
+    const std::vector<SensorMisfit>& sensors = run.fit.sensors;
+    REQUIRE(sensors.size() == 4);
+    CHECK((sensors[0].count == 90 && sensors[3].count == 30 && sensors[3].position == "x = 0.015"));
+    CHECK((sensors[1].misfit < 0.15 && sensors[3].misfit > 0.25));
+    CHECK(read_run_record(JsonView(json_text(write_run_record(run)))).fit == run.fit);
+}
