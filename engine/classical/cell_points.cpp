@@ -103,16 +103,24 @@ Points CellPoints::grid_in(const Box& part, const Cell& cell) const {
                    cell.side);
 }
 
-Points CellPoints::inside(const Cell& cell) const {
-    Points points{grid_in(cell.frame, cell).coordinates};
-    const auto enough = static_cast<std::size_t>(std::pow(m_nodes, cell.box.size()) / (cell.box.size() > 2 ? 2 : 1));
-    if (points.size() < enough) {
-        Random random(1);
-        if (const Points more = m_setting.domain.sample(Place{}, enough, random, cell.frame); more.size() > 0) {
-            points.append({on_side(more, cell.side).coordinates});
-        }
+// A thin sliver of a cut cell holds too few of the grid's points.
+Points CellPoints::topped_up(Points points, const Place& place, const Cell& cell) const {
+    const std::size_t dimensions = cell.box.size() - place.fixed.size();
+    const auto enough = static_cast<std::size_t>(std::pow(m_nodes, dimensions) / (dimensions > 2 ? 2 : 1));
+    if (!cell.cut || points.size() >= enough) {
+        return points;
     }
-    return points;
+    Random random(1);
+    Points all{points.coordinates};
+    if (const Points more = m_setting.domain.sample(place, enough, random, cell.frame); more.size() > 0) {
+        all.append({on_side(more, cell.side).coordinates});
+    }
+    all.weights.assign(all.size(), 1);
+    return all;
+}
+
+Points CellPoints::inside(const Cell& cell) const {
+    return topped_up(grid_in(cell.frame, cell), {}, cell);
 }
 
 Points CellPoints::on_plane(const Place& place, const Cell& cell) const {
@@ -146,7 +154,8 @@ std::vector<Points> CellPoints::on(const Place& place, const Cell& cell) const {
         return {points.size() == 0 ? points : on_side(keep_if(points, ours), cell.side)};
     }
     if (place.surface == Place::Surface::None) {
-        return {on_plane(place, cell)};
+        const Points points = on_plane(place, cell);
+        return {in_space || points.coordinates.empty() ? points : topped_up(points, place, cell)};
     }
     std::vector<Points> result;
     for (const int c : m_setting.space) {

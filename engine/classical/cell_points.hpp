@@ -21,6 +21,7 @@ public:
 
 private:
     [[nodiscard]] Points grid_in(const Box& part, const Cell& cell) const;
+    [[nodiscard]] Points topped_up(Points points, const Place& place, const Cell& cell) const;
     [[nodiscard]] Points on_plane(const Place& place, const Cell& cell) const;
     [[nodiscard]] Points on_side(const Points& points, std::uint64_t side) const;
     [[nodiscard]] Points moved_along_normals(Points points, const Box& box, double sign) const;

@@ -7,12 +7,17 @@
 namespace pinnate::classical {
 namespace {
 
-Matrix summed_rows(const Matrix& values) {
-    Matrix sums(1, values.columns());
-    for (std::size_t j = 0; j < values.columns(); ++j) {
-        sums(0, j) = std::reduce(values.column(j).begin(), values.column(j).end());
+// Rows count for less in small cells. Otherwise the misfit at a singular corner is eased at the cost of the whole
+// domain. The exponent must stay below the corner's own, which is 1/2 or more at all but a re-entrant one with mixed
+// conditions.
+double emphasis_of(const RowSet& set, const Layout& layout, const Setting& setting) {
+    double share = 1;
+    for (const std::size_t cell : set.cells) {
+        for (const int c : setting.space) {
+            share *= layout.cells()[cell].box[c].length() / setting.box[c].length();
+        }
     }
-    return sums;
+    return std::pow(share, 0.4 / (2.0 * std::max<std::size_t>(setting.space.size(), 1)));
 }
 
 Points scattered_few(const Points& points) {
@@ -122,28 +127,19 @@ Columns ElementSystem::values_of(const RowSet& set, const Term& term, std::span<
     return values;
 }
 
-Vector ElementSystem::weights_of(const RowSet& set, const Term& term, const Columns& partials) const {
-    const std::size_t count = set.sites[0].size();
-    const double waves = m_layout.basis(0).degrees[0] * 1.0;
-    Vector sizes(count);
+Vector ElementSystem::sizes_of(const RowSet& set, const Term& term, const Columns& partials) const {
+    Vector sizes(set.sites[0].size());
     for (std::size_t k = 0; k < partials.size(); ++k) {
         const Expr& variable = term.variables()[k];
         double scale = variable->op == Op::Input ? m_rows.scalars()[variable->index].scale : m_scales[variable->index];
         for (const int c : variable->derivative) {
-            scale *= waves / m_layout.cells()[set.cells[variable->site]].frame[c].length();
+            scale *= 2 / m_layout.cells()[set.cells[variable->site]].frame[c].length();
         }
-        for (std::size_t i = 0; i < count; ++i) {
+        for (std::size_t i = 0; i < sizes.size(); ++i) {
             sizes[i] += scale * std::abs(partials[k][i]);
         }
     }
-    const double mean = std::reduce(sizes.begin(), sizes.end()) / count;
-    const Vector& shares = set.sites[0].weights;
-    const double total = std::reduce(shares.begin(), shares.end());
-    Vector weights(count);
-    for (std::size_t i = 0; i < count && mean != 0; ++i) {
-        weights[i] = set.averaged ? shares[i] / total / mean : 1 / (std::sqrt(count) * (sizes[i] + 0.1 * mean));
-    }
-    return weights;
+    return sizes;
 }
 
 Vector ElementSystem::probe(const Vector& x, int field) const {
@@ -168,14 +164,12 @@ bool ElementSystem::linearise(const Vector& x) {
             const Term& term = *set.rows[k].term;
             Linearised& known = m_linearised[index][k];
             known.partials = term.partials(set.sites, values_of(set, term, bases, x), m_setting.parameters);
-            known.weights = weights_of(set, term, known.partials);
-            for (Vector& column : known.partials) {
-                std::ranges::transform(column, known.weights, column.begin(), std::multiplies());
-            }
+            known.weighting = RowWeighting(set.sites[0], sizes_of(set, term, known.partials),
+                                           emphasis_of(set, m_layout, m_setting), set.averaged);
         }
     });
     // The ridge holds what cut cells leave undetermined. It slows the corrections, and does not move their limit.
-    for (const double ridge : {1e-13, 1e-11}) {
+    for (const double ridge : {1e-14, 1e-11}) {
         m_budget.spend(3 * m_pass_work);
         m_normal->clear();
         parallel_for(m_sets_of.size(), [&](std::size_t owner) { add_products(owner); });
@@ -211,9 +205,9 @@ void ElementSystem::add_products(std::size_t owner) {
                     bases[variable.site].add_columns(variable.derivative, partials, strip);
                 }
             }
-            if (set.averaged) {
-                for (auto& [key, strip] : strips) {
-                    strip = summed_rows(strip);
+            for (auto& [key, strip] : strips) {
+                for (std::size_t j = 0; j < strip.columns(); ++j) {
+                    m_linearised[index][k].weighting.apply(strip.column(j));
                 }
             }
             for (auto& [right_key, right] : strips) {
@@ -238,14 +232,14 @@ void ElementSystem::find_residuals(const Vector& x) {
         for (std::size_t k = 0; k < set.rows.size(); ++k) {
             const auto& [term, targets] = set.rows[k];
             Linearised& known = m_linearised[index][k];
-            Vector& residuals = known.residuals;
+            Vector& residuals = known.pulls;
             residuals = term->residuals(set.sites, values_of(set, *term, bases, x), m_setting.parameters);
-            for (std::size_t i = 0; i < residuals.size(); ++i) {
-                residuals[i] = (residuals[i] - (targets.empty() ? 0 : targets[i])) * known.weights[i];
+            if (!targets.empty()) {
+                add_scaled(residuals, -1, targets);
             }
-            if (set.averaged) {
-                std::ranges::fill(residuals, std::reduce(residuals.begin(), residuals.end()));
-            }
+            known.misfit = known.weighting.misfit(residuals);
+            known.weighting.apply(residuals);
+            known.weighting.apply_transposed(residuals);
         }
     });
 }
@@ -265,8 +259,8 @@ Vector ElementSystem::correction(const Vector& x) {
                     if (block_of(set, variable) != owner) {
                         continue;
                     }
-                    std::ranges::transform(known.partials[v], known.residuals, seeds.begin(),
-                                           [](double slope, double residual) { return -slope * residual; });
+                    std::ranges::transform(known.partials[v], known.pulls, seeds.begin(),
+                                           [](double slope, double pull) { return -slope * pull; });
                     if (variable->op == Op::Input) {
                         step[m_layout.size() + variable->index] += std::reduce(seeds.begin(), seeds.end());
                     } else {
@@ -300,7 +294,7 @@ Vector ElementSystem::misfits(const Vector& x) {
     for (std::size_t cell = 0; cell < squares.size(); ++cell) {
         for (const std::size_t index : m_sets_of[cell]) {
             for (const Linearised& known : m_linearised[index]) {
-                squares[cell] += m_rows.sets()[index].averaged ? 0 : dot(known.residuals, known.residuals);
+                squares[cell] += known.misfit * known.misfit;
             }
         }
     }

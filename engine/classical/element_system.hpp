@@ -3,6 +3,7 @@
 #include "classical/block_cholesky.hpp"
 #include "classical/element_rows.hpp"
 #include "classical/newton.hpp"
+#include "classical/row_weighting.hpp"
 
 namespace pinnate::classical {
 
@@ -30,15 +31,16 @@ public:
 private:
     // What is known of one term of one set.
     struct Linearised {
-        Vector weights;
-        Columns partials; // times the weights
-        Vector residuals; // likewise; one value for all points if they are averaged
+        Columns partials;
+        RowWeighting weighting;
+        Vector pulls; // the slope of half the sum of squares, by each residual
+        double misfit = 0;
     };
 
     [[nodiscard]] std::vector<BasisValues> bases_of(const RowSet& set) const;
     [[nodiscard]] Columns values_of(const RowSet& set, const Term& term, std::span<BasisValues> bases,
                                     const Vector& x) const;
-    [[nodiscard]] Vector weights_of(const RowSet& set, const Term& term, const Columns& partials) const;
+    [[nodiscard]] Vector sizes_of(const RowSet& set, const Term& term, const Columns& partials) const;
     [[nodiscard]] std::size_t block_of(const RowSet& set, const Expr& variable) const;
     [[nodiscard]] Vector probe(const Vector& x, int field) const;
     void find_residuals(const Vector& x);

@@ -1,16 +1,12 @@
+#include "classical/box_mesh.hpp"
 #include "classical/cell_points.hpp"
 #include "classical/element_system.hpp"
 #include "classical/methods.hpp"
 
 #include <fmt/core.h>
 
-#include <numeric>
-
 namespace pinnate::classical {
 namespace {
-
-constexpr std::size_t most_boxes = 4000;
-constexpr double narrowest = 1e-6; // of a coordinate's range
 
 int degree_for(const Setting& setting, const Level& level) {
     const auto digits = static_cast<int>(std::lround(-std::log10(level.accuracy)));
@@ -25,24 +21,6 @@ int degree_for(const Setting& setting, const Level& level) {
     return std::min(std::max(first, order + 3) + 2 * level.index, last);
 }
 
-// Per coordinate, how much of the cell's highest coefficients is due to it.
-Vector unresolved_along(const Layout& layout, std::size_t cell, const Vector& x, const Vector& scales) {
-    const Basis& basis = layout.basis(0);
-    Vector result(basis.degrees.size());
-    for (int f = 0; f < std::ssize(scales); ++f) {
-        std::size_t index = layout.start(cell, f);
-        for (const Basis::Run& run : basis.runs) {
-            std::vector<int> degrees = run.leading;
-            for (degrees.push_back(0); degrees.back() < run.count; ++degrees.back(), ++index) {
-                for (std::size_t c = 0; c < result.size() && degrees.back() + 2 >= run.count; ++c) {
-                    result[c] += std::pow(x[index] / scales[f] * degrees[c], 2);
-                }
-            }
-        }
-    }
-    return result;
-}
-
 // Solves on a mesh of boxes, and halves those whose rows fit worst until all fit. A problem that marches is solved one
 // slab of time after another, each one cell thick.
 class Refiner {
@@ -50,13 +28,8 @@ public:
     Refiner(const Setting& setting, const Level& level, Budget& budget)
         : m_setting(setting), m_level(level), m_budget(budget), m_degree(degree_for(setting, level)),
           m_boxes(level.boxes), m_start(level.start), m_scalars(level.scalars) {
-        for (int c = 0; c < std::ssize(setting.box); ++c) {
-            if (!setting.marches || c != setting.problem.time) {
-                m_meshed.push_back(c);
-            }
-        }
         if (m_boxes.empty()) {
-            m_boxes = setting.features.resolve(first_boxes(), m_meshed, most_boxes + 1);
+            m_boxes = first_boxes(setting);
         }
     }
 
@@ -72,29 +45,20 @@ public:
         if (m_setting.marches) {
             description += fmt::format(" in {} steps", m_slabs.size());
         }
-        return {
-            std::make_shared<Piecewise>(m_setting, std::move(m_slabs)), m_scalars, description,
-            std::clamp(m_worst / 4, std::min(m_level.accuracy * 1e-3, m_level.tolerance / 4), m_level.tolerance / 4),
-            m_first_boxes};
+        return {std::make_shared<Piecewise>(m_setting, std::move(m_slabs)), m_scalars, description, next_tolerance(),
+                m_first_boxes};
     }
 
 private:
     enum class Outcome { Accepted, Refined, TooLong };
 
-    [[nodiscard]] std::vector<Box> first_boxes() const {
-        std::vector<Box> boxes{m_setting.box};
-        for (const int c : m_meshed) {
-            const std::vector<double> edges = m_setting.edges(c, 2);
-            std::vector<Box> finer;
-            for (Box box : boxes) {
-                for (std::size_t k = 0; k + 1 < edges.size() && finer.size() <= most_boxes; ++k) {
-                    box[c] = {edges[k], edges[k + 1]};
-                    finer.push_back(box);
-                }
-            }
-            boxes = std::move(finer);
-        }
-        return boxes;
+    // Where a higher degree was not enough, there is a singularity, and its few cells are cheap to halve further.
+    [[nodiscard]] double next_tolerance() const {
+        const bool singular = m_level.index > 0 && m_first_boxes.size() > m_level.boxes.size();
+        const double gap = singular ? m_level.difference / m_level.accuracy : 0;
+        const double factor =
+            m_setting.space.size() > 2 ? 2.5 : std::clamp(gap, 4.0, m_setting.box.size() > 2 ? 6.0 : 40.0);
+        return std::min(std::max(m_worst, 1e-3 * m_level.accuracy), m_level.tolerance) / factor;
     }
 
     void march() {
@@ -115,7 +79,11 @@ private:
                     length = std::abs(next - now) / 2;
                     successes = 0;
                 } else if (outcome == Outcome::Accepted) {
-                    length = ++successes > 1 ? std::min(2 * length, whole / (2 + m_level.index)) : length;
+                    const double growth = std::ranges::max(m_errors) < 0.01 * m_level.tolerance ? 4
+                                          : ++successes > 1                                     ? 2
+                                                                                                : 1;
+                    length = std::min(growth * length, whole / (2 + m_level.index));
+                    join_spare_boxes();
                     now = next;
                 }
                 if (length < 1e-9 * whole) {
@@ -173,11 +141,10 @@ private:
         ElementSystem system(m_setting, *layout, m_earlier.get(), m_budget);
         Vector x =
             system.fit([&](const Points& points) { return start_at(points, slab); }, m_scalars, !m_setting.linear);
-        if (!solve_by_newton(system, x,
-                             {.tolerance = 0.02 * m_level.accuracy,
-                              .linearisations = m_setting.linear ? 1
-                                                : slab           ? 8
-                                                                 : 25})) {
+        const int linearisations = m_setting.linear ? 1 : slab ? 8 : 25;
+        const bool converged = solve_by_newton(system, x, {0.02 * m_level.accuracy, linearisations});
+        // Large misfits bring large rounding errors, so a linear problem may settle only on a finer mesh.
+        if (!converged && (!m_setting.linear || !std::isfinite(system.size_of(system.correction(x))))) {
             throw Diverged();
         }
         std::copy_n(x.data() + layout->size(), m_scalars.size(), m_scalars.begin());
@@ -187,6 +154,9 @@ private:
         const Outcome outcome = refine(*layout, system, x);
         if (outcome != Outcome::Accepted) {
             return outcome;
+        }
+        if (!converged) {
+            throw Diverged();
         }
         if (m_slabs.empty()) {
             const std::shared_ptr<const Solution> nudge = nudge_of(m_setting);
@@ -205,35 +175,12 @@ private:
 
     // A misfit counts for less in a small cell, though by more than its volume: a singular corner spoils the rest too.
     [[nodiscard]] double importance(const Cell& cell) const {
-        double share = 1;
-        for (std::size_t c = 0; c < cell.box.size(); ++c) {
-            const double part = cell.frame[c].length() / m_setting.box[c].length();
-            share *= std::ranges::count(m_meshed, c) > 0 ? part : std::max(part, 0.01);
+        double result = 1;
+        for (int c = 0; c < std::ssize(cell.box); ++c) {
+            const double share = cell.frame[c].length() / m_setting.box[c].length();
+            result *= m_setting.marches && c == m_setting.problem.time ? std::sqrt(share) : std::cbrt(share);
         }
-        return std::pow(share, 0.33);
-    }
-
-    [[nodiscard]] std::set<int> coordinates_to_halve(const Cell& cell, Vector unresolved) const {
-        const double most = std::ranges::max(unresolved);
-        if (cell.cut) {
-            // Its coefficients say little about directions in space, so it is kept from growing thin.
-            double in_space = 0;
-            double longest = 0;
-            for (const int c : m_setting.space) {
-                in_space = std::max(in_space, unresolved[c]);
-                longest = std::max(longest, cell.frame[c].length());
-            }
-            for (const int c : m_setting.space) {
-                unresolved[c] = cell.frame[c].length() > 0.6 * longest ? in_space : 0;
-            }
-        }
-        std::set<int> chosen;
-        for (int c = 0; c < std::ssize(unresolved); ++c) {
-            if (unresolved[c] >= 0.3 * most && cell.box[c].length() > narrowest * m_setting.box[c].length()) {
-                chosen.insert(c);
-            }
-        }
-        return chosen;
+        return result;
     }
 
     Outcome refine(const Layout& layout, ElementSystem& system, const Vector& x) {
@@ -244,6 +191,7 @@ private:
         const double worst = std::ranges::max(errors);
         if (worst <= m_level.tolerance) {
             m_worst = std::max(m_worst, worst);
+            m_errors = std::move(errors);
             return Outcome::Accepted;
         }
         bool too_long = false;
@@ -253,11 +201,11 @@ private:
                 continue;
             }
             const Cell& cell = layout.cells()[index];
-            std::set<int> chosen = coordinates_to_halve(cell, unresolved_along(layout, index, x, system.scales()));
+            std::set<int> chosen = coordinates_to_halve(m_setting, layout, index, x, system.scales());
             if (m_setting.marches && chosen.erase(*m_setting.problem.time) > 0) {
                 too_long = too_long || errors[index] == worst;
             }
-            halve(cell.box, chosen);
+            halve(m_boxes, cell.box, chosen);
         }
         if (!too_long && m_boxes.size() == before) {
             throw Unsolved("refinement did not make the equations and conditions hold together");
@@ -265,26 +213,21 @@ private:
         return too_long ? Outcome::TooLong : Outcome::Refined;
     }
 
-    void halve(const Box& box, const std::set<int>& coordinates) {
-        if (std::erase(m_boxes, box) == 0) {
-            return;
-        }
-        const std::size_t first = m_boxes.size();
-        m_boxes.push_back(box);
-        for (const int c : coordinates) {
-            for (std::size_t index = first, last = m_boxes.size(); index < last; ++index) {
-                auto [lower, upper] = halves(m_boxes[index], c);
-                m_boxes[index] = std::move(lower);
-                m_boxes.push_back(std::move(upper));
+    // A layer that needed small cells at first soon spreads.
+    void join_spare_boxes() {
+        std::vector<Box> spare = m_boxes;
+        for (std::size_t cell = 0; cell < m_errors.size(); ++cell) {
+            if (m_errors[cell] > 1e-3 * m_level.tolerance) {
+                std::erase(spare, m_slabs.back().layout->cells()[cell].box);
             }
         }
+        join(m_boxes, std::move(spare), m_setting);
     }
 
     const Setting& m_setting;
     const Level& m_level;
     Budget& m_budget;
     int m_degree;
-    std::vector<int> m_meshed; // coordinates
     std::vector<Box> m_boxes;
     std::vector<Box> m_first_boxes; // those of the first slab
     std::shared_ptr<const Solution> m_start;
@@ -292,6 +235,7 @@ private:
     bool m_start_is_earlier = false;           // Newton's method starts from that slab's end, held still
     Vector m_scalars;
     std::vector<Slab> m_slabs;
+    Vector m_errors; // of the last slab's cells
     double m_worst = 0;
     int m_failures = 0;
 };

@@ -116,7 +116,9 @@ std::optional<Watch> watch(const Expr& part, const Box& box, const std::vector<d
         return !contains(expr, Op::Field) && !contains(expr, Op::Integral) && !contains(expr, Op::Normal) &&
                contains(expr, Op::Coordinate) && find_all({&expr, 1}, Op::Coordinate).size() <= 4;
     };
-    if (part->op == Op::Divide ? !is_data(part->operands[1]) : part->operands.empty() || !is_data(part)) {
+    const bool plain =
+        part->operands.empty() || part->op == Op::Add || part->op == Op::Subtract || part->op == Op::Multiply;
+    if (plain || !is_data(part->op == Op::Divide ? part->operands[1] : part)) {
         return std::nullopt;
     }
     switch (part->op) {
@@ -186,21 +188,22 @@ Features::Features(std::span<const Expr> exprs, const Box& box, const std::vecto
     }
 }
 
-bool Features::too_long(const Box& box, std::size_t coordinate) const {
+bool Features::too_long(const Box& box, std::size_t coordinate, double fineness) const {
     const auto overlap = [](Interval a, Interval b) { return a.low < b.high && b.low < a.high; };
     return std::ranges::any_of(m_boxes, [&](const Box& feature) {
-        return box[coordinate].length() > 2.5 * feature[coordinate].length() &&
+        return fineness * box[coordinate].length() > 2.5 * feature[coordinate].length() &&
                std::ranges::equal(box, feature, overlap);
     });
 }
 
-std::vector<Box> Features::resolve(std::vector<Box> boxes, std::span<const int> coordinates, std::size_t limit) const {
+std::vector<Box> Features::resolve(std::vector<Box> boxes, std::span<const int> coordinates, std::size_t limit,
+                                   double fineness) const {
     // Each coordinate in turn, which keeps the boxes around a small feature from growing thin.
     for (std::size_t before = 0; before != boxes.size();) {
         before = boxes.size();
         for (const int c : coordinates) {
             for (std::size_t index = 0, count = boxes.size(); index < count && boxes.size() < limit; ++index) {
-                if (too_long(boxes[index], c)) {
+                if (too_long(boxes[index], c, fineness)) {
                     auto [first, second] = halves(boxes[index], c);
                     boxes[index] = std::move(first);
                     boxes.push_back(std::move(second));

@@ -15,11 +15,11 @@ public:
 
     // False if there were too many to list.
     [[nodiscard]] bool complete() const { return m_complete; }
-    // Whether the box is much longer in this coordinate than a feature in it.
-    [[nodiscard]] bool too_long(const Box& box, std::size_t coordinate) const;
+    // Whether the box is much longer in this coordinate than a feature in it, shrunk `fineness` times.
+    [[nodiscard]] bool too_long(const Box& box, std::size_t coordinate, double fineness = 1) const;
     // The boxes, halved along the given coordinates until none is too long or there are `limit` of them.
-    [[nodiscard]] std::vector<Box> resolve(std::vector<Box> boxes, std::span<const int> coordinates,
-                                           std::size_t limit) const;
+    [[nodiscard]] std::vector<Box> resolve(std::vector<Box> boxes, std::span<const int> coordinates, std::size_t limit,
+                                           double fineness = 1) const;
 
 private:
     std::vector<Box> m_boxes; // each small enough for a few points to see what is in it

@@ -26,7 +26,9 @@ LineMesh::LineMesh(const Setting& setting, std::optional<int> axis, const Level&
             boxes[index][*axis] = {edges[index], edges[index + 1]};
         }
         m_edges = {edges[0]};
-        for (const Box& box : setting.features.resolve(boxes, {&*axis, 1}, most_coefficients)) {
+        // A narrow source's total matters everywhere, however little its shape shows in the coefficients.
+        const double fineness = std::pow(1.6, std::min(level.index, 4));
+        for (const Box& box : setting.features.resolve(boxes, {&*axis, 1}, most_coefficients, fineness)) {
             m_edges.push_back(box[*axis].high);
         }
         std::ranges::sort(m_edges);
@@ -172,8 +174,12 @@ bool LineMesh::refine(const Vector& state, const Vector& scales, double toleranc
         }
         tails[index] *= std::sqrt(share(index));
     }
-    // An unresolved cell disturbs its neighbours, so the worst go first.
-    const double threshold = std::max(tolerance, 0.1 * std::ranges::max(tails));
+    const double worst = std::ranges::max(tails);
+    if (worst <= tolerance) {
+        return false;
+    }
+    // An unresolved cell disturbs its neighbours, so the worst go first, along with those that soon would.
+    const double threshold = std::max(0.4 * tolerance, 0.1 * worst);
     for (std::size_t index = 0; index < tails.size(); ++index) {
         if (tails[index] > threshold) {
             m_edges.push_back(cell(index).middle());

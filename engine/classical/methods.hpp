@@ -23,6 +23,7 @@ struct Level {
     std::shared_ptr<const Solution> start;
     Vector scalars;
     std::vector<Box> boxes;
+    double difference = 0; // between the last two levels, if there were two
 };
 
 // The method does not apply to the problem, though another may.

@@ -12,24 +12,47 @@ namespace {
 
 using namespace classical;
 
-constexpr int most_levels = 6;
+constexpr int most_levels = 7;
 // Two coarse solutions can agree by chance, so even a loose tolerance gets this much.
 constexpr double loosest_accuracy = 1e-3;
+constexpr double tightest_accuracy = 1e-11;
 
-// Whether a derivative is taken of something that can jump, by a switch on one of these leaves.
-bool differentiates_jump(const Problem& problem, const std::function<bool(const Expr& leaf, int by)>& matters) {
-    for (const Constraint& equation : problem.equations) {
+// Whether unlike materials meet where a periodic coordinate wraps round. The flux should then be continuous there, and
+// not the slope, which is what the periodicity says.
+bool jumps_at_wrap(const Setting& setting, int coordinate) {
+    Random random(1);
+    const Interval range = setting.box[coordinate];
+    const Points top =
+        setting.domain.sample(Place{.fixed = {{coordinate, range.high - setting.hair(coordinate)}}}, 64, random);
+    Points bottom = top;
+    std::ranges::fill(bottom.coordinates[coordinate], range.low + setting.hair(coordinate));
+    const auto data_only = [](const Expr& part) {
+        return part->op == Op::Field || part->op == Op::Integral ? std::optional<Expr>(1) : std::nullopt;
+    };
+    for (const Constraint& equation : setting.problem.equations) {
         for (const Expr& derivative : find_all({&equation.written, 1}, Op::Diff)) {
-            for (const Expr& part : parts_of(derivative->operands)) {
-                const bool jumps = part->op == Op::Less || part->op == Op::LessEqual || part->op == Op::Sign;
-                if (jumps && std::ranges::any_of(parts_of({&part, 1}),
-                                                 [&](const Expr& leaf) { return matters(leaf, derivative->index); })) {
-                    return true;
-                }
+            const Expr flux = substitute(expand(derivative->operands[0]), data_only);
+            if (derivative->index == coordinate && !setting.interfaces.empty() &&
+                !std::ranges::equal(evaluate({&flux, 1}, top, setting.parameters)[0],
+                                    evaluate({&flux, 1}, bottom, setting.parameters)[0],
+                                    [](double a, double b) { return std::abs(a - b) <= 1e-6 * std::abs(a + b); })) {
+                return true;
             }
         }
     }
     return false;
+}
+
+void require_resolvable(const Setting& setting) {
+    if (!setting.features.complete()) {
+        throw Unsolved("the problem's formulas have too much fine detail to resolve");
+    }
+    for (const int c : setting.space) {
+        if (const Coordinate& each = setting.problem.coordinates[c]; each.periodic && jumps_at_wrap(setting, c)) {
+            throw Unsolved(
+                fmt::format("a coefficient jumps where {} wraps round, and not inside its range", each.name));
+        }
+    }
 }
 
 void require_supported(const Problem& problem) {
@@ -39,24 +62,28 @@ void require_supported(const Problem& problem) {
     if (problem.coordinates.size() - (problem.time ? 1 : 0) > 3) {
         throw Unsolved("the problem has more than three dimensions in space");
     }
-    if (differentiates_jump(problem, [](const Expr& leaf, int) { return leaf->op == Op::Field; })) {
-        throw Unsolved(
-            "a coefficient under a derivative switches with a field, at a place that is not known beforehand");
+}
+
+double first_tolerance(const Setting& setting, Method method, double accuracy) {
+    if (method != solve_by_elements) {
+        return 10 * accuracy;
     }
+    // In three dimensions a higher degree costs far less than halving cells, so it gets its chance first.
+    return setting.box.size() <= 2 ? 30 * accuracy : (setting.marches ? 1 : 5) * std::sqrt(accuracy);
 }
 
 class Refinement {
 public:
     Refinement(const Setting& setting, Method method, double accuracy, Budget& budget)
         : m_setting(setting), m_method(method), m_budget(budget),
-          m_level{.accuracy = accuracy, .tolerance = accuracy * (method == solve_by_elements ? 1 : 10)} {
+          m_level{.accuracy = accuracy, .tolerance = first_tolerance(setting, method, accuracy)} {
         std::ranges::transform(setting.scalars, std::back_inserter(m_level.scalars), &Scalar::start);
     }
 
     Reference run(std::shared_ptr<const Solution> start) {
         m_level.start = std::move(start);
         try {
-            while (m_level.index < 2 || m_differences.back() > m_level.accuracy) {
+            while (m_level.index < 2 || m_reference.error > m_level.accuracy) {
                 if (m_level.index == most_levels || (m_differences.size() > 2 && !converging())) {
                     throw Unsolved(
                         "finer resolutions did not come to agree, as when a solution is chaotic or singular");
@@ -68,7 +95,7 @@ public:
                 throw;
             }
             m_reference.shortfall = failure.what();
-            m_reference.error *= 2;
+            m_reference.error *= m_differences.size() > 1 ? 1 : 2;
         }
         // The methods build their own rows from the problem; this shares none of that.
         if (const auto broken = find_violation(m_setting, *m_reference.solution, m_reference.boxes,
@@ -114,8 +141,13 @@ private:
             const Yardstick yardstick(m_setting, *attempt.solution, m_reference.boxes, 10'000, coarser);
             m_reference.error = m_differences.emplace_back(yardstick.distance(*coarser).relative);
         }
-        m_level = {m_level.index + 1, m_level.accuracy, attempt.next_tolerance,
-                   attempt.solution,  attempt.scalars,  attempt.boxes};
+        // Where one more level costs the most, fast convergence earns some of that back.
+        if (m_setting.box.size() > 2 && m_differences.size() > 1) {
+            const double ratio = std::min(m_differences.back() / m_differences.end()[-2], 0.5);
+            m_reference.error *= std::clamp(1.5 * ratio / (1 - ratio), 0.25, 1.0);
+        }
+        m_level = {m_level.index + 1, m_level.accuracy, attempt.next_tolerance, attempt.solution,
+                   attempt.scalars,   attempt.boxes,    m_reference.error};
     }
 
     const Setting& m_setting;
@@ -145,13 +177,11 @@ Reference solve_classically(const Problem& problem, double accuracy, double seco
     try {
         require_supported(problem);
         const Setting setting(problem);
-        if (!setting.features.complete()) {
-            throw Unsolved("the problem's formulas have too much fine detail to resolve");
-        }
+        require_resolvable(setting);
         if (!start) {
             start = setting.guess;
         }
-        accuracy = std::min(accuracy, loosest_accuracy);
+        accuracy = std::clamp(accuracy, tightest_accuracy, loosest_accuracy);
         if (const Method method = quicker_method(setting)) {
             try {
                 return Refinement(setting, method, accuracy, budget).run(start);

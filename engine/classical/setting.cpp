@@ -95,7 +95,8 @@ Setting::Setting(Problem posed)
         for (int f = 0; f < std::ssize(orders); ++f) {
             orders[f].push_back(derivative_order(problem, f, c));
         }
-        breakpoints.push_back(find_breakpoints(problem, c));
+        // Beyond four coordinates there are no meshes to fit to them.
+        breakpoints.push_back(box.size() > 4 ? std::vector<double>() : find_breakpoints(problem, c));
     }
     for (const Interface& interface : interfaces) {
         if (interface.plane) {

@@ -47,12 +47,11 @@ private:
         const auto values = [&](int order) {
             return [&initial, order](const Points& points) { return initial.values(points, order); };
         };
-        int orders = 1;
         for (const std::vector<int>& of_field : m_setting.orders) {
-            orders = std::max(orders, of_field[m_time]);
+            m_time_order = std::max(m_time_order, of_field[m_time]);
         }
         m_mesh.refine_for(values(0), m_level.tolerance, m_budget);
-        for (int order = 0; order < orders; ++order) {
+        for (int order = 0; order < m_time_order; ++order) {
             m_state.push_back(m_mesh.project(values(order)));
         }
         m_layout = m_mesh.layout(time_degree);
@@ -90,14 +89,18 @@ private:
     void cross(double from, double to) {
         const Interval stretch{std::min(from, to), std::max(from, to)};
         std::optional<RadauStep> step(std::in_place, m_setting, m_mesh, stretch, m_budget);
+        // A jump in the first step leaves slopes that only this mesh's Gauss points are blind to, until one more is
+        // taken.
+        int taken = 0;
         for (double now = from; now != to;) {
             const double next = next_time(now, to);
             const double length = std::abs(next - now);
             // A state that breaks a condition, or an algebraic equation, jumps however short the step is.
             const bool jump =
                 length <= m_shortest && (now == from || m_mesh.axis() || length <= 20 * m_setting.hair(m_time));
-            // Such a jump leaves a layer too thin to resolve, and too brief to matter.
-            const double early = m_mesh.axis() ? std::sqrt(0.01 * stretch.length() / std::abs(next - from)) : 1;
+            // Such a jump leaves a layer too thin to resolve, and too brief to matter unless waves carry it on.
+            const double early =
+                m_mesh.axis() && m_time_order == 1 ? std::sqrt(0.01 * stretch.length() / std::abs(next - from)) : 1;
             const double tolerance = m_level.tolerance * std::clamp(early, 1.0, 100.0);
             if (!step->solve(m_state, now, next - now,
                              jump ? m_mesh.scales_of(m_state[0], 1) : scales_with(predicted(next - now)),
@@ -115,7 +118,7 @@ private:
             const double factor = std::clamp(0.8 * std::pow(excess, -1.0 / time_degree), 0.1, 5.0);
             if (excess > 1 && !jump) {
                 shorten(length * (now == from ? std::min(factor, 0.2) : factor));
-            } else if (refine(end[0], scales, tolerance)) {
+            } else if (taken != 1 && refine(end[0], scales, tolerance)) {
                 step.emplace(m_setting, m_mesh, stretch, m_budget);
             } else {
                 accept(*step, {std::min(now, next), std::max(now, next)}, excess > 1);
@@ -129,6 +132,7 @@ private:
                     m_length = std::min(length * std::max(factor, jump ? 1.5 : 0), m_longest);
                 }
                 now = next;
+                ++taken;
             }
         }
     }
@@ -184,6 +188,7 @@ private:
     double m_longest;
     double m_shortest;
     double m_length;
+    int m_time_order = 1;
     std::shared_ptr<const Layout> m_layout;
     Columns m_state; // by order in time
     Vector m_first_means;

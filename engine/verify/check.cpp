@@ -18,7 +18,7 @@ using classical::Setting;
 using classical::Yardstick;
 
 // Of the tolerance: what the reference aims for, and the most with which it can verify.
-constexpr double aimed_share = 1.0 / 5;
+constexpr double aimed_share = 1.0 / 4;
 constexpr double largest_share = 1.0 / 3;
 constexpr std::size_t full_count = 40'000;
 constexpr std::size_t rough_count = 2500;
@@ -107,7 +107,7 @@ void Check::State::judge(const Solution& candidate, Assessment& assessment) cons
         assessment.reason = fmt::format(
             "The classical reference is good to {:.1e}, which is too coarse for this "
             "tolerance, because {}. The answer is {:.1e} from it.",
-            reference.error, reference.shortfall.empty() ? "it is already past rounding" : reference.shortfall, error);
+            reference.error, reference.shortfall.empty() ? "rounding allows no better" : reference.shortfall, error);
         return;
     }
     if (is_another_solution(candidate, error)) {

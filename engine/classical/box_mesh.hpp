@@ -1,0 +1,26 @@
+#pragma once
+
+#include "classical/newton.hpp"
+#include "classical/piecewise.hpp"
+
+#include <set>
+
+// The boxes that spectral elements are cut from. They tile the problem's box, or one slab of it.
+namespace pinnate::classical {
+
+constexpr std::size_t most_boxes = 4000;
+
+// Fitted to the breakpoints and features, though it stops soon after there are too many.
+std::vector<Box> first_boxes(const Setting& setting);
+
+// Those along which the coefficients `x` of the layout's cell `index` are furthest from dying out.
+std::set<int> coordinates_to_halve(const Setting& setting, const Layout& layout, std::size_t index, const Vector& x,
+                                   const Vector& scales);
+
+// Does nothing if the box has been halved already.
+void halve(std::vector<Box>& boxes, const Box& box, const std::set<int>& coordinates);
+
+// Joins pairs of like boxes of a slab that are both `spare`, except across breakpoints and around features.
+void join(std::vector<Box>& boxes, std::vector<Box> spare, const Setting& setting);
+
+} // namespace pinnate::classical

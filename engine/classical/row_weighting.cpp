@@ -1,0 +1,72 @@
+#include "classical/row_weighting.hpp"
+
+#include "compute/dense.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace pinnate::classical {
+
+RowWeighting::RowWeighting(const Points& points, const std::vector<double>& sizes, double emphasis, bool mean_only)
+    : m_weights(sizes.size()), m_emphasis(emphasis), m_mean_only(mean_only) {
+    const double usual = std::reduce(sizes.begin(), sizes.end()) / sizes.size();
+    const double total = std::reduce(points.weights.begin(), points.weights.end());
+    if (usual == 0) {
+        return;
+    }
+    // The weighted residuals times this are the plain ones times their shares.
+    std::vector<double> integrating(sizes.size());
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+        const double share = points.weights[i] / total;
+        m_weights[i] = std::sqrt(mean_only ? 1.0 / sizes.size() : share) / (sizes[i] + 0.1 * usual);
+        integrating[i] = share / m_weights[i];
+    }
+    Columns candidates{integrating};
+    for (std::size_t c = 0; c < points.coordinates.size() && !mean_only; ++c) {
+        const std::vector<double>& column = points.coordinates[c];
+        std::ranges::transform(column, integrating, std::back_inserter(candidates.emplace_back()),
+                               [&](double at, double factor) { return (at - column[0]) * factor; });
+    }
+    for (std::vector<double>& candidate : candidates) {
+        const double before = dot(candidate, candidate);
+        for (const std::vector<double>& moment : m_moments) {
+            add_scaled(candidate, -dot(candidate, moment), moment);
+        }
+        // On a flat face, a coordinate is a combination of the others.
+        if (const double left = dot(candidate, candidate); left > 1e-4 * before) {
+            add_scaled(m_moments.emplace_back(candidate.size()), 1 / std::sqrt(left), candidate);
+        }
+    }
+}
+
+void RowWeighting::stress_moments(std::span<double> values) const {
+    const double stress = 10;
+    if (m_mean_only && !m_moments.empty()) {
+        const double mean = dot(values, m_moments[0]);
+        std::ranges::transform(m_moments[0], values.begin(), [&](double part) { return mean * part; });
+    }
+    for (const std::vector<double>& moment : m_moments) {
+        add_scaled(values, stress * dot(values, moment), moment);
+    }
+}
+
+void RowWeighting::apply(std::span<double> values) const {
+    std::ranges::transform(values, m_weights, values.begin(), [&](double a, double b) { return a * b * m_emphasis; });
+    stress_moments(values);
+}
+
+void RowWeighting::apply_transposed(std::span<double> values) const {
+    stress_moments(values);
+    std::ranges::transform(values, m_weights, values.begin(), [&](double a, double b) { return a * b * m_emphasis; });
+}
+
+double RowWeighting::misfit(std::span<const double> residuals) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < residuals.size() && !m_mean_only; ++i) {
+        sum += std::pow(residuals[i] * m_weights[i], 2);
+    }
+    return std::sqrt(sum);
+}
+
+} // namespace pinnate::classical
