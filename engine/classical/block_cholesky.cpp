@@ -142,8 +142,8 @@ void BlockCholesky::solve(std::span<double> values) const {
             }
         });
     }
-    for (auto column = m_order.rbegin(); column != m_order.rend(); ++column) {
-        through_panel(*column, [&](const Matrix& factor) {
+    for (std::size_t turn = m_order.size(); turn-- > 0;) {
+        through_panel(m_order[turn], [&](const Matrix& factor) {
             for (std::size_t j = factor.columns(); j-- > 0;) {
                 gathered[j] -= dot(std::span(gathered).subspan(j + 1), factor.column(j).subspan(j + 1));
                 gathered[j] /= factor(j, j);

@@ -16,6 +16,7 @@ std::vector<double> kronecker_steps(std::size_t dimensions) {
         root = std::pow(1 + root, 1 / (dimensions + 1.0));
     }
     std::vector<double> steps;
+    steps.reserve(dimensions);
     for (std::size_t coordinate = 0; coordinate < dimensions; ++coordinate) {
         steps.push_back(std::pow(root, -1.0 - coordinate));
     }

@@ -55,6 +55,7 @@ Points Collocation::points_of(const Place& place, double time, int per_cell) con
         }
     }
     Vector normals;
+    normals.reserve(positions.size());
     for (const double position : positions) {
         normals.push_back(position == range.low ? -1 : position == range.high ? 1 : 0);
     }

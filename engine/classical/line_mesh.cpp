@@ -156,6 +156,7 @@ double LineMesh::relative_size(const Vector& state, const Vector& scales) const 
 
 Vector LineMesh::scales_of(const Vector& state, double least) const {
     Vector scales;
+    scales.reserve(fields());
     for (int f = 0; f < fields(); ++f) {
         scales.push_back(std::max(distance(state, f, mean(state, f)), least * m_setting->scales[f].spread));
     }

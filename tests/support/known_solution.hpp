@@ -30,6 +30,7 @@ inline Problem pose(const Texts& fields, const Texts& equations, const Texts& co
 
 inline classical::Formulas formulas(const Problem& problem, const Texts& texts) {
     std::vector<Expr> exprs;
+    exprs.reserve(texts.size());
     for (const std::string& text : texts) {
         exprs.push_back(parse_formula(problem, text));
     }
