@@ -1,9 +1,22 @@
 #include "base/parallel.hpp"
 
+#include <cstdlib>
 #include <exception>
 #include <omp.h>
 
 namespace pinnate {
+namespace {
+
+// A waiting thread spins for milliseconds by default, on the very core that its partner needs when another program
+// has the other one: training then runs several times slower than on one thread. libgomp reads this setting as it
+// starts, which is after this function only because it is linked statically.
+[[gnu::constructor(101)]] void shorten_spinning() {
+    if (std::getenv("OMP_WAIT_POLICY") == nullptr) {
+        setenv("GOMP_SPINCOUNT", "5000", 0);
+    }
+}
+
+} // namespace
 
 int thread_count() {
     return omp_in_parallel() != 0 ? 1 : omp_get_max_threads();
