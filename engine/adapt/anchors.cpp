@@ -38,7 +38,8 @@ void note_start(Session& session, const Library& library, const Anchor& anchor) 
                                                               own.value, trained.low, trained.high));
         }
     }
-    session.choose("anchor", start + fmt::format(", the lowest starting loss of {}", library.anchors.size()));
+    session.choose("anchor",
+                   start + fmt::format(", whose starting loss is the lowest of {} anchors", library.anchors.size()));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "train/bumps.hpp"
 
+#include "expression/calculus.hpp"
 #include "train/architecture.hpp"
 #include "train/lattice.hpp"
 #include "train/physics_loss.hpp"
@@ -14,6 +15,7 @@ namespace pinnate {
 namespace {
 
 constexpr double pi = std::numbers::pi;
+constexpr std::size_t most_feature_unknowns = 4200;
 constexpr double width_in_steps = 1.3;
 constexpr double largest_coefficient = 1e4; // in effect, through the ridge
 
@@ -29,12 +31,11 @@ std::array<double, 3> exponent(double centre, double width, bool periodic) {
 
 class BumpSearch {
 public:
-    BumpSearch(Session& session, const Window& window, const Goal& goal)
-        : m_session(session), m_setup(session.setup()), m_window(window), m_goal(goal),
+    BumpSearch(Session& session, const Window& window, const Goal& goal, const Model* base)
+        : m_session(session), m_setup(session.setup()), m_window(window), m_goal(goal), m_base(base),
           m_loss(physics_loss(m_setup, window)), m_lattice(window.box, periodic_axes()) {}
 
-    Fit run() {
-        constexpr std::size_t most_unknowns = 4200;
+    Fit run(std::size_t most_unknowns) {
         constexpr double most_entries = 1.2e8; // of the matrix: about 1 GB
         constexpr int most_idle_rounds = 6;
         m_lattice.refine({{0, {true, true, true}}});
@@ -125,7 +126,21 @@ private:
     }
 
     Model bump_model() {
-        return model_of(m_setup, m_window, [this](const Subdomain& subdomain) { return bump_network(subdomain); });
+        if (m_base == nullptr) {
+            return model_of(m_setup, m_window, [this](const Subdomain& subdomain) { return bump_network(subdomain); });
+        }
+        Model model = *m_base;
+        const int fields = static_cast<int>(m_setup.scales.size());
+        for (std::size_t index = 0; index < model.pieces.size(); ++index) {
+            Piece& piece = model.pieces[index];
+            piece.networks.push_back(bump_network(m_setup.subdomains[index]));
+            for (Expr& formula : piece.fields) {
+                formula = substitute(formula, [fields](const Expr& part) {
+                    return part->op == Op::Field ? std::optional(part + field({fields + part->index})) : std::nullopt;
+                });
+            }
+        }
+        return model;
     }
 
     // The fewest cells that hold a good part of the residual (Dörfler's rule). By the sum of squares, one singular
@@ -173,6 +188,7 @@ private:
     const Setup& m_setup;
     const Window& m_window;
     const Goal& m_goal;
+    const Model* m_base; // may be null
     Loss m_loss;
     BumpLattice m_lattice;
     std::map<std::pair<BumpLattice::Site, const Subdomain*>, bool> m_reaches;
@@ -181,7 +197,12 @@ private:
 } // namespace
 
 Fit fit_bumps(Session& session, const Window& window, const Goal& goal) {
-    return BumpSearch(session, window, goal).run();
+    return BumpSearch(session, window, goal, nullptr).run(most_feature_unknowns);
+}
+
+Fit correct_with_bumps(Session& session, const Window& window, const Goal& goal, const Model& base,
+                       std::size_t most_unknowns) {
+    return BumpSearch(session, window, goal, &base).run(std::min(most_unknowns, most_feature_unknowns));
 }
 
 } // namespace pinnate

@@ -56,7 +56,10 @@ Model fresh_model(Session& session, const Window& window) {
         return model;
     }
     const std::size_t points = choose_points(setup.problem, model);
-    return train({std::move(model), std::move(loss), points, {{"lbfgs", 1000}}, {.loss = 1e-5}}, session).model;
+    model = train({std::move(model), std::move(loss), points, {{"lbfgs", 1000}}, {.loss = 1e-5}}, session).model;
+    Stage numbers_alone{model, physics_loss(setup, window), points, {{"levenberg-marquardt", 10}}, {.loss = 0},
+                        0,     free_numbers(setup.problem)};
+    return numbers_alone.numbers.empty() ? model : train(std::move(numbers_alone), session).model;
 }
 
 Stage descent_stage(Session& session, const Window& window, Model model, Start start, const Goal& goal) {
@@ -70,14 +73,25 @@ Stage descent_stage(Session& session, const Window& window, Model model, Start s
     return stage;
 }
 
-Fit descend(Session& session, Stage stage, double hopeless) {
+Fit descend(Session& session, Stage stage, double hopeless, const Shortcut& shortcut) {
     constexpr std::size_t most_weights = 4000;
+    constexpr double first_shortcut = 3000; // steps
     constexpr int endless = std::numeric_limits<int>::max();
     const Problem& problem = session.setup().problem;
     Fit best;
+    int steps = 0;
+    int tries = 0;
     while (true) {
         session.choose("optimiser", optimiser_kind(stage.phases.back().optimiser).title);
-        best = better_of(std::move(best), train(stage, session));
+        Trainer trainer(stage, session);
+        while (trainer.step()) {
+            if (shortcut && ++steps >= first_shortcut * std::pow(3, tries) && trainer.best().loss < hopeless_loss) {
+                if (Fit finished = shortcut(trainer.best().model, tries++); finished.ending == Ending::Converged) {
+                    return finished;
+                }
+            }
+        }
+        best = better_of(std::move(best), trainer.best());
         if (best.ending != Ending::Stalled || best.loss > hopeless || stage.patience == endless ||
             session.spent() >= stage.goal.until_spent) {
             return best;

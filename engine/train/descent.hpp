@@ -15,7 +15,12 @@ enum class Start { Random, Near };
 // A stage that trains every weight of `model` on the problem, with the points and optimisers that suit it.
 Stage descent_stage(Session& session, const Window& window, Model model, Start start, const Goal& goal);
 
-// Trains, and widens the networks whenever that stalls, unless the loss is then still above `hopeless`.
-Fit descend(Session& session, Stage stage, double hopeless = std::numeric_limits<double>::infinity());
+// Given a deep model and how often it has been asked before, tries to finish the job some other way.
+using Shortcut = std::function<Fit(const Model& model, int earlier_tries)>;
+
+// Trains, and widens the networks whenever that stalls, unless the loss is then still above `hopeless`. A run that
+// drags on tries the shortcut at ever longer intervals.
+Fit descend(Session& session, Stage stage, double hopeless = std::numeric_limits<double>::infinity(),
+            const Shortcut& shortcut = {});
 
 } // namespace pinnate

@@ -1,5 +1,6 @@
 #include "train/marching.hpp"
 
+#include "train/bumps.hpp"
 #include "train/descent.hpp"
 
 #include <algorithm>
@@ -170,6 +171,23 @@ private:
     std::vector<Span> m_spans;
 };
 
+// Deep networks are slow to resolve the last of a corner or a layer, which bumps added to them do at once.
+Fit descend_on_whole(Session& session, double hopeless) {
+    const Setup& setup = session.setup();
+    const Window whole{setup.domain.box()};
+    const auto add_bumps = [&](const Model& model, int earlier_tries) {
+        session.restart_estimate();
+        Fit fit = correct_with_bumps(session, whole, {}, model, std::size_t{1100} << earlier_tries);
+        session.restart_estimate();
+        return fit;
+    };
+    const TrainingOverrides& training = setup.problem.training;
+    const bool may_add = whole.box.size() <= 3 && !training.method && !training.width && !training.depth &&
+                         !training.optimiser && free_numbers(setup.problem).empty();
+    return descend(session, descent_stage(session, whole, fresh_model(session, whole), Start::Random, {}), hopeless,
+                   may_add ? Shortcut(add_bumps) : Shortcut());
+}
+
 } // namespace
 
 Fit solve_in_time(Session& session, DirectFit direct, double until_spent) {
@@ -188,10 +206,7 @@ Fit solve_in_time(Session& session, DirectFit direct, double until_spent) {
     const Window whole{setup.domain.box()};
     const double hopeless = may_march ? hopeless_loss : std::numeric_limits<double>::infinity();
     const Goal goal{.until_spent = until_spent};
-    Fit fit = direct != nullptr
-                  ? direct(session, whole, goal)
-                  : descend(session, descent_stage(session, whole, fresh_model(session, whole), Start::Random, goal),
-                            hopeless);
+    Fit fit = direct != nullptr ? direct(session, whole, goal) : descend_on_whole(session, hopeless);
     if (fit.is_final() || fit.loss <= hopeless || !may_march || session.spent() >= until_spent) {
         return fit;
     }

@@ -155,6 +155,36 @@ private:
     Loss m_loss;
 };
 
+double guess_amplitude(const Setup& setup, const Window& window) {
+    const Problem& problem = setup.problem;
+    if (!problem.observations.empty() || std::ranges::none_of(problem.parameters, &Parameter::unknown)) {
+        return 1;
+    }
+    LossBuilder builder(setup, window);
+    builder.add_conditions();
+    Random random(1);
+    const Terms conditions = builder.finish().draw(64, random);
+    const auto loss_at = [&](double amplitude) {
+        Model guessed;
+        guessed.parameters = problem.parameter_values();
+        std::vector<Expr>& fields = guessed.pieces.emplace_back().fields;
+        for (const Field& each : problem.fields) {
+            fields.push_back(amplitude * each.guess.value_or(0));
+        }
+        return Objective(guessed, Freedom(guessed), conditions).value({});
+    };
+    double best = 1;
+    double lowest = loss_at(best);
+    for (int step = -60; step <= 60; ++step) {
+        const double amplitude = std::pow(1.5, step);
+        if (const double loss = loss_at(amplitude); loss < lowest) {
+            best = amplitude;
+            lowest = loss;
+        }
+    }
+    return best;
+}
+
 } // namespace
 
 Loss physics_loss(const Setup& setup, const Window& window) {
@@ -180,12 +210,13 @@ Loss physics_loss(const Setup& setup, const Window& window) {
 }
 
 Loss guess_loss(const Setup& setup, const Window& window) {
+    const double amplitude = guess_amplitude(setup, window);
     std::vector<std::string> names;
     std::vector<Expr> residuals;
     for (int index = 0; index < std::ssize(setup.problem.fields); ++index) {
         if (const Field& each = setup.problem.fields[index]; each.guess) {
             names.push_back("guess for " + each.name);
-            residuals.push_back(field({index}) - *each.guess);
+            residuals.push_back(field({index}) - amplitude * *each.guess);
         }
     }
     LossBuilder builder(setup, window);

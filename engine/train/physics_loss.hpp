@@ -7,7 +7,8 @@ namespace pinnate {
 // The problem's equations, conditions and interfaces within a window, and the hand-over at its start.
 Loss physics_loss(const Setup& setup, const Window& window);
 
-// The distance from the problem's [guess], for the fields that have one.
+// The distance from the problem's [guess], for the fields that have one. An eigenfunction's guess gives only its
+// shape, so it is first scaled to meet the normalisation.
 Loss guess_loss(const Setup& setup, const Window& window);
 
 } // namespace pinnate

@@ -1,0 +1,142 @@
+#include "base/parallel.hpp"
+#include "support/catch.hpp"
+#include "support/problems.hpp"
+#include "train/architecture.hpp"
+#include "train/physics_loss.hpp"
+
+using namespace pinnate;
+using namespace pinnate::testing;
+
+namespace {
+
+const char* const coupled = R"toml(
+fields = ["u", "v"]
+equations = ["u_t + u*v_x + u_xxxx = sin(v)", "v_t = diff(exp(u)*v_x, x)"]
+conditions = ["u = sin(pi*x) at t = 0", "v = 1 at t = 0", "periodic in x"]
+[domain]
+x = [-1, 1]
+t = [0, 1]
+)toml";
+
+const char* const two_materials = R"toml(
+fields = ["T"]
+equations = ["div(if(x^2 + y^2 < 0.3, 5, 1)*grad(T)) = T^2"]
+conditions = ["T_n + T = 1 on boundary"]
+[domain]
+x = [-1, 1]
+y = [-1, 1]
+)toml";
+
+const char* const eigenvalue = R"toml(
+fields = ["u"]
+equations = ["-u_xx = k*u"]
+conditions = ["u = 0 on boundary", "integral(u^2) = 1"]
+[domain]
+x = [0, 1]
+[unknowns]
+k = { guess = 7, range = [1, 30] }
+[guess]
+u = "x*(1 - x)"
+)toml";
+
+struct Fixture {
+    explicit Fixture(const char* text, int last_layers = Freedom::all_layers)
+        : setup(problem_from(text)), model(deep_model(setup, {setup.domain.box()}, {5, 2}, random)),
+          terms(physics_loss(setup, {setup.domain.box()}).draw(41, random)),
+          freedom(model, last_layers,
+                  setup.problem.parameters.empty() ? std::vector<FreeNumber>{}
+                                                   : std::vector<FreeNumber>{{0, 2, {{1, 30}}}}),
+          free(freedom.read(model)) {}
+
+    Random random{1};
+    Setup setup;
+    Model model;
+    Terms terms;
+    Freedom freedom;
+    std::vector<double> free;
+};
+
+} // namespace
+
+TEST_CASE("The loss's gradient and Jacobian meet finite differences") {
+    const Fixture fixture(GENERATE(coupled, two_materials, eigenvalue), GENERATE(1, 3));
+    Objective objective(fixture.model, fixture.freedom, fixture.terms);
+    std::vector<double> gradient;
+    const double loss = objective.gradient(fixture.free, gradient);
+    CHECK(loss == objective.value(fixture.free));
+    CHECK(relative_distance(
+              gradient, difference_gradient(fixture.free, [&](const auto& x) { return objective.value(x); })) < 1e-6);
+
+    Matrix jacobian(objective.rows(), objective.size());
+    objective.jacobian(fixture.free, jacobian);
+    Random random(2);
+    const std::vector<double> mix = random_numbers(objective.rows(), random);
+    std::vector<double> mixed;
+    mixed.reserve(objective.size());
+    for (std::size_t column = 0; column < objective.size(); ++column) {
+        mixed.push_back(dot(mix, jacobian.column(column)));
+    }
+    const auto mixed_residuals = [&](const auto& x) {
+        objective.value(x);
+        return dot(mix, objective.residuals());
+    };
+    CHECK(relative_distance(mixed, difference_gradient(fixture.free, mixed_residuals)) < 1e-6);
+}
+
+TEST_CASE("Residuals are the problem's formulas of the model") {
+    const Fixture fixture(coupled);
+    Objective objective(fixture.model, fixture.freedom, fixture.terms);
+    objective.value(fixture.free);
+    const Term& term = fixture.terms.squared.front();
+    Columns plain = evaluate(term.work.formulas, term.work.sites[0], fixture.setup.problem, fixture.model);
+    for (std::size_t formula = 0; formula < 2; ++formula) {
+        std::ranges::transform(plain[formula], term.factors[formula], plain[formula].begin(), std::multiplies());
+        CHECK(relative_distance(objective.residuals_of(0)[formula], plain[formula]) < 1e-12);
+    }
+}
+
+TEST_CASE("Thread count and precision change the gradient by rounding alone") {
+    const Fixture fixture(two_materials);
+    const auto gradient_with = [&](int threads, Precision precision) {
+        const ThreadLimit limit(threads);
+        std::vector<double> gradient;
+        Objective(fixture.model, fixture.freedom, fixture.terms, precision).gradient(fixture.free, gradient);
+        return gradient;
+    };
+    const std::vector<double> serial = gradient_with(1, Precision::Double);
+    CHECK(relative_distance(gradient_with(3, Precision::Double), serial) < 1e-13);
+    const double single = relative_distance(gradient_with(1, Precision::Single), serial);
+    CHECK(single < 1e-4);
+    CHECK(single > 1e-10);
+}
+
+TEST_CASE("Points drawn by residual gather where the residual is") {
+    const Setup setup(problem_from(R"toml(
+fields = ["u"]
+equations = ["u_xx = 1000*exp(-((x - 0.7)/0.05)^2)"]
+conditions = ["u = 0 on boundary"]
+[domain]
+x = [0, 1]
+)toml"));
+    Random random(3);
+    const Window whole{setup.domain.box()};
+    const Model model = deep_model(setup, whole, {4, 1}, random);
+    const Loss loss = physics_loss(setup, whole);
+    const auto share_near_source = [](const Terms& terms) {
+        const std::vector<double>& x = terms.squared[0].work.sites[0].coordinates[0];
+        return std::ranges::count_if(x, [](double at) { return std::abs(at - 0.7) < 0.1; }) /
+               static_cast<double>(x.size());
+    };
+    CHECK_THAT(share_near_source(loss.draw(400, random)), WithinAbs(0.2, 0.02));
+    CHECK(share_near_source(loss.draw_by_residual(model, 400, random)) > 0.4);
+}
+
+TEST_CASE("Widening a model leaves its fields as they were") {
+    const Fixture fixture(coupled);
+    Random random(4);
+    const Model wide = widened(fixture.model, 9, random);
+    const Points points = fixture.setup.domain.sample(Place{}, 20, random);
+    CHECK(wide.weight_count() > 2 * fixture.model.weight_count());
+    CHECK(relative_distance(field_values(fixture.setup.problem, wide, points)[1],
+                            field_values(fixture.setup.problem, fixture.model, points)[1]) < 1e-14);
+}
