@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace pinnate {
 namespace {
@@ -32,6 +33,13 @@ public:
     Expr extract_from(const Expr& formula) {
         return substitute(
             formula, [this](const Expr& part) { return varies(part) ? std::nullopt : std::optional(set_aside(part)); });
+    }
+
+    Expr extract_leaves_from(const Expr& formula) {
+        return substitute(formula, [this](const Expr& part) {
+            return contains(part, Op::Coordinate) && !part->operands.empty() ? std::nullopt
+                                                                             : std::optional(set_aside(part));
+        });
     }
 
     [[nodiscard]] Columns values(const PointFormulas& work, std::size_t padded_size) const {
@@ -94,17 +102,27 @@ Expr in_terms_of_networks(const Expr& formula, const Model& model, const std::ve
 }
 
 std::vector<Circuit::Use::InputJet> input_jets(const Network& network, const JetPlan& plan, int site) {
+    std::unordered_map<int, std::vector<int>> starting_with; // channels, by their first coordinate
+    for (int channel = 1; channel < std::ssize(plan.derivatives); ++channel) {
+        starting_with[plan.derivatives[channel].front()].push_back(channel);
+    }
     std::vector<Circuit::Use::InputJet> jets;
     for (int index = 0; index < std::ssize(network.inputs); ++index) {
         const Expr& formula = network.inputs[index];
         // With many coordinates, most channels concern none of this input's.
-        const std::vector<Expr> read = find_all({&formula, 1}, Op::Coordinate);
-        const auto is_read = [&](int by) {
-            return std::ranges::any_of(read, [by](const Expr& leaf) { return leaf->index == by; });
-        };
-        for (int channel = 0; channel < std::ssize(plan.derivatives); ++channel) {
-            if (std::ranges::all_of(plan.derivatives[channel], is_read)) {
-                jets.push_back({index, channel, at_site(differentiate(formula, plan.derivatives[channel]), site)});
+        std::vector<int> channels{0};
+        std::unordered_set<int> read;
+        for (const Expr& leaf : find_all({&formula, 1}, Op::Coordinate)) {
+            read.insert(leaf->index);
+            std::ranges::copy(starting_with[leaf->index], std::back_inserter(channels));
+        }
+        for (const int channel : channels) {
+            const Derivative& by = plan.derivatives[channel];
+            if (!std::ranges::all_of(by, [&](int axis) { return read.contains(axis); })) {
+                continue;
+            }
+            if (const Expr jet = differentiate(formula, by); channel == 0 || !is_constant(jet, 0)) {
+                jets.push_back({index, channel, site == 0 ? jet : at_site(jet, site)});
             }
         }
     }
@@ -114,7 +132,7 @@ std::vector<Circuit::Use::InputJet> input_jets(const Network& network, const Jet
 } // namespace
 
 PointFormulas PointFormulas::select(std::span<const std::size_t> indices) const {
-    PointFormulas chosen{.formulas = formulas, .parameters = parameters};
+    PointFormulas chosen{.formulas = formulas, .parameters = parameters, .steering = steering};
     for (const Points& points : sites) {
         chosen.sites.push_back(points.select(indices));
     }
@@ -150,13 +168,18 @@ Circuit::Circuit(const Model& model, const std::vector<std::size_t>& pieces, con
     for (const Expr& formula : work.formulas) {
         outputs.push_back(in_terms_of_networks(formula, model, pieces));
     }
+    for (const Expr& formula : work.steering) {
+        outputs.push_back(in_terms_of_networks(formula, model, pieces));
+    }
     connect(model, pieces, outputs);
+    const std::vector<Expr> steering(outputs.end() - static_cast<std::ptrdiff_t>(m_formulas), outputs.end());
+    outputs.resize(m_formulas);
     for (std::size_t formula = 0; partials && formula < m_formulas; ++formula) {
         for (const Tap& tap : m_taps) {
-            outputs.push_back(partial(outputs[formula], tap.leaf));
+            outputs.push_back(partial(steering[formula], tap.leaf));
         }
         for (const Expr& variable : m_variables) {
-            outputs.push_back(partial(outputs[formula], variable));
+            outputs.push_back(partial(steering[formula], variable));
         }
     }
 
@@ -164,11 +187,19 @@ Circuit::Circuit(const Model& model, const std::vector<std::size_t>& pieces, con
     for (Expr& output : outputs) {
         output = fixed.extract_from(output);
     }
+    std::vector<Expr> jets;
     for (Use& use : m_uses) {
+        // Thousands of jets would fill the memory, so they are worked out block by block from the coordinates.
+        constexpr std::size_t most_prepared = 256;
+        const bool prepared = use.input_jets.size() <= most_prepared;
         for (Use::InputJet& jet : use.input_jets) {
-            jet.value = fixed.set_aside(jet.value);
+            jet.value = prepared ? fixed.set_aside(jet.value) : fixed.extract_leaves_from(jet.value);
+            if (jet.value->op != Op::Constant) {
+                jets.push_back(jet.value);
+            }
         }
     }
+    m_input_tape = Tape(jets);
     m_tape = Tape(outputs);
     m_outputs = outputs.size();
     m_prepared = fixed.values(work, m_blocks * block_points);

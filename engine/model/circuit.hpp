@@ -12,6 +12,8 @@ struct PointFormulas {
     std::vector<Points> sites; // of equal sizes
     Columns data;              // input(k) reads column k
     std::vector<double> parameters;
+    // If set, one per formula, whose derivatives by the weights and variables are given in place of its own.
+    std::vector<Expr> steering;
 
     [[nodiscard]] std::size_t size() const { return sites.front().size(); }
     [[nodiscard]] PointFormulas select(std::span<const std::size_t> indices) const;
@@ -39,7 +41,7 @@ public:
         struct InputJet {
             int input;
             int channel;
-            Expr value; // a constant, or input(k) for a prepared column
+            Expr value; // of input(k), which is a prepared column
         };
 
         std::size_t piece;
@@ -72,7 +74,8 @@ private:
     std::vector<Expr> m_variables;
     std::vector<Use> m_uses;
     std::vector<Tap> m_taps;
-    Tape m_tape; // gives each formula, then for each formula its partials by the taps and the variables
+    Tape m_tape;       // gives each formula, then for each formula its partials by the taps and the variables
+    Tape m_input_tape; // gives each input jet that is not constant
     std::size_t m_outputs = 0;
     Columns m_prepared; // padded to whole blocks
 };
@@ -97,12 +100,15 @@ public:
 
 private:
     [[nodiscard]] const double* partial(std::size_t formula, std::size_t by) const;
+    void run(const Tape& tape, std::size_t block, std::span<TapeInput> inputs, std::span<double* const> outputs) const;
 
     const Circuit* m_circuit;
     std::vector<NetworkPass> m_networks;
     std::vector<TapeInput> m_inputs;
     std::vector<double> m_values;
     std::vector<double*> m_outputs;
+    std::vector<TapeInput> m_jet_sources;
+    std::vector<double*> m_input_jets;
 };
 
 } // namespace pinnate

@@ -5,12 +5,16 @@
 namespace pinnate {
 
 CircuitPass::CircuitPass(const Circuit& circuit, Precision precision)
-    : m_circuit(&circuit), m_inputs(circuit.m_tape.inputs().size()), m_values(circuit.m_outputs * block_points) {
+    : m_circuit(&circuit), m_inputs(circuit.m_tape.inputs().size()), m_values(circuit.m_outputs * block_points),
+      m_jet_sources(circuit.m_input_tape.inputs().size()) {
+    m_networks.reserve(circuit.m_uses.size());
     for (const Circuit::Use& use : circuit.m_uses) {
         NetworkPass& network = m_networks.emplace_back(use.shape, use.plan, precision);
         for (const auto& [input, channel, value] : use.input_jets) {
             if (value->op == Op::Constant) {
                 std::fill_n(network.input(input, channel), block_points, value->value);
+            } else {
+                m_input_jets.push_back(network.input(input, channel));
             }
         }
     }
@@ -39,22 +43,22 @@ void CircuitPass::load(const Model& model, std::span<const double> variables) {
 }
 
 void CircuitPass::forward(std::size_t block, bool for_backward) {
-    const auto prepared = [&](const Expr& leaf) { return &m_circuit->m_prepared[leaf->index][block * block_points]; };
-    for (std::size_t index = 0; index < m_networks.size(); ++index) {
-        for (const auto& [input, channel, value] : m_circuit->m_uses[index].input_jets) {
-            if (value->op == Op::Input) {
-                std::copy_n(prepared(value), block_points, m_networks[index].input(input, channel));
-            }
-        }
-        m_networks[index].forward(for_backward);
+    run(m_circuit->m_input_tape, block, m_jet_sources, m_input_jets);
+    for (NetworkPass& network : m_networks) {
+        network.forward(for_backward);
     }
-    const std::vector<Expr>& leaves = m_circuit->m_tape.inputs();
+    run(m_circuit->m_tape, block, m_inputs, m_outputs);
+}
+
+void CircuitPass::run(const Tape& tape, std::size_t block, std::span<TapeInput> inputs,
+                      std::span<double* const> outputs) const {
+    const std::vector<Expr>& leaves = tape.inputs();
     for (std::size_t index = 0; index < leaves.size(); ++index) {
         if (leaves[index]->op == Op::Input) {
-            m_inputs[index] = {prepared(leaves[index])};
+            inputs[index] = {&m_circuit->m_prepared[leaves[index]->index][block * block_points]};
         }
     }
-    m_circuit->m_tape.run(m_inputs, block_points, m_outputs);
+    tape.run(inputs, block_points, outputs);
 }
 
 const double* CircuitPass::variable_partial(std::size_t formula, std::size_t variable) const {
