@@ -26,6 +26,12 @@ struct LeibnizTerm {
     int count;
 };
 
+// One derivative of one of a network's inputs.
+struct InputRow {
+    int input;
+    int channel;
+};
+
 // Arrays of jets are laid out [neuron][channel][point]. Those given as void hold the pass's own precision.
 struct PassData {
     int inputs;
@@ -44,6 +50,10 @@ struct PassData {
     const double* output_seeds;
     void* scratch; // rows for the inputs, two per neuron, then two per neuron of the widest layer
     int widest;
+
+    // If there are any, the input jets are just these rows, by ascending input, and all others are zero.
+    const InputRow* sparse_rows;
+    std::size_t sparse_count;
 };
 
 struct NetworkKernels {

@@ -6,6 +6,13 @@
 #include <numeric>
 
 namespace pinnate {
+namespace {
+
+std::pair<int, int> order_of(const InputRow& row) {
+    return {row.input, row.channel};
+}
+
+} // namespace
 
 std::size_t NetworkShape::first_weight(int layer) const {
     std::size_t count = 0;
@@ -19,12 +26,23 @@ std::size_t NetworkShape::matrix_entries() const {
     return weight_count() - std::accumulate(widths.begin(), widths.end(), std::size_t{0});
 }
 
-NetworkPass::NetworkPass(NetworkShape shape, const JetPlan& plan, Precision precision)
+NetworkPass::NetworkPass(NetworkShape shape, const JetPlan& plan, Precision precision,
+                         std::vector<InputRow> sparse_rows)
     : m_shape(std::move(shape)), m_plan(&plan), m_kernels(&active_kernels()), m_precision(precision),
-      m_widest(std::ranges::max(m_shape.widths)), m_inputs(offset(m_shape.inputs, 0)),
+      m_widest(std::ranges::max(m_shape.widths)), m_sparse_rows(std::move(sparse_rows)),
+      m_inputs(m_sparse_rows.empty() ? offset(m_shape.inputs, 0) : m_sparse_rows.size() * block_points),
       m_outputs(offset(m_shape.widths.back(), 0)), m_seeds(m_outputs.size()) {
     const int neurons = std::accumulate(m_shape.widths.begin(), m_shape.widths.end(), 0);
-    m_scratch.resize(offset(m_shape.inputs + 2 * neurons + 2 * m_widest, 0) * sizeof(double));
+    m_scratch.resize((m_inputs.size() + offset(2 * neurons + 2 * m_widest, 0)) * sizeof(double));
+    std::ranges::sort(m_sparse_rows, {}, order_of);
+}
+
+double* NetworkPass::input(int index, int channel) {
+    if (m_sparse_rows.empty()) {
+        return &m_inputs[offset(index, channel)];
+    }
+    const auto row = std::ranges::lower_bound(m_sparse_rows, std::pair(index, channel), {}, order_of);
+    return &m_inputs[(row - m_sparse_rows.begin()) * block_points];
 }
 
 void NetworkPass::set_weights(std::span<const double> weights) {
@@ -71,7 +89,9 @@ PassData NetworkPass::data() {
                   .output_jets = m_outputs.data(),
                   .output_seeds = m_seeds.data(),
                   .scratch = m_scratch.data(),
-                  .widest = m_widest};
+                  .widest = m_widest,
+                  .sparse_rows = m_sparse_rows.data(),
+                  .sparse_count = m_sparse_rows.size()};
     std::ranges::copy(m_plan->order_end, pass.order_end);
     return pass;
 }

@@ -13,13 +13,15 @@ enum class Precision { Double, Single };
 // One thread's room for taking blocks of points through a network and back. The plan must outlive it.
 class NetworkPass {
 public:
-    NetworkPass(NetworkShape shape, const JetPlan& plan, Precision precision = Precision::Double);
+    // With `sparse_rows`, which must hold every input's value, all other derivatives of the inputs are zero.
+    NetworkPass(NetworkShape shape, const JetPlan& plan, Precision precision = Precision::Double,
+                std::vector<InputRow> sparse_rows = {});
 
     // The weights must stay in place while the pass uses them.
     void set_weights(std::span<const double> weights);
 
     // Each of these is block_points values.
-    [[nodiscard]] double* input(int index, int channel) { return &m_inputs[offset(index, channel)]; }
+    [[nodiscard]] double* input(int index, int channel);
     [[nodiscard]] const double* output(int index, int channel) const { return &m_outputs[offset(index, channel)]; }
     [[nodiscard]] double* seed(int index, int channel) { return &m_seeds[offset(index, channel)]; }
 
@@ -45,6 +47,7 @@ private:
     const Kernels* m_kernels;
     Precision m_precision;
     int m_widest;
+    std::vector<InputRow> m_sparse_rows;
     const void* m_weights = nullptr;
     std::vector<float> m_single_weights;
     AlignedDoubles m_inputs, m_outputs, m_seeds, m_rows;

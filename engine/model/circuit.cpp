@@ -237,6 +237,10 @@ double Circuit::multiply_accumulates() const {
     double count = 0;
     for (const Use& use : m_uses) {
         count += static_cast<double>(use.shape.matrix_entries() * use.plan.size());
+        if (use.is_sparse()) {
+            count -= static_cast<double>((use.shape.inputs * use.plan.size() - use.input_jets.size()) *
+                                         use.shape.widths.front());
+        }
     }
     return count * static_cast<double>(m_blocks * block_points);
 }

@@ -49,6 +49,11 @@ public:
         NetworkShape shape;
         JetPlan plan;
         std::vector<InputJet> input_jets; // those that are not zero
+
+        // Whether the first layer is quicker for passing over the others.
+        [[nodiscard]] bool is_sparse() const {
+            return shape.inputs > 8 && 4 * input_jets.size() < shape.inputs * plan.size();
+        }
     };
 
     [[nodiscard]] std::size_t blocks() const { return m_blocks; }

@@ -9,7 +9,11 @@ CircuitPass::CircuitPass(const Circuit& circuit, Precision precision)
       m_jet_sources(circuit.m_input_tape.inputs().size()) {
     m_networks.reserve(circuit.m_uses.size());
     for (const Circuit::Use& use : circuit.m_uses) {
-        NetworkPass& network = m_networks.emplace_back(use.shape, use.plan, precision);
+        std::vector<InputRow> sparse_rows;
+        for (std::size_t jet = 0; use.is_sparse() && jet < use.input_jets.size(); ++jet) {
+            sparse_rows.push_back({use.input_jets[jet].input, use.input_jets[jet].channel});
+        }
+        NetworkPass& network = m_networks.emplace_back(use.shape, use.plan, precision, std::move(sparse_rows));
         for (const auto& [input, channel, value] : use.input_jets) {
             if (value->op == Op::Constant) {
                 std::fill_n(network.input(input, channel), block_points, value->value);

@@ -10,19 +10,27 @@ template <class Real>
 struct Layer {
     size_t inputs;
     size_t outputs;
-    size_t row;          // the length of one neuron's jets
-    size_t first_weight; // in the network
-    Real* below;         // the jets that it reads
+    size_t row;                            // the length of one neuron's jets
+    size_t first_weight;                   // in the network
+    Real* below;                           // the jets that it reads
+    const InputRow* sparse_rows = nullptr; // as in PassData
+    size_t sparse_count = 0;
 
     [[nodiscard]] size_t first_bias() const { return first_weight + inputs * outputs; }
-    [[nodiscard]] Real* sums() const { return below + inputs * row; } // later, the slopes
+    [[nodiscard]] size_t below_size() const { return sparse_count > 0 ? sparse_count * block_points : inputs * row; }
+    [[nodiscard]] Real* sums() const { return below + below_size(); } // later, the slopes
     [[nodiscard]] Real* values() const { return sums() + outputs * row; }
 };
 
 template <class Real>
 Layer<Real> layer_at(const PassData& pass, int index) {
-    Layer<Real> layer{size_t(pass.inputs), size_t(pass.widths[0]), pass.order_end[highest_order] * block_points, 0,
-                      static_cast<Real*>(pass.scratch)};
+    Layer<Real> layer{size_t(pass.inputs),
+                      size_t(pass.widths[0]),
+                      pass.order_end[highest_order] * block_points,
+                      0,
+                      static_cast<Real*>(pass.scratch),
+                      pass.sparse_rows,
+                      pass.sparse_count};
     for (int next = 1; next <= index; ++next) {
         layer = {layer.outputs, size_t(pass.widths[next]), layer.row, layer.first_bias() + layer.outputs,
                  layer.values()};
@@ -53,16 +61,43 @@ void mix_rows(const Real* matrix, size_t output_stride, size_t input_stride, siz
 }
 
 template <class Real>
+void mix_sparse_rows(const Real* matrix, const Layer<Real>& layer) {
+    constexpr size_t group = 8; // of neurons, whose sums do not wait for one another
+    const size_t row = layer.row;
+    const size_t inputs = layer.inputs;
+    Real* const sums = layer.sums();
+    __builtin_memset(sums, 0, layer.outputs * row * sizeof(Real));
+    for (size_t first = 0; first < layer.outputs; first += group) {
+        const size_t end = first + group < layer.outputs ? first + group : layer.outputs;
+        for (size_t index = 0; index < layer.sparse_count; ++index) {
+            const auto [input, channel] = layer.sparse_rows[index];
+            const Real* from = layer.below + index * block_points;
+            for (size_t neuron = first; neuron < end; ++neuron) {
+                const Real weight = matrix[neuron * inputs + input];
+                Real* to = sums + neuron * row + channel * block_points;
+                for (size_t point = 0; point < block_points; point += lanes<Real>) {
+                    store(to + point, load(to + point) + weight * load(from + point));
+                }
+            }
+        }
+    }
+}
+
+template <class Real>
 void forward(const PassData& pass, bool keep_slopes) {
     const auto* weights = static_cast<const Real*>(pass.weights);
     for (int index = 0; index < pass.layers; ++index) {
         const Layer<Real> layer = layer_at<Real>(pass, index);
         if (index == 0) {
-            convert(pass.input_jets, layer.inputs * layer.row, layer.below);
+            convert(pass.input_jets, layer.below_size(), layer.below);
         }
         Real* sums = layer.sums();
-        mix_rows(weights + layer.first_weight, layer.inputs, 1, layer.outputs, layer.inputs, layer.row, layer.below,
-                 sums);
+        if (layer.sparse_count > 0) {
+            mix_sparse_rows(weights, layer);
+        } else {
+            mix_rows(weights + layer.first_weight, layer.inputs, 1, layer.outputs, layer.inputs, layer.row, layer.below,
+                     sums);
+        }
         for (size_t neuron = 0; neuron < layer.outputs; ++neuron) {
             const Real bias = weights[layer.first_bias() + neuron];
             for (size_t point = 0; point < block_points; point += lanes<Real>) {
@@ -100,9 +135,30 @@ void backward(const PassData& pass, int first_layer, const Visit& visit) {
     }
 }
 
+template <class Real, class Finish>
+void sparse_gradient(const Layer<Real>& layer, const Real* seeds, size_t offset, size_t step, Finish finish) {
+    for (size_t neuron = 0; neuron < layer.outputs; ++neuron, seeds += layer.row) {
+        Vector<Real> sum{};
+        for (size_t index = 0; index < layer.sparse_count; ++index) {
+            const auto [input, channel] = layer.sparse_rows[index];
+            for (size_t point = offset; point < block_points; point += step) {
+                sum += load(seeds + channel * block_points + point) * load(layer.below + index * block_points + point);
+            }
+            if (index + 1 == layer.sparse_count || layer.sparse_rows[index + 1].input != input) {
+                finish(neuron * layer.inputs + input, sum);
+                sum = Vector<Real>{};
+            }
+        }
+    }
+}
+
 // Calls finish(weight, its gradient by lane) for a layer's matrix, reading the jets at `offset` and every `step`.
 template <class Real, class Finish>
 void matrix_gradient(const Layer<Real>& layer, const Real* seeds, size_t offset, size_t step, Finish finish) {
+    if (layer.sparse_count > 0) {
+        sparse_gradient(layer, seeds, offset, step, finish);
+        return;
+    }
     const size_t inputs = layer.inputs;
     for_tiles<cross_left>(layer.outputs, [&](size_t output, auto left) {
         for_tiles<cross_right>(inputs, [&](size_t input, auto right) {

@@ -34,19 +34,26 @@ JetPlan random_plan(Random& random) {
     return JetPlan(wanted);
 }
 
-void require_agreement(const NetworkShape& shape, const JetPlan& plan, Precision precision, Random& random) {
+void require_agreement(const NetworkShape& shape, const JetPlan& plan, Precision precision, Random& random,
+                       bool sparse) {
     const int channels = static_cast<int>(plan.size());
     const int first_layer = static_cast<int>(random() % shape.layers());
     const std::size_t skipped = shape.first_weight(first_layer);
     const std::vector<double> weights = random_numbers(shape.weight_count(), random, 0.5);
-    NetworkPass pass(shape, plan, precision);
+    std::vector<InputRow> present;
+    for (int i = 0; i < shape.inputs * channels; ++i) {
+        if (!sparse || i % channels == 0 || random() % 3 == 0) {
+            present.push_back({i / channels, i % channels});
+        }
+    }
+    NetworkPass pass(shape, plan, precision, sparse ? present : std::vector<InputRow>());
     pass.set_weights(weights);
     std::vector<PlainPass> plain;
     for (std::size_t point = 0; point < block_points; ++point) {
-        const std::vector<double> inputs = random_numbers(shape.inputs * plan.size(), random);
+        std::vector<double> inputs(shape.inputs * plan.size());
         const std::vector<double> seeds = random_numbers(shape.widths.back() * plan.size(), random);
-        for (int i = 0; i < std::ssize(inputs); ++i) {
-            pass.input(i / channels, i % channels)[point] = inputs[i];
+        for (const auto [input, channel] : present) {
+            pass.input(input, channel)[point] = inputs[input * channels + channel] = uniform(random, -1, 1);
         }
         for (int i = 0; i < std::ssize(seeds); ++i) {
             pass.seed(i / channels, i % channels)[point] = seeds[i];
@@ -124,7 +131,8 @@ TEST_CASE("Every build of the kernels agrees with the plain network on random sh
         shape.widths.resize(1 + random() % (shape.activation == Activation::Exp ? 2 : 4));
         std::ranges::generate(shape.widths, [&] { return 1 + static_cast<int>(random() % 21); });
         CAPTURE(kernels->name, trial, shape.widths);
-        require_agreement(shape, random_plan(random), trial % 2 == 0 ? Precision::Double : Precision::Single, random);
+        require_agreement(shape, random_plan(random), trial % 2 == 0 ? Precision::Double : Precision::Single, random,
+                          trial % 5 > 2);
     }
 }
 
