@@ -1,6 +1,7 @@
 #include "train/scratch.hpp"
 
 #include "train/features.hpp"
+#include "train/many/many.hpp"
 #include "train/marching.hpp"
 #include "train/physics_loss.hpp"
 
@@ -9,6 +10,9 @@
 namespace pinnate {
 Fit train_from_scratch(Session& session) {
     const Setup& setup = session.setup();
+    if (has_many_coordinates(setup)) {
+        return solve_in_many_coordinates(session);
+    }
     if (!suits_features(setup)) {
         return solve_in_time(session, nullptr);
     }

@@ -1,0 +1,145 @@
+#include "train/many/many.hpp"
+
+#include "train/descent.hpp"
+#include "train/many/limits.hpp"
+#include "train/many/networks.hpp"
+#include "train/many/polynomials.hpp"
+#include "train/many/structure.hpp"
+#include "train/many/taylor_estimator.hpp"
+#include "train/many/wide_loss.hpp"
+#include "train/marching.hpp"
+#include "train/physics_loss.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/core.h>
+
+namespace pinnate {
+namespace {
+
+constexpr std::size_t most_exact_coordinates = 100; // in space
+
+// Least squares starts from nothing and frees no unknown number, so it could neither follow a guess nor find one.
+bool suits_polynomials(const Problem& problem) {
+    const TrainingOverrides& training = problem.training;
+    if (training.method) {
+        return training.method == "least-squares";
+    }
+    return !training.optimiser && !training.depth && !training.width && !training.activation &&
+           std::ranges::none_of(problem.parameters, &Parameter::unknown) &&
+           std::ranges::none_of(problem.fields, [](const Field& each) { return each.guess.has_value(); });
+}
+
+Model fitted_to_guess(Session& session, Model model) {
+    Loss loss = guess_loss(session.setup(), {session.setup().domain.box()});
+    if (loss.terms.empty()) {
+        return model;
+    }
+    return train({std::move(model), std::move(loss), 1000, {{"lbfgs", 300}}, {.loss = 1e-4}}, session).model;
+}
+
+// A point inside costs a pass per derivative. With sides all around, it also tells little that they do not.
+void thin_interior(const Problem& problem, Loss& loss) {
+    const auto on_sides = [](const Constraint& condition) { return condition.place.surface != Place::Surface::None; };
+    const double share = std::clamp(10 / static_cast<double>(problem.coordinates.size()), 0.125, 1.0);
+    for (TermRecipe& term : loss.terms) {
+        term.density *= is_interior(term) && std::ranges::any_of(problem.conditions, on_sides) ? share : 1;
+    }
+}
+
+Stage network_stage(Session& session, Model model, Start start) {
+    const Setup& setup = session.setup();
+    const std::size_t coordinates = setup.problem.coordinates.size();
+    session.restart_estimate();
+    Stage stage = descent_stage(session, {setup.domain.box()}, std::move(model), start, {});
+    stage.loss = with_quick_boundary(setup, std::move(stage.loss));
+    // Points lie far apart, so a network needs more of them than in a few coordinates.
+    stage.points = setup.problem.training.points.value_or(std::min(3 * stage.points / 2, 1'000'000 / coordinates));
+    thin_interior(setup.problem, stage.loss);
+    return stage;
+}
+
+Fit train_stage(Session& session, Stage stage) {
+    session.choose("optimiser", optimiser_kind(stage.phases.back().optimiser).title);
+    return train(std::move(stage), session);
+}
+
+// Where the equations allow it, and [training] names no optimiser that needs exact ones.
+void estimate_derivatives(Session& session, Stage& stage) {
+    constexpr int batch_points = 384;
+    const Problem& problem = session.setup().problem;
+    std::optional<TaylorSampler> sampler =
+        TaylorSampler::make(problem, stage.loss, problem.training.points.value_or(batch_points));
+    if (!sampler || problem.training.optimiser.value_or("adam") != "adam") {
+        return;
+    }
+    stage.sampler = std::move(*sampler);
+    stage.phases = {{"adam"}};
+    stage.points = batch_points;
+    session.choose("derivatives",
+                   fmt::format("estimated from 2 x {} coordinates per step", TaylorSampler::coordinates_per_estimate));
+}
+
+Fit train_on_every_coordinate(Session& session, Model model, Start start) {
+    Stage stage = network_stage(session, std::move(model), Start::Random);
+    if (start == Start::Near) {
+        stage.phases = {stage.phases.back()};
+    }
+    if (session.setup().problem.space().size() <= most_exact_coordinates) {
+        return descend(session, std::move(stage));
+    }
+    estimate_derivatives(session, stage);
+    stage.patience = std::numeric_limits<int>::max();
+    return train_stage(session, std::move(stage));
+}
+
+Fit fit_networks(Session& session) {
+    const Setup& setup = session.setup();
+    const std::vector<Expr> sums = long_sums(setup);
+    Model start = model_of_sums(setup, sums, session.random());
+    Fit fit;
+    if (!sums.empty()) {
+        fit = train_stage(session, network_stage(session, fitted_to_guess(session, start), Start::Near));
+    }
+    if (fit.is_final()) {
+        return fit;
+    }
+    const bool near = fit.loss < hopeless_loss;
+    start = with_every_coordinate(setup, near ? fit.model : start, near, session.random());
+    if (!near) {
+        start = fitted_to_guess(session, std::move(start));
+    }
+    return better_of(std::move(fit),
+                     train_on_every_coordinate(session, std::move(start), near ? Start::Near : Start::Random));
+}
+
+} // namespace
+
+bool has_many_coordinates(const Setup& setup) {
+    return setup.problem.coordinates.size() > 4;
+}
+
+Fit solve_in_many_coordinates(Session& session) {
+    const Setup& setup = session.setup();
+    require_room(setup.problem);
+    if (setup.problem.training.windows > 1) {
+        return solve_in_time(session, nullptr);
+    }
+    Fit fit;
+    if (suits_polynomials(setup.problem)) {
+        const bool alone = setup.problem.training.method.has_value();
+        session.choose("optimiser", optimiser_kind("least-squares").title);
+        const Loss loss = with_quick_boundary(setup, physics_loss(setup, {setup.domain.box()}));
+        fit = fit_polynomials(session, loss, {.until_spent = alone ? 1 : 0.5});
+        if (alone && fit.model.pieces.empty()) {
+            throw InputError("Least squares has no room for so many fields in so many coordinates. Remove method from "
+                             "[training].");
+        }
+        if (fit.is_final() || alone) {
+            return fit;
+        }
+    }
+    return better_of(std::move(fit), fit_networks(session));
+}
+
+} // namespace pinnate
