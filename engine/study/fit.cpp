@@ -205,7 +205,7 @@ Fit FitStudy::train() {
         state.session.ledger().judge_seconds += clock.seconds();
         return result;
     };
-    const InverseFit found = fit_observations(state.session, can_improve);
+    const InverseFit found = fit_observations(state.session, state.limits, can_improve);
     state.findings = findings_of(state.problem, found);
     state.make_cases(found.fit.model);
 

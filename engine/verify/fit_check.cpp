@@ -24,6 +24,16 @@ std::string describe_undetermined(std::span<const std::string> names) {
                        names.back());
 }
 
+// The first fault stands, and failing that the first doubt.
+void add(FitAssessment& assessment, const std::optional<Objection>& objection) {
+    const auto is_fault = [](const std::optional<Objection>& each) {
+        return each && each->verdict == Verdict::Inaccurate;
+    };
+    if (!assessment.objection || (is_fault(objection) && !is_fault(assessment.objection))) {
+        assessment.objection = objection;
+    }
+}
+
 // No number is surer than either view of it.
 Uncertainty widened(Uncertainty own, const Uncertainty& classical) {
     for (std::size_t index = 0; index < own.deviations.size(); ++index) {
@@ -62,9 +72,9 @@ FitAssessment FitCheck::assess(const Findings& findings) {
     } catch (const NoSolution& failure) {
         const std::optional<Objection> doubt =
             assessment.uncertainty ? object_to_doubt(findings, *assessment.uncertainty) : std::nullopt;
-        assessment.objection = {Verdict::Unchecked,
-                                fmt::format("The fit cannot be checked by a classical forward solve, because {}.{}",
-                                            failure.what(), doubt ? " " + doubt->reason : "")};
+        add(assessment, Objection{Verdict::Unchecked,
+                                  fmt::format("The fit cannot be checked by a classical forward solve, because {}.{}",
+                                              failure.what(), doubt ? " " + doubt->reason : "")});
     }
     m_latest = {findings, assessment};
     return assessment;
@@ -144,42 +154,41 @@ Uncertainty FitCheck::classical_uncertainty(const Findings& findings, const Colu
 
 void FitCheck::judge(const Findings& findings, FitAssessment& assessment) {
     const Columns misses = forward_misses(findings, findings.values);
-    std::vector<std::optional<Objection>> objections;
     for (const DataColumn& column : m_columns) {
-        objections.push_back(object_to_misses(m_problem, column, misses, m_tolerance));
+        add(assessment, object_to_misses(m_problem, column, misses, m_tolerance));
     }
-    if (findings.evidence) {
-        Uncertainty& uncertainty = *assessment.uncertainty;
-        uncertainty = widened(uncertainty, classical_uncertainty(findings, misses));
-        objections.push_back(object_to_doubt(findings, uncertainty));
-        assessment.short_of_minimum = objections.emplace_back(object_to_steps(findings, uncertainty)).has_value();
-    } else {
-        objections.emplace_back(
-            Objection{Verdict::Unchecked, "Whether the data determine the unknowns is not known, for lack of time or "
-                                          "of more observations than unknowns."});
+    if (!findings.evidence) {
+        add(assessment, Objection{Verdict::Unchecked, "Whether the data determine the unknowns is not known, for lack "
+                                                      "of time or of more observations than unknowns."});
+        return;
     }
-    for (const std::optional<Objection>& objection : objections) {
-        const auto is_fault = [](const std::optional<Objection>& each) {
-            return each && each->verdict == Verdict::Inaccurate;
-        };
-        if (!assessment.objection || (is_fault(objection) && !is_fault(assessment.objection))) {
-            assessment.objection = objection;
+    Uncertainty& uncertainty = *assessment.uncertainty;
+    const Uncertainty classical = classical_uncertainty(findings, misses);
+    uncertainty = widened(uncertainty, classical);
+    add(assessment, object_to_doubt(findings, uncertainty));
+    const std::optional<Objection> off_minimum = object_to_steps(findings, uncertainty);
+    assessment.short_of_minimum = off_minimum.has_value();
+    add(assessment, off_minimum);
+    // The classical solutions see all the data and keep the equations exactly, but hold the functions fixed.
+    for (std::size_t index = 0; index < m_numbers.size(); ++index) {
+        if (std::optional<double>& deviation = uncertainty.deviations[index]) {
+            deviation = std::hypot(findings.functions.empty() ? *classical.deviations[index] : *deviation,
+                                   classical.steps[index]);
         }
     }
 }
 
-std::optional<Objection> FitCheck::object_to_steps(const Findings& findings, Uncertainty& uncertainty) const {
+std::optional<Objection> FitCheck::object_to_steps(const Findings& findings, const Uncertainty& uncertainty) const {
     std::optional<Objection> objection;
     for (std::size_t index = 0; index < m_numbers.size() && uncertainty.undetermined.empty(); ++index) {
         const double step = uncertainty.steps[index];
-        double& deviation = *uncertainty.deviations[index];
+        const double deviation = *uncertainty.deviations[index];
         const double value = findings.values[m_numbers[index]];
         if (!(std::abs(step) <= std::max(deviation, m_tolerance * findings.evidence->numbers[index].size))) {
             objection = {Verdict::Inaccurate,
                          fmt::format("A classical solution fits the data better with {} nearer {:.6g} than {:.6g}.",
                                      m_problem.parameters[m_numbers[index]].name, value + step, value)};
         }
-        deviation = std::max(deviation, std::abs(step));
     }
     return objection;
 }

@@ -14,8 +14,8 @@ struct Findings {
 
 struct FitAssessment {
     std::optional<Objection> objection;
-    bool short_of_minimum = false; // whether that is the objection, which more training could answer
-    // Training's own, widened wherever the classical solutions show more doubt. Nothing without evidence.
+    bool short_of_minimum = false; // which more training could mend
+    // Each deviation includes its number's distance from the classical minimum. Nothing without evidence.
     std::optional<Uncertainty> uncertainty;
 };
 
@@ -37,8 +37,8 @@ private:
 
     [[nodiscard]] std::optional<Objection> object_to_doubt(const Findings& findings,
                                                            const Uncertainty& uncertainty) const;
-    // Also widens each deviation to its number's distance from the minimum.
-    [[nodiscard]] std::optional<Objection> object_to_steps(const Findings& findings, Uncertainty& uncertainty) const;
+    [[nodiscard]] std::optional<Objection> object_to_steps(const Findings& findings,
+                                                           const Uncertainty& uncertainty) const;
     // The series end to end, each in deviations of its column's noise.
     [[nodiscard]] std::vector<double> whitened(const Columns& series, std::span<const double> noise) const;
 

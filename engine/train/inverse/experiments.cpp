@@ -27,6 +27,11 @@ TermRecipe domain_term(const Setup& setup, const std::string& name, const std::v
             }};
 }
 
+bool holds_unknown(const Problem& problem, const TermRecipe& term) {
+    return std::ranges::any_of(find_all(term.residuals, Op::Parameter),
+                               [&](const Expr& leaf) { return problem.parameters[leaf->index].unknown; });
+}
+
 // Each experiment's integrals have values of their own, and so need leaves of their own.
 void renumber_integrals(Loss& loss, int offset) {
     const auto renumber = [offset](Expr& formula) {
@@ -95,11 +100,21 @@ Loss Experiments::physics(double weight) const {
 }
 
 Loss Experiments::presumptions() const {
+    const auto is_initial_state = [this](const TermRecipe& term) {
+        if (!m_problem.time || term.dimensions == 0) {
+            return false;
+        }
+        Random random(1);
+        const Points probes = term.sample(256, random, term.box).front();
+        const auto [earliest, latest] = std::ranges::minmax(probes.coordinates[*m_problem.time]);
+        return earliest == latest && std::ranges::all_of(find_all(term.residuals, Op::Field), [this](const Expr& leaf) {
+                   return is_observed(m_problem, leaf);
+               });
+    };
     Loss loss{physics(1).terms};
-    std::erase_if(loss.terms, [this](const TermRecipe& term) {
+    std::erase_if(loss.terms, [&](const TermRecipe& term) {
         return term.dimensions == term.box.size() || !find_all(term.residuals, Op::Integral).empty() ||
-               std::ranges::any_of(find_all(term.residuals, Op::Parameter),
-                                   [this](const Expr& leaf) { return m_problem.parameters[leaf->index].unknown; });
+               holds_unknown(m_problem, term) || is_initial_state(term);
     });
     for (const Setup& setup : m_setups) {
         std::vector<Expr> roughness;
@@ -117,20 +132,18 @@ Loss Experiments::presumptions() const {
 }
 
 Loss Experiments::clues() const {
-    std::vector<Expr> observed;
     Points points;
     for (const Observations& series : m_problem.observations) {
-        observed.push_back(series.expr);
         points.append(series.points);
     }
-    observed = find_all(observed, Op::Field);
-    const auto is_clue = [&](const Expr& residual) {
-        return std::ranges::any_of(find_all({&residual, 1}, Op::Field), [&](const Expr& leaf) {
-            return !leaf->derivative.empty() &&
-                   std::ranges::any_of(observed, [&](const Expr& seen) { return seen->index == leaf->index; });
+    const auto is_clue = [this](const Expr& residual) {
+        return std::ranges::any_of(find_all({&residual, 1}, Op::Field), [this](const Expr& leaf) {
+            return !leaf->derivative.empty() && is_observed(m_problem, leaf);
         });
     };
     Loss loss = physics(1);
+    // A condition with no unknown in it would add a constant, which hides how the rest changes.
+    std::erase_if(loss.terms, [this](const TermRecipe& term) { return !holds_unknown(m_problem, term); });
     for (TermRecipe& term : loss.terms) {
         if (term.dimensions == term.box.size() && std::ranges::any_of(term.residuals, is_clue)) {
             std::ranges::replace_if(term.residuals, std::not_fn(is_clue), Expr(0));
@@ -202,6 +215,31 @@ TermRecipe listed_term(const Setup& setup, const std::string& name, const Expr& 
         return table.select(std::vector<std::size_t>(drawn.weights.begin(), drawn.weights.end())).coordinates;
     };
     return term;
+}
+
+Loss drawn_once(const Setup& setup, Loss loss, std::size_t points, Random& random) {
+    const Terms drawn = loss.draw(points, random);
+    loss.cells.clear();
+    for (std::size_t index = 0; index < loss.terms.size(); ++index) {
+        TermRecipe& recipe = loss.terms[index];
+        const Term& term = drawn.squared[index];
+        for (int formula = 0; formula < std::ssize(recipe.residuals); ++formula) {
+            recipe.residuals[formula] = recipe.residuals[formula] * input(formula);
+            recipe.scales[formula] = no_scale(setup);
+        }
+        recipe.weight = static_cast<double>(term.work.size());
+        recipe.dimensions = 0;
+        recipe.sample = [sites = term.work.sites](std::size_t, Random&, const Box&) { return sites; };
+        recipe.data = [factors = term.factors](const Points&) { return factors; };
+    }
+    return loss;
+}
+
+bool is_observed(const Problem& problem, const Expr& leaf) {
+    return std::ranges::any_of(problem.observations, [&](const Observations& series) {
+        return std::ranges::any_of(find_all({&series.expr, 1}, Op::Field),
+                                   [&](const Expr& seen) { return seen->index == leaf->index; });
+    });
 }
 
 Loss operator+(Loss a, const Loss& b) {

@@ -14,13 +14,15 @@ public:
     // The problem must outlive this.
     Experiments(const Problem& problem, std::vector<double> values);
 
+    [[nodiscard]] const Setup& first() const { return m_setups.front(); }
     // Joins a model of each experiment.
     [[nodiscard]] Model model(const std::function<Model(const Setup&)>& model_for) const;
 
     // The mean over the experiments, times `weight`.
     [[nodiscard]] Loss physics(double weight) const;
     // What can be asked of the fields before anything is known of the unknowns: the conditions that hold none, and
-    // a little smoothness.
+    // a little smoothness. The initial state of an observed field in space is left out, since it may clash with the
+    // boundary and make the field ring.
     [[nodiscard]] Loss presumptions() const;
     // What says most about the unknowns while the fields have been fitted to the data alone: the conditions, and the
     // equations that differentiate an observed field, at the observations' points.
@@ -43,6 +45,12 @@ Columns misses_of(const Problem& problem, Model model);
 // A term at given points, of a residual that is already scaled.
 TermRecipe listed_term(const Setup& setup, const std::string& name, const Expr& residual, Points points, Columns data,
                        std::size_t most);
+
+// One draw of a loss in cells, as a loss with none, to which terms at given points can be added.
+Loss drawn_once(const Setup& setup, Loss loss, std::size_t points, Random& random);
+
+// Whether some column observes the field of this leaf.
+bool is_observed(const Problem& problem, const Expr& leaf);
 
 Loss operator+(Loss a, const Loss& b);
 

@@ -1,6 +1,7 @@
 #include "train/inverse/fitter.hpp"
 
 #include "train/architecture.hpp"
+#include "train/bumps.hpp"
 #include "train/inverse/harmonics.hpp"
 #include "train/inverse/numbers.hpp"
 
@@ -11,7 +12,7 @@ namespace pinnate::inverse {
 namespace {
 
 int trained_layers(const Attempt& attempt) {
-    return attempt.reach > 0 ? 1 : Freedom::all_layers;
+    return attempt.is_deep() ? Freedom::all_layers : 1;
 }
 
 std::size_t trained_weights(const Attempt& attempt) {
@@ -32,8 +33,8 @@ double loss_of(const Model& model, const Terms& terms) {
 
 } // namespace
 
-Fitter::Fitter(Session& session)
-    : m_session(session), m_expansion(session.setup()), m_problem(m_expansion.problem()),
+Fitter::Fitter(Session& session, SessionOptions limits)
+    : m_session(session), m_limits(std::move(limits)), m_expansion(session.setup()), m_problem(m_expansion.problem()),
       m_columns(data_columns(m_problem)) {
     for (const DataColumn& column : m_columns) {
         m_observations += static_cast<double>(column.count);
@@ -68,6 +69,30 @@ Attempt Fitter::remodelled(Attempt attempt, double reach) {
     return attempt;
 }
 
+void Fitter::place_bumps(Attempt& attempt, double loss) {
+    const Experiments all = experiments(attempt);
+    SessionOptions unwatched = m_limits;
+    unwatched.observer = {};
+    Session forward(all.first(), std::move(unwatched));
+    forward.ledger() = m_session.ledger();
+    const double share = (m_session.spent() + fit_share) / 2;
+    const Fit placed = fit_bumps(forward, {all.first().domain.box()}, {.loss = loss, .until_spent = share});
+    m_session.ledger().iterations = forward.ledger().iterations;
+    m_session.ledger().multiply_accumulates = forward.ledger().multiply_accumulates;
+    if (placed.cells.empty() || must_end()) {
+        return;
+    }
+    attempt.reach = 0;
+    attempt.cells = placed.cells;
+    attempt.physics = placed.loss;
+    attempt.model = all.model([&](const Setup& setup) {
+        return model_of(setup, {setup.domain.box()}, [&](const Subdomain& subdomain) {
+            const auto index = static_cast<std::size_t>(&subdomain - setup.subdomains.data());
+            return placed.model.pieces.at(index).networks.front();
+        });
+    });
+}
+
 void Fitter::start_fields(Attempt& attempt, Loss loss, double ridge) {
     Stage stage{.loss = std::move(loss), .phases = {{"least-squares", 1, ridge}}};
     if (attempt.reach == 0) {
@@ -87,7 +112,24 @@ std::vector<double> Fitter::magnitudes(const Attempt& attempt) {
         const Terms terms = experiments(moved).clues().draw(256, random);
         moved.model.parameters = scan_magnitudes(m_problem, moved.model, terms, m_expansion.numbers());
     }
-    return moved.model.parameters;
+    std::vector<double> values = moved.model.parameters;
+    // Fields that no column observes are still flat. They stay so unless their terms start as large as what is missing.
+    bool all_observed = true;
+    for (int index = 0; index < std::ssize(m_problem.fields); ++index) {
+        all_observed = all_observed && is_observed(m_problem, field({index}));
+    }
+    if (!all_observed) {
+        const Terms terms = experiments(moved).clues().draw(256, m_session.random());
+        const double missing = std::sqrt(loss_of(moved.model, terms));
+        const std::vector<double> natural = natural_sizes(moved.model, terms, m_expansion.numbers());
+        for (std::size_t index = 0; const int number : m_expansion.numbers()) {
+            const double raised =
+                std::copysign(std::fmax(std::abs(values[number]), missing * natural[index++]), values[number]);
+            const std::optional<Interval>& range = m_problem.parameters[number].range;
+            values[number] = range ? std::clamp(raised, range->low, range->high) : raised;
+        }
+    }
+    return values;
 }
 
 void Fitter::improve(Attempt& attempt, const Phase& phase, int patience, Moving moving) {
@@ -104,7 +146,7 @@ void Fitter::improve(Attempt& attempt, const Phase& phase, int patience, Moving 
             size = std::max(std::abs(attempt.model.parameters[numbers[index]]), (is_level ? 1 : 0.05) * natural[index]);
         }
     }
-    Loss physics = all.physics(attempt.weight);
+    Loss physics = physics_loss(all, attempt, attempt.weight);
     prevent_collapse(physics, m_problem, numbers, natural);
     Stage stage{.loss = std::move(physics) + data_loss(all, attempt), .phases = {phase}, .patience = patience};
     if (moving == Moving::Everything) {
@@ -170,7 +212,7 @@ std::size_t Fitter::points(const Attempt& attempt) const {
 
 // Bounds the memory of a Jacobian, and the time of a deep network's step.
 std::size_t Fitter::most_observations(const Attempt& attempt) const {
-    return attempt.reach > 0 ? 10'000'000 / (trained_weights(attempt) + m_expansion.waves().size()) : 8000;
+    return !attempt.is_deep() ? 10'000'000 / (trained_weights(attempt) + m_expansion.waves().size()) : 8000;
 }
 
 double Fitter::unit_noise(const Attempt& attempt) const {
@@ -180,6 +222,17 @@ double Fitter::unit_noise(const Attempt& attempt) const {
         signal += static_cast<double>(column.count) * std::pow(column.spread / attempt.noise[index], 2);
     }
     return 1 / std::sqrt(signal);
+}
+
+Loss Fitter::physics_loss(const Experiments& experiments, const Attempt& attempt, double weight) const {
+    Loss loss = experiments.physics(weight);
+    if (attempt.cells.empty()) {
+        return loss;
+    }
+    const Setup& setup = experiments.first();
+    loss.cells = attempt.cells;
+    const std::size_t per_cell = (std::size_t{6} << m_problem.coordinates.size()) * setup.subdomains.size();
+    return drawn_once(setup, std::move(loss), per_cell, m_session.random());
 }
 
 Loss Fitter::data_loss(const Experiments& experiments, const Attempt& attempt) const {
@@ -230,12 +283,13 @@ std::optional<Response> Fitter::response(const Attempt& attempt) {
     constexpr std::size_t most_weights = 4000;
     const Experiments all = experiments(attempt);
     const int layers = trained_weights(attempt) > most_weights ? 1 : trained_layers(attempt);
-    // As heavy as the model's accuracy allows.
-    const double weight = std::max(attempt.weight, std::clamp(1e-3 / attempt.physics, 1.0, 1e6));
+    // Too heavy a weight would take the model's own error for a constraint on what the equations leave free.
+    const bool leaves_freedom = m_problem.data_replace_conditions || !m_expansion.series().empty();
+    const double weight = std::max(attempt.weight, std::clamp(1e-3 / attempt.physics, leaves_freedom ? 1 : 1e3, 1e6));
     Random& random = m_session.random();
     return linearise(attempt.model, Freedom(attempt.model, layers, free_numbers(attempt)),
-                     data_loss(all, attempt).draw(1, random), all.physics(weight).draw(points(attempt), random),
-                     [this] {
+                     data_loss(all, attempt).draw(1, random),
+                     physics_loss(all, attempt, weight).draw(points(attempt), random), [this] {
                          const std::optional<Ending> ending = m_session.interruption();
                          return ending && ending != Ending::OutOfIterations;
                      });
@@ -252,8 +306,8 @@ void Fitter::run(Attempt& attempt, Stage stage) {
 }
 
 void Fitter::measure(Attempt& attempt) {
-    attempt.physics =
-        loss_of(attempt.model, experiments(attempt).physics(1).draw(points(attempt), m_session.random(), 2));
+    attempt.physics = loss_of(
+        attempt.model, physics_loss(experiments(attempt), attempt, 1).draw(points(attempt), m_session.random(), 2));
     const Columns misses = misses_of(m_problem, attempt.model);
     attempt.data = 0;
     attempt.misfit = 1;

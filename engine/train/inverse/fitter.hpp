@@ -12,8 +12,9 @@ inline constexpr double fit_share = 0.8;
 // A fit in progress. Its loss is the data's, in which a miss of a column's spread counts about 1, plus `weight` times
 // the equations' and conditions'.
 struct Attempt {
-    Model model;      // of the expanded problem
-    double reach = 0; // of its harmonics; 0 for deep networks
+    Model model;            // of the expanded problem
+    double reach = 0;       // of its harmonics, if it has them
+    std::vector<Box> cells; // of its bumps, if it has them
     double weight = 1;
     std::vector<double> noise; // by column
     std::vector<double> sizes; // by parameter, for numbers and levels
@@ -25,13 +26,15 @@ struct Attempt {
     double data = std::numeric_limits<double>::infinity();
     double misfit = std::numeric_limits<double>::infinity(); // relative; a geometric mean over the observations
 
+    [[nodiscard]] bool is_deep() const { return reach == 0 && cells.empty(); }
     [[nodiscard]] double loss() const { return data + weight * physics; }
 };
 
 // The steps from which fits are made, each a stage of the one trainer.
 class Fitter {
 public:
-    explicit Fitter(Session& session);
+    // `limits` are those that made the session.
+    Fitter(Session& session, SessionOptions limits);
 
     [[nodiscard]] Session& session() const { return m_session; }
     [[nodiscard]] const Expansion& expansion() const { return m_expansion; }
@@ -44,6 +47,8 @@ public:
     [[nodiscard]] Attempt through_data(const std::vector<double>& values, double reach);
     // The same fields in another model, scaled for the attempt's present values.
     [[nodiscard]] Attempt remodelled(Attempt attempt, double reach);
+    // Bumps in place of the attempt's model, placed by a forward solve at its values with this goal.
+    void place_bumps(Attempt& attempt, double loss);
     // The values, to within a factor of about two, that suit the attempt's fields best.
     [[nodiscard]] std::vector<double> magnitudes(const Attempt& attempt);
 
@@ -60,6 +65,7 @@ private:
     [[nodiscard]] std::size_t most_observations(const Attempt& attempt) const;
     // What the columns' noise counts as in the loss, for one observation.
     [[nodiscard]] double unit_noise(const Attempt& attempt) const;
+    [[nodiscard]] Loss physics_loss(const Experiments& experiments, const Attempt& attempt, double weight) const;
     [[nodiscard]] Loss data_loss(const Experiments& experiments, const Attempt& attempt) const;
     [[nodiscard]] Loss smoothing_loss(const Attempt& attempt) const;
     [[nodiscard]] std::vector<FreeNumber> free_numbers(const Attempt& attempt) const;
@@ -69,6 +75,7 @@ private:
     void measure(Attempt& attempt);
 
     Session& m_session;
+    SessionOptions m_limits;
     Expansion m_expansion;
     const Problem& m_problem; // expanded
     std::vector<DataColumn> m_columns;

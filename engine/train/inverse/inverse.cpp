@@ -18,40 +18,52 @@ constexpr double heaviest = 1e6;
 constexpr double rung = 30;
 // What is left of the equations' loss biases the unknowns, unless it is this small a share of the data's.
 constexpr double harmless_share = 0.02;
+constexpr double coarse_loss = 1e-2;
 constexpr std::size_t most_harmonic_weights = 2400;
 
 class Search {
 public:
-    Search(Session& session, const MinimumJudge& can_improve)
-        : m_session(session), m_fitter(session), m_problem(m_fitter.expansion().problem()), m_can_improve(can_improve) {
-    }
+    Search(Session& session, const SessionOptions& limits, const MinimumJudge& can_improve)
+        : m_session(session), m_fitter(session, limits), m_problem(m_fitter.expansion().problem()),
+          m_can_improve(can_improve),
+          m_exhausted(std::isfinite(limits.seconds) ? Ending::OutOfTime : Ending::OutOfIterations) {}
 
     InverseFit run() {
-        if (const double reach = first_reach(); reach > 0) {
-            const Attempt best = best_of_starts(reach);
-            if (m_fitter.must_end() || m_problem.training.method || is_good_enough(best)) {
-                return result(best, is_good_enough(best));
-            }
-            Attempt deep = m_fitter.remodelled(best, 0);
-            deep.weight = 1;
-            InverseFit descended = descend(deep);
-            return descended.fit.ending == Ending::Converged || deep.physics < best.physics ? descended
-                                                                                            : result(best, false);
+        const double reach = first_reach();
+        Attempt attempt = informed_start(reach);
+        if (reach == 0) {
+            attempt.weight = 10 * lightest;
+            return refine(attempt);
         }
-        Attempt deep = informed_start(0);
-        deep.weight = 10 * lightest;
-        return descend(deep);
+        if (needs_bumps(attempt)) {
+            attempt.weight = 1;
+            m_fitter.place_bumps(attempt, coarse_loss);
+            return refine(attempt);
+        }
+        const Attempt best = best_of_starts(attempt);
+        if (m_fitter.must_end() || m_problem.training.method || is_good_enough(best)) {
+            return result(best, is_good_enough(best));
+        }
+        attempt = m_fitter.remodelled(best, 0);
+        attempt.weight = 1;
+        InverseFit descended = refine(attempt);
+        return descended.fit.ending == Ending::Converged || attempt.physics < best.physics ? descended
+                                                                                           : result(best, false);
     }
 
 private:
+    [[nodiscard]] bool is_linear() const {
+        return std::ranges::all_of(m_problem.equations, is_linear_in_fields, &Constraint::residual) &&
+               std::ranges::all_of(m_problem.conditions, is_linear_in_fields, &Constraint::residual);
+    }
+
     // 0 where deep networks suit the problem better than harmonics.
     [[nodiscard]] double first_reach() const {
         const TrainingOverrides& training = m_problem.training;
         const std::size_t coordinates = m_problem.coordinates.size();
-        const bool linear = std::ranges::all_of(m_problem.equations, is_linear_in_fields, &Constraint::residual);
         const bool descent_asked_for = training.optimiser || training.depth || training.width || training.activation;
-        const bool wanted =
-            training.method ? training.method == "least-squares" : !descent_asked_for && (coordinates == 1 || linear);
+        const bool wanted = training.method ? training.method == "least-squares"
+                                            : !descent_asked_for && (coordinates == 1 || is_linear());
         if (!wanted || coordinates > 3) {
             return 0;
         }
@@ -76,6 +88,24 @@ private:
     [[nodiscard]] bool is_good_enough(const Attempt& attempt) const {
         return attempt.weight >= 1 &&
                (attempt.physics < std::pow(0.1 * m_session.tolerance(), 2) || attempt.physics < 0.1 * attempt.data);
+    }
+
+    // Whether a linear problem has a corner or a layer that harmonics cannot follow. Left with those, a fit would find
+    // the unknowns at which they matter least.
+    bool needs_bumps(Attempt attempt) {
+        if (m_problem.coordinates.size() == 1 || !m_fitter.expansion().series().empty() || !is_linear()) {
+            return false;
+        }
+        attempt.weight = heaviest;
+        for (int trial = 0; trial < 3 && attempt.reach > 0 && !m_fitter.must_end(); ++trial) {
+            attempt = m_fitter.remodelled(attempt, attempt.reach);
+            m_fitter.improve(attempt, {"least-squares", 1, 1e-5}, 1, Fitter::Moving::Fields);
+            if (attempt.physics < 1e-6) {
+                return false;
+            }
+            attempt.reach = larger_reach(attempt.reach);
+        }
+        return !m_fitter.must_end();
     }
 
     // Fields through the data, and unknowns of the sizes that those call for.
@@ -107,9 +137,8 @@ private:
     }
 
     // Starts afresh until the equations fit the data as well as a free curve does, or two starts end alike.
-    Attempt best_of_starts(double reach) {
+    Attempt best_of_starts(const Attempt& informed) {
         constexpr int most_starts = 8;
-        const Attempt informed = informed_start(reach);
         const auto score = [](const Attempt& attempt) {
             return std::fmin(attempt.misfit + std::sqrt(attempt.physics), std::numeric_limits<double>::max());
         };
@@ -200,11 +229,30 @@ private:
         return same_fit && (within_tolerance || dot(change, change) < 0.25);
     }
 
-    // Trains deep networks in ever longer rounds, with the equations as heavy as their accuracy allows.
-    InverseFit descend(Attempt& attempt) {
-        for (int length = 4; true; length += length / 2) {
+    // Bumps are placed afresh for the present values, and more finely once those have stopped leaping.
+    void refine_bumps(Attempt& attempt, bool is_first) {
+        if (!is_first) {
+            const double finer = std::min(coarse_loss, attempt.physics / 5);
+            m_fitter.place_bumps(attempt, m_leapt ? coarse_loss : finer);
+        }
+        const std::vector<double> before = attempt.model.parameters;
+        const double ridge = 1e-4 * std::sqrt(attempt.weight * std::fmin(attempt.physics, 1));
+        m_fitter.improve(attempt, {"least-squares", m_leapt ? 8 : 3, ridge}, 8);
+        m_leapt = std::ranges::any_of(m_fitter.expansion().numbers(), [&](int index) {
+            return std::abs(attempt.model.parameters[index] - before[index]) > attempt.sizes[index];
+        });
+    }
+
+    // Trains bumps or deep networks in ever longer rounds, with the equations as heavy as their accuracy allows.
+    InverseFit refine(Attempt& attempt) {
+        constexpr int first_length = 4;
+        for (int length = first_length; true; length += std::min(length / 2, 1000)) {
             const Attempt before = attempt;
-            m_fitter.improve(attempt, descent_phase(attempt, length), std::numeric_limits<int>::max());
+            if (attempt.is_deep()) {
+                m_fitter.improve(attempt, descent_phase(attempt, length), std::numeric_limits<int>::max());
+            } else {
+                refine_bumps(attempt, length == first_length);
+            }
             m_fitter.reweigh(attempt);
             if (m_fitter.must_end() || !std::isfinite(attempt.loss())) {
                 return result(attempt, false);
@@ -222,7 +270,9 @@ private:
     }
 
     InverseFit result(const Attempt& attempt, bool converged) {
-        const Ending unfinished = !std::isfinite(attempt.loss()) ? Ending::Diverged : Ending::Stalled;
+        const Ending unfinished = !std::isfinite(attempt.loss()) ? Ending::Diverged
+                                  : m_fitter.must_end()          ? m_exhausted
+                                                                 : Ending::Stalled;
         const Ending ending = m_session.interruption().value_or(converged ? Ending::Converged : unfinished);
         m_session.choose("weight of the equations", fmt::format("{:.3g} times the data's", attempt.weight));
         if (!m_fitter.expansion().waves().empty()) {
@@ -236,6 +286,8 @@ private:
     Fitter m_fitter;
     const Problem& m_problem; // expanded
     const MinimumJudge& m_can_improve;
+    Ending m_exhausted;  // once the fit's share of the budget is gone
+    bool m_leapt = true; // whether the latest round on bumps moved a number by more than its size
 };
 
 } // namespace
@@ -243,8 +295,8 @@ private:
 
 namespace pinnate {
 
-InverseFit fit_observations(Session& session, const MinimumJudge& can_improve) {
-    return inverse::Search(session, can_improve).run();
+InverseFit fit_observations(Session& session, const SessionOptions& limits, const MinimumJudge& can_improve) {
+    return inverse::Search(session, limits, can_improve).run();
 }
 
 } // namespace pinnate

@@ -16,6 +16,7 @@ struct InverseFit {
 using MinimumJudge = std::function<bool(const InverseFit&)>;
 
 // The least-squares fit to the session's observations, with its equations and conditions as constraints.
-InverseFit fit_observations(Session& session, const MinimumJudge& can_improve = {});
+// `limits` are those that made the session.
+InverseFit fit_observations(Session& session, const SessionOptions& limits, const MinimumJudge& can_improve = {});
 
 } // namespace pinnate

@@ -159,6 +159,32 @@ TEST_CASE("data that stand in for a condition give a fit that is unchecked") {
     check_verdict(run, Verdict::Unchecked, "missing condition");
 }
 
+TEST_CASE("an equation with an unknown in every term does not shrink away") {
+    const Run run = fit(decay("-a/m*y", "3", "a = { guess = 1 }\nm = { guess = 1 }", 0.02), false);
+    const Run product =
+        fit(with_data("fields = ['y']\nequations = ['m*y_t + a*y = 0']\nconditions = ['y = 1 at t = 0']\n"
+                      "[domain]\nt = [0, 2]\n[unknowns]\na = { guess = 3 }\nm = { guess = 1 }",
+                      "t,y\n" + readings(
+                                    20, 2, [](double t) { return std::exp(-0.7 * t); }, 0.005)),
+            false);
+    for (const Run& each : {run, product}) {
+        CHECK(each.fit.undetermined == std::vector<std::vector<std::string>>{{"a", "m"}});
+        CHECK(std::abs(each.unknowns[0].value / each.unknowns[1].value - 0.7) < 0.02);
+    }
+}
+
+TEST_CASE("rates are found through a field that is not observed") {
+    // With S + I = 1000, the infected follow a logistic curve.
+    const auto infected = [](double t) { return 1000 / (1 + 199 * std::exp(-0.2 * t)); };
+    const Run run = fit(with_data("fields = ['S', 'I']\nequations = ['S_t = -b*S*I', 'I_t = b*S*I - g*I']\n"
+                                  "conditions = ['S = 995 at t = 0', 'I = 5 at t = 0']\n[domain]\nt = [0, 60]\n"
+                                  "[unknowns]\nb = { guess = 1000 }\ng = { guess = 1e-8 }",
+                                  "t,I\n" + readings(40, 60, infected, 4)));
+    check_verdict(run, Verdict::Verified);
+    check_near(run.unknowns[0], 2e-4, 0.01);
+    CHECK(std::abs(run.unknowns[1].value) < 3.5 * run.unknowns[1].deviation.value());
+}
+
 TEST_CASE("a modulus in pascals is found from strains") {
     const Run run = fit(with_data("fields = ['u']\nequations = ['E*u_xx + 1e6 = 0']\n"
                                   "conditions = ['u = 0 at x = 0', 'u_x = 0 at x = 2']\n[domain]\nx = [0, 2]\n"
@@ -204,4 +230,42 @@ TEST_CASE("a diffusivity comes with each sensor's misfit, all of which a project
     CHECK((sensors[0].count == 90 && sensors[3].count == 30 && sensors[3].position == "x = 0.015"));
     CHECK((sensors[1].misfit < 0.15 && sensors[3].misfit > 0.25));
     CHECK(read_run_record(JsonView(json_text(write_run_record(run)))).fit == run.fit);
+}
+
+TEST_CASE("a quench, whose corners no smooth series can follow, does not drive the diffusivity to zero") {
+    std::string table = "x,t,T\n";
+    for (const double x : {0.25, 0.5, 0.75}) {
+        const auto truth = [x](double t) {
+            double sum = 0;
+            for (int k = 1; k < 60; k += 2) {
+                sum += 4 / (k * pi) * std::exp(-0.3 * k * k * pi * pi * t) * std::sin(k * pi * x);
+            }
+            return sum;
+        };
+        table += readings(20, 1, truth, 0, 1, fmt::format("{},", x));
+    }
+    const Problem problem = with_data("fields = ['T']\nequations = ['T_t = D*T_xx']\n"
+                                      "conditions = ['T = 1 at t = 0', 'T = 0 on boundary']\n"
+                                      "[domain]\nx = [0, 1]\nt = [0, 1]\n[unknowns]\nD = { guess = 50 }",
+                                      table);
+    const Run run = solve(problem, {.library = "none", .iterations = 30, .check = false});
+    CHECK(std::abs(run.unknowns[0].value / 0.3 - 1) < 0.03);
+}
+
+TEST_CASE("deep networks find what a series does") {
+    const UnknownResult series = fit(decay("-k*y", "3", "k = { guess = 50 }", 0.02)).unknowns[0];
+    const Run deep = fit(decay("-k*y", "3", "k = { guess = 50 }", 0.02, 1, "[training]\nwidth = 8"));
+    check_verdict(deep, Verdict::Verified);
+    CHECK(deep.model->pieces[0].networks[0].widths.size() > 2);
+    CHECK(std::abs(deep.unknowns[0].value - series.value) < series.deviation.value());
+}
+
+TEST_CASE("a fit that is cut short still gives a model, and is not verified") {
+    for (const int iterations : {0, 1, 5}) {
+        const Run run =
+            solve(decay("-k*y", "3", "k = { guess = 5000 }", 0.02), {.library = "none", .iterations = iterations});
+        CHECK(run.ending == Ending::OutOfIterations);
+        CHECK(run.assessment.verdict != Verdict::Verified);
+        CHECK(run.fit.sensors.size() == 1);
+    }
 }
