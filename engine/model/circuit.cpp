@@ -142,6 +142,7 @@ PointFormulas PointFormulas::select(std::span<const std::size_t> indices) const 
 
 std::vector<PieceGroup> group_by_piece(const Model& model, const PointFormulas& work) {
     std::vector<std::vector<std::size_t>> owners;
+    owners.reserve(work.sites.size());
     for (const Points& points : work.sites) {
         owners.push_back(model.pieces_at(points, work.parameters));
     }
