@@ -91,13 +91,13 @@ void FitStudy::State::make_cases(const Model& fitted) {
 Model FitStudy::State::joined() const {
     Model whole;
     whole.parameters = findings.values;
-    for (auto each = cases.rbegin(); each != cases.rend(); ++each) {
-        for (Piece piece : each->model.pieces) {
-            const bool takes_the_rest = piece == each->model.pieces.back();
-            piece.region = takes_the_rest ? each->test : call(Op::And, {each->test, piece.region});
+    for (const Case& each : cases) {
+        std::vector<Piece> pieces = each.model.pieces;
+        for (Piece& piece : pieces) {
+            piece.region = &piece == &pieces.back() ? each.test : call(Op::And, {each.test, piece.region});
             std::ranges::copy(findings.functions, std::back_inserter(piece.fields));
-            whole.pieces.push_back(std::move(piece));
         }
+        whole.pieces.insert(whole.pieces.begin(), pieces.begin(), pieces.end());
     }
     return whole;
 }
@@ -147,8 +147,9 @@ Ending FitStudy::State::solve_forward(Case& each, double loss) {
     // Where the data chose among several solutions, a forward solve may find another.
     const double before = misfit();
     each.model = std::move(fit.model);
-    const bool improved = fit.ending == Ending::Converged || fit.loss < loss;
-    if (!fitted.pieces.empty() && !(improved && misfit() < 1.5 * before + 2 * limits.tolerance)) {
+    const bool improved =
+        (fit.ending == Ending::Converged || fit.loss < loss) && misfit() < 1.5 * before + 2 * limits.tolerance;
+    if (!fitted.pieces.empty() && !improved) {
         each.model = fitted;
     }
     return fit.ending;

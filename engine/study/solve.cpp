@@ -22,7 +22,7 @@ std::optional<LibraryEntry> choose_library(const Problem& problem, const std::st
         return {};
     }
     if (name != "auto") {
-        const LibraryEntry entry = find_library(name);
+        LibraryEntry entry = find_library(name);
         if (const std::optional<std::string> reason = why_not_member(problem, entry)) {
             throw InputError(fmt::format("The library '{}' does not hold this problem. {}", entry.name, *reason));
         }

@@ -138,9 +138,9 @@ Uncertainty FitCheck::classical_uncertainty(const Findings& findings, const Colu
         current = std::abs(moved) < 3 * numbers[index].nudge;
     }
     if (!current) {
-        std::vector<Columns> slopes;
+        std::vector<Columns> slopes(numbers.size());
         for (std::size_t index = 0; index < numbers.size(); ++index) {
-            slopes.push_back(slope_by(findings, m_numbers[index], numbers[index].nudge));
+            slopes[index] = slope_by(findings, m_numbers[index], numbers[index].nudge);
         }
         m_slopes = std::move(slopes);
         m_values_at_slopes = findings.values;
@@ -197,6 +197,7 @@ std::optional<Objection> FitCheck::object_to_doubt(const Findings& findings, con
     std::vector<std::string> sentences;
     for (const std::vector<std::size_t>& group : uncertainty.undetermined) {
         std::vector<std::string> names;
+        names.reserve(group.size());
         for (const std::size_t member : group) {
             names.push_back(m_problem.parameters[m_numbers[member]].name);
         }
@@ -219,7 +220,7 @@ std::optional<Objection> FitCheck::object_to_doubt(const Findings& findings, con
 
 std::vector<double> FitCheck::whitened(const Columns& series, std::span<const double> noise) const {
     std::vector<double> all;
-    for (std::size_t column = 0; column < m_columns.size(); ++column) {
+    for (std::size_t column = 0; column < noise.size(); ++column) {
         for (const std::size_t index : m_columns[column].series) {
             std::ranges::transform(series[index], std::back_inserter(all),
                                    [level = noise[column]](double value) { return value / level; });

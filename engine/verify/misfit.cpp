@@ -156,6 +156,7 @@ std::vector<SensorMisfit> sensor_misfits(const Problem& problem, const Columns& 
             std::ranges::copy(misses[index], std::back_inserter(all));
             for (std::size_t row = 0; row < misses[index].size() && by_position.size() <= most_positions; ++row) {
                 std::vector<double> position;
+                position.reserve(space.size());
                 for (const int axis : space) {
                     position.push_back(problem.observations[index].points.coordinates[axis][row]);
                 }

@@ -1,6 +1,7 @@
 #include "panels/verdict_panel.hpp"
 
 #include "document/document.hpp"
+#include "study/fit_summary.hpp"
 #include "text.hpp"
 #include "theme.hpp"
 
@@ -38,10 +39,13 @@ QString table(const QString& heading, const Rows& rows) {
 }
 
 QString findings_html(const Run& run) {
-    Rows unknowns;
-    for (const auto& [name, value, deviation] : run.unknowns) {
-        unknowns.emplace_back(name, deviation ? format_number(value, 6) + " ± " + format_number(*deviation, 2)
-                                              : VerdictPanel::tr("not determined (%1)").arg(format_number(value, 3)));
+    QString fit;
+    for (const SummaryTable& summary : summarise_fit(run)) {
+        Rows rows;
+        for (const auto& [label, text] : summary.rows) {
+            rows.emplace_back(label, to_text(text));
+        }
+        fit += table(to_text(summary.heading), rows);
     }
     Rows quantities;
     for (const auto& [name, value, error] : run.assessment.quantities) {
@@ -55,8 +59,7 @@ QString findings_html(const Run& run) {
     for (const auto& [name, value] : run.choices) {
         choices.emplace_back(name, to_text(value));
     }
-    return table(VerdictPanel::tr("Unknowns"), unknowns) + table(VerdictPanel::tr("Quantities"), quantities) +
-           table(VerdictPanel::tr("Choices"), choices);
+    return fit + table(VerdictPanel::tr("Quantities"), quantities) + table(VerdictPanel::tr("Choices"), choices);
 }
 
 QString effort(double seconds, int iterations) {

@@ -170,7 +170,8 @@ private:
         while (!is_resolved(attempt) && !m_fitter.must_end() && larger_reach(attempt.reach) > 0) {
             Attempt larger = m_fitter.remodelled(attempt, larger_reach(attempt.reach));
             settle(larger, false);
-            if (!(larger.physics < attempt.physics / 2 && larger.loss() < 1.1 * attempt.loss())) {
+            const bool helped = larger.physics < attempt.physics / 2 && larger.loss() < 1.1 * attempt.loss();
+            if (!helped) {
                 return;
             }
             attempt = std::move(larger);

@@ -327,17 +327,17 @@ unknowns = { k = { guess = 0.5 } }
 data = { file = "decay.csv" })toml");
     user.will_name_file(user.folder.filePath("decay.toml"));
     user.press(QKeySequence::Open);
-    user.fill("iterations", "100");
     user.click_and_wait("run");
+    QCOMPARE(user.label("verdict"), "Verified");
 
     QCOMPARE(curve_named(user.find<CurvePlot>("solution_curves"), "u observed").points.size(), 20);
     const UnknownResult found = user.selected_run().unknowns.at(0);
     const std::vector<QPointF> path = user.find<CurvePlot>("unknowns").curves().curves.at(0).points;
     QVERIFY(path.size() > 1);
-    QCOMPARE(path.back().y(), found.value);
-    const QString shown =
-        found.deviation ? format_number(found.value, 6) + " ± " + format_number(*found.deviation, 2) : "not determined";
-    QVERIFY(user.find<QTextBrowser>("details").toPlainText().contains(shown));
+    QVERIFY(std::abs(path.back().y() / found.value - 1) < 1e-3);
+    QVERIFY(found.deviation && std::abs(found.value - 1.5) < 3 * *found.deviation);
+    const QString details = user.find<QTextBrowser>("details").toPlainText();
+    QVERIFY(details.contains(QString::number(found.value, 'g', 6) + " ± ") && details.contains("over 20"));
 
     // The project holds its observations, even when it is saved with a mistake in its text.
     user.replace_in_problem("-k*u", "-k*v");
