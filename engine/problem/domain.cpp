@@ -134,7 +134,8 @@ std::array<Points, 2> move_apart(const Geometry& geometry, const Points& points)
 bool in_box(const Box& box, std::span<const double> point, std::span<const double> margins) {
     for (std::size_t c = 0; c < box.size(); ++c) {
         const double margin = margins.empty() ? 0 : margins[c];
-        if (!(point[c] >= box[c].low - margin && point[c] <= box[c].high + margin)) {
+        const bool within = point[c] >= box[c].low - margin && point[c] <= box[c].high + margin;
+        if (!within) {
             return false;
         }
     }

@@ -62,6 +62,7 @@ private:
 
     [[nodiscard]] Expr along_normal(const std::function<Expr(int)>& component) const {
         std::vector<Expr> terms;
+        terms.reserve(m_seam.across.size());
         for (const int c : m_seam.across) {
             terms.push_back(normal_part(c) * component(c));
         }

@@ -92,7 +92,8 @@ double hair_of(Interval range) {
 }
 
 void tidy_cuts(std::vector<double>& cuts, Interval range, double hair) {
-    std::erase_if(cuts, [&](double cut) { return !(cut > range.low + hair && cut < range.high - hair); });
+    std::erase_if(cuts,
+                  [&](double cut) { return std::isnan(cut) || cut <= range.low + hair || cut >= range.high - hair; });
     std::ranges::sort(cuts);
     cuts.erase(std::unique(cuts.begin(), cuts.end(), [&](double a, double b) { return b - a <= hair; }), cuts.end());
 }

@@ -66,18 +66,28 @@ std::vector<UnknownResult> unknowns_found(const Problem& problem, const Model& m
     return unknowns;
 }
 
-void note_model(Session& session, const Model& model) {
-    const Network& network = model.pieces.front().networks.front();
+std::string describe(const Network& network) {
+    if (network.widths.size() == 1) {
+        return fmt::format("{} basis functions", network.inputs.size() + 1);
+    }
     const char* activation = std::array{"tanh", "sine", "Gaussian"}.at(static_cast<std::size_t>(network.activation));
-    const std::string pieces =
-        model.pieces.size() > 1 ? fmt::format(", in each of {} pieces", model.pieces.size()) : "";
-    session.choose("network",
-                   fmt::format("{} x {}, {}{}", network.widths.size() - 1, network.widths.front(), activation, pieces));
+    return fmt::format("{} x {}, {}", network.widths.size() - 1, network.widths.front(), activation);
+}
+
+void note_model(Session& session, const Model& model) {
+    std::string networks;
+    for (const Network& network : model.pieces.front().networks) {
+        networks += (networks.empty() ? "" : " plus ") + describe(network);
+    }
+    session.choose("network", model.pieces.size() == 1
+                                  ? networks
+                                  : fmt::format("{}, in the first of {} pieces", networks, model.pieces.size()));
     session.choose("points", std::to_string(session.ledger().points));
     const Setup& setup = session.setup();
     for (std::size_t index = 0; index < setup.scales.size(); ++index) {
+        const auto [centre, spread] = setup.scales[index];
         session.choose("scale of " + setup.problem.fields[index].name,
-                       fmt::format("{:.3g} about {:.3g}", setup.scales[index].spread, setup.scales[index].centre));
+                       fmt::format("{:.3g} about {:.3g}", spread, std::abs(centre) < 1e-3 * spread ? 0 : centre));
     }
     session.choose("kernels", active_kernels().name);
 }

@@ -205,4 +205,14 @@ Fit correct_with_bumps(Session& session, const Window& window, const Goal& goal,
     return BumpSearch(session, window, goal, &base).run(std::min(most_unknowns, most_feature_unknowns));
 }
 
+Fit judged_on_cells(Session& session, const Window& window, Fit fit, const std::vector<Box>& cells) {
+    if (!cells.empty() && fit.ending != Ending::Converged) {
+        Loss loss = physics_loss(session.setup(), window);
+        loss.cells = fit.cells = cells;
+        const std::vector<double> losses = loss.by_cell(fit.model, 16, session.random());
+        fit.loss = std::accumulate(losses.begin(), losses.end(), 0.0);
+    }
+    return fit;
+}
+
 } // namespace pinnate

@@ -12,4 +12,8 @@ Fit fit_bumps(Session& session, const Window& window, const Goal& goal);
 Fit correct_with_bumps(Session& session, const Window& window, const Goal& goal, const Model& base,
                        std::size_t most_unknowns);
 
+// `fit` with its loss taken on `cells`, if there are any. Even points miss the corners that those resolve, and so would
+// flatter it beside a fit of bumps.
+Fit judged_on_cells(Session& session, const Window& window, Fit fit, const std::vector<Box>& cells);
+
 } // namespace pinnate

@@ -4,8 +4,29 @@
 #include "train/waves.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace pinnate {
+namespace {
+
+constexpr std::size_t cheap_unknowns = 1000;
+
+// Tells many oscillations, which a short window resolves, from a singularity, which looks the same at every scale.
+bool shorter_window_helps(Session& session, Window window, const Goal& goal, double loss) {
+    const Setup& setup = session.setup();
+    Interval& time = window.box[*setup.problem.time];
+    if (loss < hopeless_loss / 1000 || time.length() < setup.domain.box()[*setup.problem.time].length() / 50) {
+        return false;
+    }
+    const double length = time.length() / 16;
+    time = runs_backwards(setup.problem) ? Interval{time.high - length, time.high} : Interval{time.low, time.low + length};
+    const Goal far_better{.loss = loss / 1000, .until_spent = goal.until_spent, .in_context = goal.in_context};
+    WaveSearch probe(session, window, far_better);
+    probe.grow(cheap_unknowns);
+    return probe.best().ending == Ending::Converged;
+}
+
+} // namespace
 
 bool suits_features(const Setup& setup) {
     const TrainingOverrides& training = setup.problem.training;
@@ -25,22 +46,34 @@ Fit fit_features(Session& session, const Window& window, const Goal& goal) {
     if (setup.has_time_alone() && goal.loss) {
         return waves.best();
     }
-    waves.grow(WaveSearch::Patience::WhileQuick);
+    // Waves go first while they are cheap, and further if they are well on their way.
+    const std::size_t most = window.box.size() == 1 ? 1500 : 4200;
+    waves.grow(window.box.size() == 1 ? 200 : cheap_unknowns);
+    if (waves.best().loss < hopeless_loss) {
+        waves.grow(most);
+    }
     if (waves.finished() || setup.problem.training.width) {
         return waves.best();
+    }
+    if (setup.is_causal() && !setup.problem.training.windows && shorter_window_helps(session, window, goal, waves.best().loss)) {
+        Fit fit = waves.best();
+        fit.too_long = true;
+        return fit;
     }
     Fit bumps;
     if (window.box.size() <= 3 && setup.is_linear()) {
         session.restart_estimate();
-        bumps = fit_bumps(session, window, goal);
-        if (bumps.is_final() || session.spent() >= goal.until_spent ||
-            bumps.loss < std::min(hopeless_loss, waves.best().loss)) {
-            return better_of(waves.best(), bumps);
+        Goal share = goal;
+        share.until_spent = std::lerp(session.spent(), goal.until_spent, 0.7);
+        bumps = fit_bumps(session, window, share);
+        const Fit smooth = judged_on_cells(session, window, waves.best(), bumps.cells);
+        if (bumps.is_final() || bumps.loss < std::min(hopeless_loss, smooth.loss)) {
+            return better_of(smooth, bumps);
         }
         session.restart_estimate();
     }
-    waves.grow(WaveSearch::Patience::UntilResolved);
-    return better_of(bumps, waves.best());
+    waves.grow(most);
+    return better_of(bumps, judged_on_cells(session, window, waves.best(), bumps.cells));
 }
 
 } // namespace pinnate

@@ -108,7 +108,7 @@ private:
             Span span = solve(start, end, target, budget, nullptr);
             const bool at_rounding = span.fit.loss < 1e-16 && span.fit.loss > longer_loss / 2;
             longer_loss = span.fit.loss;
-            if (span.fit.loss <= good_enough || end - start <= shortest || at_rounding || out_of_budget()) {
+            if ((span.fit.loss <= good_enough && !span.fit.too_long) || end - start <= shortest || at_rounding || out_of_budget()) {
                 length *= m_cheap && shortest < 1 ? (at_rounding ? 3 : (halved ? 1 : 1.5)) : 1;
                 return span;
             }
@@ -207,10 +207,12 @@ Fit solve_in_time(Session& session, DirectFit direct, double until_spent) {
     const double hopeless = may_march ? hopeless_loss : std::numeric_limits<double>::infinity();
     const Goal goal{.until_spent = until_spent};
     Fit fit = direct != nullptr ? direct(session, whole, goal) : descend_on_whole(session, hopeless);
-    if (fit.is_final() || fit.loss <= hopeless || !may_march || session.spent() >= until_spent) {
+    if (fit.is_final() || (fit.loss <= hopeless && !fit.too_long) || !may_march || session.spent() >= until_spent) {
         return fit;
     }
-    return better_of(std::move(fit), March(session, 4, direct, until_spent).run());
+    // A collapsed solution can have a low loss, so any that reaches the end in windows is preferred to it.
+    Fit marched = March(session, fit.too_long ? 8 : 4, direct, until_spent).run();
+    return fit.too_long && std::isfinite(marched.loss) ? marched : better_of(std::move(fit), std::move(marched));
 }
 
 } // namespace pinnate

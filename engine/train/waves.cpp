@@ -91,24 +91,27 @@ WaveSearch::WaveSearch(Session& session, const Window& window, const Goal& goal)
     attempt(first_spectrum(m_setup));
 }
 
-void WaveSearch::grow(Patience patience) {
-    constexpr std::size_t cheap = 800; // unknowns
-    const std::size_t most = m_window.box.size() == 1 ? 1500 : 4200;
-    double earlier_loss = std::numeric_limits<double>::infinity();
+void WaveSearch::grow(std::size_t most_unknowns) {
+    constexpr std::size_t cheap = 1000; // unknowns
     while (!finished()) {
-        if (unknowns(m_spectrum) <= cheap && patience == Patience::WhileQuick) {
+        if (unknowns(m_spectrum) <= cheap && m_tuned_at != m_spectrum.waves) {
+            m_tuned_at = m_spectrum.waves;
             tune_bandwidths();
         }
         const Spectrum larger = grown(m_spectrum);
-        const bool promising = m_best.loss < earlier_loss / 6 || unknowns(larger) < cheap / 2 ||
-                               (patience == Patience::UntilResolved && m_best.loss > 1e-2);
-        if (finished() || m_setup.problem.training.width || !promising || unknowns(larger) > most) {
+        // Slow gains at a low loss mean a singularity, which more waves would only chase.
+        const bool promising = m_best.loss < m_earlier_loss / 6 || unknowns(larger) < cheap / 2 || unresolved();
+        if (finished() || m_setup.problem.training.width || !promising || unknowns(larger) > most_unknowns) {
             return;
         }
-        earlier_loss = m_best.loss;
+        m_earlier_loss = m_best.loss;
         attempt(larger);
         m_spectrum = larger;
     }
+}
+
+bool WaveSearch::unresolved() const {
+    return m_best.loss > hopeless_loss;
 }
 
 bool WaveSearch::finished() const {
@@ -129,6 +132,14 @@ void WaveSearch::tune_bandwidths() {
         constexpr double wider = 1.4;
         const double factor = stretch(axis, wider) ? wider : 1 / wider;
         while (stretch(axis, factor)) {
+        }
+        // An oscillation beyond the bandwidth gives no sign of itself until that reaches it.
+        if (unresolved() && unknowns(m_spectrum) < 500 && !finished()) {
+            Spectrum leap = m_spectrum;
+            for (std::size_t other = 0; other < m_window.box.size(); ++other) {
+                leap.bandwidths[other] *= other == axis ? 3 : 0.6;
+            }
+            attempt(leap);
         }
     }
 }

@@ -10,9 +10,8 @@ public:
     // Makes a first, small fit. The arguments must outlive the search.
     WaveSearch(Session& session, const Window& window, const Goal& goal);
 
-    // Slow gains mean a singularity, which more waves would only chase, or an oscillation that is not yet resolved.
-    enum class Patience { WhileQuick, UntilResolved };
-    void grow(Patience patience);
+    // Adds waves while that promises to help. It can be called again with a higher limit.
+    void grow(std::size_t most_unknowns);
 
     [[nodiscard]] bool finished() const;
     [[nodiscard]] const Fit& best() const { return m_best; }
@@ -24,6 +23,7 @@ public:
 
 private:
     [[nodiscard]] std::size_t unknowns(const Spectrum& spectrum) const;
+    [[nodiscard]] bool unresolved() const;
     void tune_bandwidths();
     bool attempt(const Spectrum& spectrum);
 
@@ -33,7 +33,9 @@ private:
     const Goal& m_goal;
     Loss m_loss;
     Spectrum m_spectrum;
+    int m_tuned_at = 0; // waves
     Fit m_best;
+    double m_earlier_loss = std::numeric_limits<double>::infinity(); // with fewer waves
 };
 
 } // namespace pinnate

@@ -5,6 +5,7 @@
 #include "classical/reference.hpp"
 #include "classical/yardstick.hpp"
 #include "verify/exact.hpp"
+#include "verify/random_walks.hpp"
 
 #include <fmt/core.h>
 
@@ -51,11 +52,13 @@ struct Check::State {
     std::string remark; // on an [exact] that could not be trusted
     std::optional<Yardstick> full;
     std::optional<Yardstick> rough;
+    std::optional<RandomWalks> walks; // where there is no reference
 
     void find_reference(double seconds);
     void use(Reference chosen);
     [[nodiscard]] bool is_another_solution(const Solution& candidate, double error) const;
     void judge(const Solution& candidate, Assessment& assessment) const;
+    void judge_by_walks(const Solution& candidate, Assessment& assessment) const;
 };
 
 void Check::State::use(Reference chosen) {
@@ -129,10 +132,31 @@ void Check::State::judge(const Solution& candidate, Assessment& assessment) cons
     }
 }
 
+void Check::State::judge_by_walks(const Solution& candidate, Assessment& assessment) const {
+    const std::optional<RandomWalks::Estimate> found = walks->estimate(candidate);
+    if (!found) {
+        assessment.reason += " A second solve by random walks is too noisy to measure the error.";
+        return;
+    }
+    const std::string finding =
+        fmt::format("A second solve, by {} random walks, puts the error between {:.1e} and {:.1e}",
+                    2 * RandomWalks::pairs, found->least, found->most);
+    if (found->most > tolerance && found->least <= tolerance) {
+        assessment.reason += " " + finding + ", which does not decide.";
+        return;
+    }
+    assessment = {found->most <= tolerance ? Verdict::Verified : Verdict::Inaccurate, found->error, found->plain_error,
+                  "second-solve", finding + "."};
+}
+
 Check::Check(const Problem& problem, double tolerance, double seconds, const std::stop_token& stop) {
     const Stopwatch clock;
     auto state = std::make_shared<State>(State{Setting(problem), tolerance, seconds, stop});
     state->find_reference(seconds - clock.seconds());
+    // In fewer dimensions a reference is lacking only where something is too sharp for sampling as well.
+    if (!state->reference.solution && problem.space().size() > 3 && problem.observations.empty()) {
+        state->walks = RandomWalks::take(problem, [&] { return stop.stop_requested() || clock.seconds() > seconds; });
+    }
     state->seconds_left -= clock.seconds();
     m_state = std::move(state);
 }
@@ -142,6 +166,10 @@ std::shared_ptr<const Solution> Check::reference() const {
 }
 
 std::optional<double> Check::rough_error(const Solution& candidate) const {
+    if (m_state->walks) {
+        const std::optional<RandomWalks::Estimate> found = m_state->walks->estimate(candidate, RandomWalks::pairs / 16);
+        return found ? std::optional(found->error > 0 ? found->error : found->most) : std::nullopt;
+    }
     return m_state->rough ? std::optional(m_state->rough->distance(candidate).relative) : std::nullopt;
 }
 
@@ -152,16 +180,20 @@ Assessment Check::assess(const Solution& candidate) const {
         m_state->judge(candidate, assessment);
     } else {
         assessment.reason = fmt::format("There is no classical reference, because {}.", reference.description);
+        if (m_state->walks) {
+            m_state->judge_by_walks(candidate, assessment);
+        }
     }
     assessment.reason += m_state->remark;
     const Problem& problem = m_state->setting.problem;
     const std::vector<double> values = quantity_values(problem, candidate);
+    const bool compared = assessment.error && reference.solution;
     const std::vector<double> truths =
-        assessment.error ? quantity_values(with_values(problem, reference.parameters), *reference.solution)
-                         : std::vector<double>();
+        compared ? quantity_values(with_values(problem, reference.parameters), *reference.solution)
+                 : std::vector<double>();
     for (std::size_t index = 0; index < values.size(); ++index) {
         assessment.quantities.push_back({problem.quantities[index].name, values[index]});
-        if (assessment.error) {
+        if (compared) {
             assessment.quantities.back().error = std::abs(values[index] - truths[index]);
         }
     }

@@ -1,14 +1,23 @@
 #include "adapt/anchors.hpp"
 #include "adapt/strategy.hpp"
+#include "problem/problem_file.hpp"
 #include "train/descent.hpp"
 
 namespace pinnate {
+namespace {
+
+bool asks_for_another_network(const TrainingOverrides& asked, const TrainingOverrides& trained) {
+    const auto differs = [](const auto& own, const auto& other) { return own && own != other; };
+    return asked.method == "least-squares" || asked.windows > 1 || differs(asked.width, trained.width) ||
+           differs(asked.depth, trained.depth) || differs(asked.activation, trained.activation) ||
+           differs(asked.exact_conditions, trained.exact_conditions);
+}
+
+} // namespace
 
 Outcome run_auto(Session& session, const Library* library) {
-    const TrainingOverrides& training = session.setup().problem.training;
-    const bool own_architecture = training.method == "least-squares" || training.width || training.depth ||
-                                  training.activation || training.windows > 1 || training.exact_conditions;
-    if (library == nullptr || own_architecture) {
+    if (library == nullptr ||
+        asks_for_another_network(session.setup().problem.training, read_problem(library->family).training)) {
         return run_scratch(session, nullptr);
     }
     Outcome tuned{descend(session, stage_from_best_anchor(session, *library, {}), hopeless_loss), "fine-tune", true};

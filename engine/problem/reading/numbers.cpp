@@ -34,7 +34,7 @@ auto blaming(const Syntax& syntax, Step step) {
 // A parameter that merely follows others is replaced by its formula, so that it also follows a fit or a family.
 Meaning FormulaReader::read_parameter(const Symbol& symbol) {
     const Entry& entry = symbol.texts[0];
-    const Meaning meaning = read_entry(entry);
+    Meaning meaning = read_entry(entry);
     const Complex& formula = meaning.components[0];
     if (meaning.is_vector || !formula.is_real() || (formula.re->ops & varying_ops) != 0) {
         entry.fail(fmt::format("'{}' must be a real number, of parameters alone. Move it to [define].", symbol.name));
@@ -88,7 +88,7 @@ Expr FormulaReader::built_in(const Meaning& meaning) {
 }
 
 Expr FormulaReader::size(const Syntax& syntax) {
-    const Meaning meaning = read(syntax);
+    Meaning meaning = read(syntax);
     return blaming(syntax, [&] { return built_in(meaning); });
 }
 

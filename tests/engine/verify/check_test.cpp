@@ -70,16 +70,38 @@ TEST_CASE("An exact solution for one field does not excuse the other") {
     CHECK(assess(problem, {"exp(-t)", "t"}).verdict == Verdict::Inaccurate);
 }
 
-TEST_CASE("Beyond three dimensions only an exact solution can check") {
-    const std::string domain = "a = [0, 1]\nb = [0, 1]\nc = [0, 1]\nd = [0, 1]\ne = [0, 1]\n";
-    const auto posed = [&](const std::string& more) {
-        return pose({"u"}, {"laplacian(u) = 2"}, {"u = a^2 + b*e on boundary"}, domain + more);
-    };
-    const Assessment without = assess(posed(""), {"a^2 + b*e"});
-    CHECK(without.verdict == Verdict::Unchecked);
-    CHECK_FALSE(without.error);
-    CHECK_THAT(without.reason, ContainsSubstring("three dimensions"));
-    CHECK(assess(posed("[exact]\nu = \"a^2 + b*e\""), {"a^2 + b*e"}).verdict == Verdict::Verified);
+TEST_CASE("Beyond three dimensions, random walks measure the error") {
+    const std::string space = "a = [0, 1]\nb = [0, 1]\nc = [0, 1]\nd = [0, 1]\ne = [0, 1]\n";
+    const std::string truth = "a^2 + b*e";
+    const bool transient = GENERATE(false, true);
+    const Problem problem =
+        transient ? pose({"u"}, {"u_t + 3*u_a + u = (1 + c)*(laplacian(u) - 2) + 6*a + " + truth},
+                         {"u = " + truth + " on boundary", "u = " + truth + " at t = 0"}, space + "t = [0, 0.1]")
+                  : pose({"u"}, {"laplacian(u) = 2"}, {"u = " + truth + " on boundary"}, space);
+    // The solution's deviation is 0.3708. One fault leaves the equation alone, and the other the sides.
+    const std::string bubble = "sin(pi*a)*sin(pi*b)*sin(pi*c)*sin(pi*d)*sin(pi*e)*sqrt(32)";
+    const Check check(problem, 1e-3, no_limit);
+    for (const std::string& fault : {std::string("(d - 0.5)*sqrt(12)"), bubble}) {
+        const auto assess_with = [&](double error) {
+            return check.assess(formulas(problem, {fmt::format("{} + {}*0.3708*{}", truth, error, fault)}));
+        };
+        const Assessment good = assess_with(2e-4);
+        CHECK(good.verdict == Verdict::Verified);
+        CHECK(good.checked_by == "second-solve");
+        CHECK_THAT(good.error.value_or(0), WithinRel(2e-4, 0.2));
+        CHECK(assess_with(1.05e-3).verdict == Verdict::Unchecked);
+        CHECK(assess_with(5e-3).verdict == Verdict::Inaccurate);
+    }
+}
+
+TEST_CASE("Beyond three dimensions, what random walks cannot see is unchecked") {
+    const std::string space = "a = [0, 1]\nb = [0, 1]\nc = [0, 1]\nd = [0, 1]\ne = [0, 1]\n";
+    const std::string source =
+        GENERATE("2 + (u - a^2 - b*e)^3", "2 + 1e12*exp(-1e4*(a^2 + b^2 + c^2 + (d - 0.5)^2 + e^2))");
+    const Assessment assessment =
+        assess(pose({"u"}, {"laplacian(u) = " + source}, {"u = a^2 + b*e on boundary"}, space), {"a^2 + b*e"});
+    CHECK(assessment.verdict == Verdict::Unchecked);
+    CHECK_THAT(assessment.reason, ContainsSubstring("three dimensions"));
 }
 
 TEST_CASE("Another solution of a nonlinear problem is not called inaccurate") {
