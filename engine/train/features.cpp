@@ -19,8 +19,9 @@ bool shorter_window_helps(Session& session, Window window, const Goal& goal, dou
         return false;
     }
     const double length = time.length() / 16;
-    time = runs_backwards(setup.problem) ? Interval{time.high - length, time.high} : Interval{time.low, time.low + length};
-    const Goal far_better{.loss = loss / 1000, .until_spent = goal.until_spent, .in_context = goal.in_context};
+    time =
+        runs_backwards(setup.problem) ? Interval{time.high - length, time.high} : Interval{time.low, time.low + length};
+    const Goal far_better{.loss = loss / 300, .until_spent = goal.until_spent, .in_context = goal.in_context};
     WaveSearch probe(session, window, far_better);
     probe.grow(cheap_unknowns);
     return probe.best().ending == Ending::Converged;
@@ -49,13 +50,14 @@ Fit fit_features(Session& session, const Window& window, const Goal& goal) {
     // Waves go first while they are cheap, and further if they are well on their way.
     const std::size_t most = window.box.size() == 1 ? 1500 : 4200;
     waves.grow(window.box.size() == 1 ? 200 : cheap_unknowns);
-    if (waves.best().loss < hopeless_loss) {
+    if (!waves.unresolved()) {
         waves.grow(most);
     }
     if (waves.finished() || setup.problem.training.width) {
         return waves.best();
     }
-    if (setup.is_causal() && !setup.problem.training.windows && shorter_window_helps(session, window, goal, waves.best().loss)) {
+    if (setup.is_causal() && !setup.problem.training.windows &&
+        shorter_window_helps(session, window, goal, waves.best().loss)) {
         Fit fit = waves.best();
         fit.too_long = true;
         return fit;

@@ -111,7 +111,7 @@ void WaveSearch::grow(std::size_t most_unknowns) {
 }
 
 bool WaveSearch::unresolved() const {
-    return m_best.loss > hopeless_loss;
+    return m_best.loss > 1e-4;
 }
 
 bool WaveSearch::finished() const {

@@ -14,6 +14,8 @@ public:
     void grow(std::size_t most_unknowns);
 
     [[nodiscard]] bool finished() const;
+    // Whether the loss is so high that the fields may oscillate faster than any wave yet tried.
+    [[nodiscard]] bool unresolved() const;
     [[nodiscard]] const Fit& best() const { return m_best; }
 
     struct Spectrum {
@@ -23,7 +25,6 @@ public:
 
 private:
     [[nodiscard]] std::size_t unknowns(const Spectrum& spectrum) const;
-    [[nodiscard]] bool unresolved() const;
     void tune_bandwidths();
     bool attempt(const Spectrum& spectrum);
 
