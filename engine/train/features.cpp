@@ -9,7 +9,7 @@
 namespace pinnate {
 namespace {
 
-constexpr std::size_t cheap_unknowns = 1000;
+constexpr std::size_t cheap_unknowns = 700;
 
 // Tells many oscillations, which a short window resolves, from a singularity, which looks the same at every scale.
 bool shorter_window_helps(Session& session, Window window, const Goal& goal, double loss) {

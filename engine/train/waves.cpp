@@ -92,9 +92,9 @@ WaveSearch::WaveSearch(Session& session, const Window& window, const Goal& goal)
 }
 
 void WaveSearch::grow(std::size_t most_unknowns) {
-    constexpr std::size_t cheap = 1000; // unknowns
+    constexpr std::size_t cheap = 800; // unknowns
     while (!finished()) {
-        if (unknowns(m_spectrum) <= cheap && m_tuned_at != m_spectrum.waves) {
+        if (unknowns(m_spectrum) <= (unresolved() ? cheap / 2 : cheap) && m_tuned_at != m_spectrum.waves) {
             m_tuned_at = m_spectrum.waves;
             tune_bandwidths();
         }
@@ -134,7 +134,7 @@ void WaveSearch::tune_bandwidths() {
         while (stretch(axis, factor)) {
         }
         // An oscillation beyond the bandwidth gives no sign of itself until that reaches it.
-        if (unresolved() && unknowns(m_spectrum) < 500 && !finished()) {
+        if (unresolved() && !finished()) {
             Spectrum leap = m_spectrum;
             for (std::size_t other = 0; other < m_window.box.size(); ++other) {
                 leap.bandwidths[other] *= other == axis ? 3 : 0.6;
