@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 namespace pinnate {
 
@@ -20,12 +21,12 @@ double ErrorEstimate::update(const Model& model, double loss) {
     const double residual = std::sqrt(loss);
     Columns fields = field_values(m_problem, model, m_probes);
     std::optional<double> ratio;
-    for (auto earlier = m_checkpoints.rbegin(); earlier != m_checkpoints.rend(); ++earlier) {
-        if (ratio && earlier->residual > too_far_back * residual) {
+    for (const Checkpoint& earlier : std::views::reverse(m_checkpoints)) {
+        if (ratio && earlier.residual > too_far_back * residual) {
             break;
         }
-        if (earlier->residual > much_worse * residual) {
-            ratio = std::max(ratio.value_or(0), distance(earlier->fields, fields) / (earlier->residual - residual));
+        if (earlier.residual > much_worse * residual) {
+            ratio = std::max(ratio.value_or(0), distance(earlier.fields, fields) / (earlier.residual - residual));
         }
     }
     if (m_checkpoints.empty() || residual < m_checkpoints.back().residual / 1.25) {

@@ -9,7 +9,7 @@ namespace pinnate {
 
 void validate_limits(double tolerance, double seconds, int threads) {
     constexpr int most_threads = 1024;
-    if (!(tolerance > 0 && tolerance < 1)) {
+    if (std::isnan(tolerance) || tolerance <= 0 || tolerance >= 1) {
         throw InputError(fmt::format("The tolerance is {}, but must lie between 0 and 1.", tolerance));
     }
     if (!(seconds > 0) || std::isinf(seconds)) {

@@ -70,10 +70,10 @@ Setup::Setup(Problem parsed)
     }
 }
 
-bool Setup::exactly_periodic(int index) const {
-    return problem.coordinates[index].periodic && std::ranges::none_of(interfaces, [index](const Interface& interface) {
-               return partial(interface.level, coordinate(index)) != Expr(0);
-           });
+bool Setup::exactly_periodic(int coordinate) const {
+    const Expr along = pinnate::coordinate(coordinate);
+    const auto crosses = [&](const Interface& interface) { return partial(interface.level, along) != Expr(0); };
+    return problem.coordinates[coordinate].periodic && std::ranges::none_of(interfaces, crosses);
 }
 
 bool Setup::is_linear() const {

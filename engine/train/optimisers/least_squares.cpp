@@ -20,7 +20,7 @@ public:
         add_ridge(system);
 
         const LeastSquares factors(std::move(system), abandon);
-        objective.count_work(static_cast<double>((rows + 2 * size / 3) * size * size));
+        objective.count_work(static_cast<double>((3 * rows + 2 * size) * size * size) / 3);
         if (!factors.finished()) {
             return {};
         }

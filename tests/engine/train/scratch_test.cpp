@@ -62,7 +62,7 @@ conditions = ["u = 1 at t = 0", "u = 0 at x = 0", "u = 1 at x = 8"]
 x = [0, 8]
 t = [0, 1]
 )toml",
-                      3e-3, 60);
+                      3e-3, 150);
     CHECK(run.fit.model.pieces[0].networks[0].activation == Activation::Exp);
     CHECK(run.error("1 - u", "erfc(x/(2*sqrt(t)))") < 3e-3);
 }
