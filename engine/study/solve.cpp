@@ -5,6 +5,7 @@
 #include "base/parallel.hpp"
 #include "compute/dispatch.hpp"
 #include "study/fit.hpp"
+#include "train/physics_loss.hpp"
 
 #include <algorithm>
 #include <array>
@@ -88,6 +89,12 @@ void note_model(Session& session, const Model& model) {
         const auto [centre, spread] = setup.scales[index];
         session.choose("scale of " + setup.problem.fields[index].name,
                        fmt::format("{:.3g} about {:.3g}", spread, std::abs(centre) < 1e-3 * spread ? 0 : centre));
+    }
+    session.choose("condition weight", fmt::format("{:g}", condition_weight(setup.problem)));
+    for (int axis = 0; axis < std::ssize(setup.problem.coordinates); ++axis) {
+        if (const Coordinate& each = setup.problem.coordinates[axis]; each.periodic) {
+            session.choose("periodic in " + each.name, setup.exactly_periodic(axis) ? "exactly" : "by conditions");
+        }
     }
     session.choose("kernels", active_kernels().name);
 }

@@ -11,8 +11,7 @@ namespace {
 class LossBuilder {
 public:
     LossBuilder(const Setup& setup, const Window& window)
-        : m_setup(setup), m_problem(setup.problem), m_window(window),
-          m_condition_weight(m_problem.training.condition_weight.value_or(3)) {}
+        : m_setup(setup), m_problem(setup.problem), m_window(window), m_condition_weight(condition_weight(m_problem)) {}
 
     // Every subdomain gets as many points and as much weight, however thin it is.
     void add_in_domain(const std::vector<std::string>& names, const std::vector<Expr>& residuals) {
@@ -186,6 +185,10 @@ double guess_amplitude(const Setup& setup, const Window& window) {
 }
 
 } // namespace
+
+double condition_weight(const Problem& problem) {
+    return problem.training.condition_weight.value_or(3);
+}
 
 Loss physics_loss(const Setup& setup, const Window& window) {
     std::vector<std::string> names;

@@ -4,6 +4,9 @@
 
 namespace pinnate {
 
+// Of each condition's mean square, against an equation's.
+double condition_weight(const Problem& problem);
+
 // The problem's equations, conditions and interfaces within a window, and the hand-over at its start.
 Loss physics_loss(const Setup& setup, const Window& window);
 
