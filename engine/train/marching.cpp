@@ -108,7 +108,8 @@ private:
             Span span = solve(start, end, target, budget, nullptr);
             const bool at_rounding = span.fit.loss < 1e-16 && span.fit.loss > longer_loss / 2;
             longer_loss = span.fit.loss;
-            if ((span.fit.loss <= good_enough && !span.fit.too_long) || end - start <= shortest || at_rounding || out_of_budget()) {
+            if ((span.fit.loss <= good_enough && !span.fit.too_long) || end - start <= shortest || at_rounding ||
+                out_of_budget()) {
                 length *= m_cheap && shortest < 1 ? (at_rounding ? 3 : (halved ? 1 : 1.5)) : 1;
                 return span;
             }

@@ -38,7 +38,7 @@ struct Fit {
     Model model;
     double loss = std::numeric_limits<double>::infinity();
     Ending ending = Ending::Stalled;
-    bool too_long = false; // a shorter window of time would do much better
+    bool too_long = false;  // a shorter window of time would do much better
     std::vector<Box> cells; // on which the loss was taken, if it was
 
     // Whether the run is over, as opposed to just this way of training.
