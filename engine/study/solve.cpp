@@ -119,6 +119,9 @@ Run solve(const Problem& problem, const SolveOptions& options, const Observer& o
     validate(options);
     const ThreadLimit threads(options.threads);
     const Strategy& strategy = find_strategy(options.strategy);
+    if (!problem.observations.empty() && strategy.run != run_auto && strategy.run != run_scratch) {
+        throw InputError(fmt::format("The strategy '{}' cannot fit [data]. Use 'scratch'.", strategy.info.name));
+    }
     const std::optional<Library> library = library_for(problem, strategy, options.library);
     // A tenth of the check's time is kept for comparing models with its reference.
     const double check_seconds = 0.9 * std::max(30.0, limits.seconds);

@@ -76,6 +76,8 @@ TEST_CASE("Options that cannot be met are refused with the reason") {
     const Problem problem = problem_from(nonlinear_rod);
     CHECK_THROWS_WITH(solve(problem, {.strategy = "finetune"}), ContainsSubstring("Did you mean 'fine-tune'"));
     CHECK_THROWS_WITH(solve(problem, {.strategy = "fine-tune"}), ContainsSubstring("needs a library"));
+    CHECK_THROWS_WITH(solve(read_problem_file(find_problem("inverse-ageing")), {.strategy = "collocation"}),
+                      ContainsSubstring("cannot fit [data]"));
     CHECK_THROWS_WITH(solve(problem, {.library = "burgers"}), ContainsSubstring("equations differ"));
     CHECK_THROWS_WITH(solve(problem, {.tolerance = NAN}), ContainsSubstring("tolerance"));
     CHECK_THROWS_WITH(solve(problem, {.seconds = 0}), ContainsSubstring("seconds"));
