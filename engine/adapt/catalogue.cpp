@@ -9,8 +9,8 @@ namespace {
 const std::vector<Strategy>& strategies() {
     static const std::vector<Strategy> all = [] {
         std::vector<Strategy> list;
-        for (const auto group :
-             {plain_strategies, anchor_strategies, basis_strategies, staged_strategies, data_strategies}) {
+        for (const auto group : {plain_strategies, anchor_strategies, basis_strategies, staged_strategies,
+                                 data_strategies, start_strategies, coded_strategies, tuning_strategies}) {
             std::ranges::move(group(), std::back_inserter(list));
         }
         return list;
@@ -58,7 +58,10 @@ std::optional<std::string> ChosenStrategy::why_not(const Problem& problem) const
 }
 
 Outcome ChosenStrategy::run(Session& session, const Transfer* transfer) const {
-    Outcome outcome = strategy.run(session, transfer, options);
+    Outcome outcome = strategy.run != nullptr
+                          ? strategy.run(session, transfer, options)
+                          : Outcome{.fit = train(strategy.start(session, transfer, options), session),
+                                    .used_library = transfer != nullptr};
     outcome.fit.model = absorb_backdrop(std::move(outcome.fit.model));
     if (outcome.strategy.empty()) {
         outcome.strategy = strategy.info.name;

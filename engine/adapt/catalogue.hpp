@@ -10,6 +10,9 @@ namespace pinnate {
 // What a strategy wants from a library.
 enum class Needs { Nothing, AnythingThere, Anchors, OwnPart };
 
+// What a strategy decides. Those on different axes combine, as in "reptile+loss-attention".
+enum class StrategyAxis { Everything, Start, Loss, Points };
+
 // Set after a strategy's name, as in "fine-tune:source=hausdorff".
 struct StrategyOption {
     std::string name;
@@ -27,6 +30,7 @@ struct StrategyInfo {
     Needs needs = Needs::Nothing;
     std::vector<StrategyOption> options;
     bool fits_data = false; // whether it takes a problem with [data]
+    StrategyAxis axis = StrategyAxis::Everything;
 };
 
 std::vector<StrategyInfo> list_strategies();

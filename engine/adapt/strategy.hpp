@@ -26,9 +26,13 @@ struct Strategy {
     LibraryPart (*prepare)(Session& session, const Family& family, const StrategyOptions& options) = nullptr;
     // In place of info.needs, where the options decide.
     Needs (*needs)(const StrategyOptions& options) = nullptr;
+    // On the axis of the start: the stage that it trains. With no `run`, that stage is all that it does.
+    Stage (*start)(Session& session, const Transfer* transfer, const StrategyOptions& options) = nullptr;
+    // On the axis of the loss or the points, in place of `run`: changes a stage, which otherwise starts at random.
+    void (*refine)(Stage& stage, Session& session, const Transfer* transfer, const StrategyOptions& options) = nullptr;
 };
 
-// A strategy with its options, as in "fine-tune:source=hausdorff".
+// A strategy with its options, as in "fine-tune:source=hausdorff", and any that are combined with it.
 struct ChosenStrategy {
     // Throws InputError for an unknown name, option or value.
     explicit ChosenStrategy(const std::string& text);
@@ -41,6 +45,7 @@ struct ChosenStrategy {
 
     const Strategy& strategy;
     StrategyOptions options;
+    std::vector<ChosenStrategy> refinements; // the others in a combination
 };
 
 // The folders of strategies/.
@@ -49,5 +54,8 @@ std::vector<Strategy> anchor_strategies(); // from solved members
 std::vector<Strategy> basis_strategies();  // from a basis or a network that a family shares
 std::vector<Strategy> staged_strategies(); // that shape the model or its stages
 std::vector<Strategy> data_strategies();   // that use observations or solver data
+std::vector<Strategy> start_strategies();  // that learn where to start
+std::vector<Strategy> coded_strategies();  // that make a member's network from its parameters or a code
+std::vector<Strategy> tuning_strategies(); // that learn the network's size, the loss or the points
 
 } // namespace pinnate

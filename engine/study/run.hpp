@@ -20,10 +20,11 @@ struct SolveOptions {
     bool check = true;
     std::uint64_t seed = 1;
     int threads = 0; // 0 for every core
-    // These two are not kept with the run. The first takes the place of `library`, and the second of `strategy`: it is
-    // an earlier model of the same problem, to train further.
+    // These three are not kept with the run. The first takes the place of `library`, and the second of `strategy`: it
+    // is an earlier model of the same problem, to train further.
     std::shared_ptr<const Library> library_in_memory;
     std::shared_ptr<const Model> carry_on_from;
+    std::optional<double> loss_goal; // ends the run in place of the tolerance; at 0, only the budget does
 };
 
 struct UnknownResult {

@@ -30,6 +30,7 @@ SolveOptions with_strategy_of(const Problem& problem, SolveOptions options) {
 SolveOptions as_kept(SolveOptions options) {
     options.library_in_memory.reset();
     options.carry_on_from.reset();
+    options.loss_goal.reset();
     return options;
 }
 
@@ -125,7 +126,8 @@ Run solve(const Problem& problem, const SolveOptions& options, const Observer& o
                           .iterations = options.iterations.value_or(std::numeric_limits<int>::max()),
                           .seed = options.seed,
                           .observer = observer,
-                          .stop = stop};
+                          .stop = stop,
+                          .loss_goal = options.loss_goal};
     validate(options);
     const ThreadLimit threads(options.threads);
     const SolveOptions used = with_strategy_of(problem, options);

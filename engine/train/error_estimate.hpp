@@ -20,8 +20,6 @@ private:
         Columns fields;
     };
 
-    [[nodiscard]] double distance(const Columns& earlier, const Columns& present) const;
-
     Problem m_problem;
     std::vector<FieldScale> m_scales;
     Points m_probes;

@@ -19,6 +19,15 @@ struct Terms {
     std::vector<Term> plain; // added to the loss as they are, like an energy; with any, there is no Jacobian
 };
 
+// What takes a residual's place in the sum of squares, and its derivative by the residual.
+struct Reshaped {
+    double value = 0;
+    double slope = 0;
+};
+
+// `row` is the residual's place in Objective::residuals(). It is called on several threads at once.
+using Reshaping = std::function<Reshaped(std::size_t row, double residual)>;
+
 // The loss on one draw of points, as a function of the free numbers. Sums are taken in an order that depends on the
 // thread count alone.
 class Objective {
@@ -47,6 +56,10 @@ public:
     // Multiplies each squared formula's loss, in the order of formula_losses(), in place of any earlier weights.
     void weigh(std::vector<double> weights);
     [[nodiscard]] const std::vector<double>& weights() const; // empty until set
+    // For weights by point, or a loss other than the square. An empty one restores the residuals.
+    void reshape(Reshaping reshaping);
+    // Where residuals() has a term's formula at a point.
+    [[nodiscard]] std::size_t row_of(std::size_t term, std::size_t formula, std::size_t point) const;
 
     // A tally of multiply-accumulates, to which optimisers add their own. Taking it clears it.
     void count_work(double multiply_accumulates);

@@ -120,6 +120,9 @@ void Session::report(const std::function<Progress()>& snapshot) {
 
 bool Session::accepts(const Model& model, double loss) {
     m_lowest_loss = std::min(m_lowest_loss, loss);
+    if (m_options.loss_goal && loss <= *m_options.loss_goal) {
+        return true;
+    }
     if (!(loss < 0.85 * m_loss_at_estimate)) {
         return false;
     }
@@ -128,7 +131,7 @@ bool Session::accepts(const Model& model, double loss) {
     // The judge's first answer can be slow, so it is not asked while the model is plainly far off.
     m_judging = m_options.judge && (m_judging || std::min(m_estimated_error, std::sqrt(loss)) < 50 * tolerance());
     const Judgement judgement = m_judging ? consult_judge(model) : Judgement{};
-    return judgement.accurate.value_or(m_estimated_error < 0.7 * tolerance());
+    return !m_options.loss_goal && judgement.accurate.value_or(m_estimated_error < 0.7 * tolerance());
 }
 
 void Session::restart_estimate(std::optional<double> known_ratio) {

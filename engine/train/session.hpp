@@ -28,6 +28,8 @@ struct SessionOptions {
     Observer observer;
     std::stop_token stop;
     Stopwatch clock;
+    // If set, this held-out loss ends the run in place of the tolerance. At 0, only the budget does.
+    std::optional<double> loss_goal;
 };
 
 // Throws InputError, naming the option, its value and the rule broken.
