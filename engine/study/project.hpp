@@ -1,5 +1,6 @@
 #pragma once
 
+#include "study/compare/study.hpp"
 #include "study/sweep.hpp"
 
 #include <filesystem>
@@ -11,6 +12,7 @@ struct Project {
     std::vector<Run> runs; // oldest first
     std::vector<Sweep> sweeps;
     std::map<std::string, std::string> overlays; // tables to draw beside solutions, as text by name
+    std::vector<Study> studies;
 };
 
 void save_project(const Project& project, const std::filesystem::path& path);
@@ -23,5 +25,9 @@ void require_room_for_run(const std::filesystem::path& path);
 void add_run(const Run& run, const std::filesystem::path& path);
 // Likewise, with any of the sweep's runs that are to be kept.
 void add_sweep(const Sweep& sweep, std::span<const Run> runs, const std::filesystem::path& path);
+// Likewise. It takes the place of an unfinished study of the same problem and plan.
+void add_study(const Study& study, const std::filesystem::path& path);
+// That study, if the project at `path` has one.
+std::optional<Study> find_unfinished_study(const Study& like, const std::filesystem::path& path);
 
 } // namespace pinnate

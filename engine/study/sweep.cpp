@@ -182,7 +182,7 @@ std::vector<std::string> reported_names(const Problem& problem) {
 
 Sweep sweep(const Problem& problem, const SweepCases& cases, const SolveOptions& options,
             const std::function<void(const SweepRow&, const Run&)>& on_row, const Observer& observer,
-            const std::stop_token& stop) {
+            const std::stop_token& stop, Crew* /*crew*/) {
     validate(options);
     const auto is_whole = [&](const std::vector<double>& row) { return row.size() == cases.parameters.size(); };
     if (cases.rows.empty() || !std::ranges::all_of(cases.rows, is_whole)) {
