@@ -69,11 +69,7 @@ std::vector<fs::path> installed_files() {
 
 } // namespace
 
-void save_library(const Library& library, const fs::path& path) {
-    if (library.anchors.empty() && library.parts.empty()) {
-        throw std::runtime_error("Nothing was finished, so there is no library to save.");
-    }
-    ArchiveWriter archive(library_format);
+void write_library(ArchiveWriter& archive, const std::string& prefix, const Library& library) {
     Json index{{"family", write_source(archive, library.family)},
                {"tolerance", json_number(library.tolerance)},
                {"pretrain_seconds", json_number(library.pretrain_seconds)},
@@ -82,11 +78,11 @@ void save_library(const Library& library, const fs::path& path) {
                {"parts", Json::array()},
                {"trials", Json::array()}};
     for (const Anchor& anchor : library.anchors) {
-        write_model(archive, anchor_folder(index["anchors"].size()), anchor.model);
+        write_model(archive, prefix + anchor_folder(index["anchors"].size()), anchor.model);
         index["anchors"].push_back({{"loss", json_number(anchor.loss)}, {"error", json_number(anchor.error)}});
     }
     for (const auto& [name, part] : library.parts) {
-        index["parts"].push_back(write_part(archive, part_folder(index["parts"].size()), name, part));
+        index["parts"].push_back(write_part(archive, prefix + part_folder(index["parts"].size()), name, part));
     }
     for (const Trial& trial : library.trials) {
         index["trials"].push_back({{"parameters", json_numbers(trial.parameters)},
@@ -94,39 +90,52 @@ void save_library(const Library& library, const fs::path& path) {
                                    {"seconds", json_number(trial.seconds)},
                                    {"strategy", trial.strategy}});
     }
-    archive.add(index_entry, json_text(index));
+    archive.add(prefix + index_entry, json_text(index));
+}
+
+Library read_library(ArchiveReader& archive, const std::string& prefix) {
+    Library library;
+    const JsonView index(archive.read(prefix + index_entry));
+    library.family = read_source(archive, index["family"]);
+    library.tolerance = index["tolerance"].number();
+    library.pretrain_seconds = index["pretrain_seconds"].number();
+    library.seed = index["seed"].count();
+    ModelMatcher matcher;
+    require_contents(index);
+    for (const JsonView& record : index["anchors"].items()) {
+        library.anchors.push_back({.model = read_model(archive, prefix + anchor_folder(library.anchors.size())),
+                                   .loss = record["loss"].number(),
+                                   .error = record.optional_number("error")});
+        matcher.require_match(library.anchors.back().model, library.family);
+    }
+    for (const JsonView& record : records(index, "parts")) {
+        LibraryPart part = read_part(archive, prefix + part_folder(library.parts.size()), record);
+        for (const Model& model : part.models) {
+            matcher.require_inputs(model, library.family);
+        }
+        library.parts[record["strategy"].text()] = std::move(part);
+    }
+    for (const JsonView& record : records(index, "trials")) {
+        library.trials.push_back({record["parameters"].numbers(), record.optional_number("error"),
+                                  record["seconds"].number(), record["strategy"].text()});
+        matcher.require_parameters(library.trials.back().parameters, library.family);
+    }
+    return library;
+}
+
+void save_library(const Library& library, const fs::path& path) {
+    if (library.anchors.empty() && library.parts.empty()) {
+        throw std::runtime_error("Nothing was finished, so there is no library to save.");
+    }
+    ArchiveWriter archive(library_format);
+    write_library(archive, "", library);
     archive.save(path);
 }
 
 Library load_library(const fs::path& path) {
-    Library library{.name = path.stem().string()};
-    ArchiveReader::open(path, library_format, [&](ArchiveReader& archive) {
-        const JsonView index(archive.read(index_entry));
-        library.family = read_source(archive, index["family"]);
-        library.tolerance = index["tolerance"].number();
-        library.pretrain_seconds = index["pretrain_seconds"].number();
-        library.seed = index["seed"].count();
-        ModelMatcher matcher;
-        require_contents(index);
-        for (const JsonView& record : index["anchors"].items()) {
-            library.anchors.push_back({.model = read_model(archive, anchor_folder(library.anchors.size())),
-                                       .loss = record["loss"].number(),
-                                       .error = record.optional_number("error")});
-            matcher.require_match(library.anchors.back().model, library.family);
-        }
-        for (const JsonView& record : records(index, "parts")) {
-            LibraryPart part = read_part(archive, part_folder(library.parts.size()), record);
-            for (const Model& model : part.models) {
-                matcher.require_inputs(model, library.family);
-            }
-            library.parts[record["strategy"].text()] = std::move(part);
-        }
-        for (const JsonView& record : records(index, "trials")) {
-            library.trials.push_back({record["parameters"].numbers(), record.optional_number("error"),
-                                      record["seconds"].number(), record["strategy"].text()});
-            matcher.require_parameters(library.trials.back().parameters, library.family);
-        }
-    });
+    Library library;
+    ArchiveReader::open(path, library_format, [&](ArchiveReader& archive) { library = read_library(archive, ""); });
+    library.name = path.stem().string();
     return library;
 }
 

@@ -6,8 +6,15 @@
 
 namespace pinnate {
 
+class ArchiveReader;
+class ArchiveWriter;
+
 void save_library(const Library& library, const std::filesystem::path& path);
 Library load_library(const std::filesystem::path& path);
+
+// Inside another archive, in entries whose names begin with `prefix`.
+void write_library(ArchiveWriter& archive, const std::string& prefix, const Library& library);
+Library read_library(ArchiveReader& archive, const std::string& prefix);
 
 // What can be known about a library without reading its weights.
 struct LibraryEntry {

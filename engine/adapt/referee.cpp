@@ -5,6 +5,9 @@ namespace pinnate {
 Referee::Referee(const Problem& problem, double tolerance, double seconds, std::stop_token stop)
     : m_problem(problem), m_tolerance(tolerance), m_seconds(seconds), m_stop(std::move(stop)) {}
 
+Referee::Referee(const Problem& problem, double tolerance, Check check)
+    : m_problem(problem), m_tolerance(tolerance), m_check(std::move(check)) {}
+
 Judge Referee::judge() {
     return [this](const Model& model) -> Judgement {
         const std::optional<double> rough = check().rough_error(model);

@@ -9,6 +9,8 @@ namespace pinnate {
 class Referee {
 public:
     Referee(const Problem& problem, double tolerance, double seconds, std::stop_token stop);
+    // With a check of that problem and tolerance that is already made.
+    Referee(const Problem& problem, double tolerance, Check check);
 
     // The referee must outlive it.
     [[nodiscard]] Judge judge();
@@ -21,7 +23,7 @@ private:
 
     const Problem& m_problem;
     double m_tolerance;
-    double m_seconds;
+    double m_seconds = 0;
     std::stop_token m_stop;
     std::optional<Check> m_check;
     std::optional<std::pair<Model, Assessment>> m_latest;

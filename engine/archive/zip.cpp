@@ -121,6 +121,10 @@ std::string ArchiveWriter::share(const std::string& folder, const std::string& e
 }
 
 void ArchiveWriter::save(const std::filesystem::path& path) const {
+    write_file(path, bytes());
+}
+
+std::string ArchiveWriter::bytes() const {
     const Source packed = memory_source({});
     Zip archive = open_zip(packed, ZIP_TRUNCATE);
     require(archive != nullptr);
@@ -129,7 +133,17 @@ void ArchiveWriter::save(const std::filesystem::path& path) const {
     }
     require(zip_close(archive.get()) == 0);
     std::ignore = archive.release(); // closing has freed it
-    write_file(path, contents(packed));
+    return contents(packed);
+}
+
+void ArchiveReader::unpack(std::string_view bytes, const std::function<void(ArchiveReader&)>& use) {
+    const Source source = memory_source(bytes);
+    const Zip archive = open_zip(source, ZIP_RDONLY);
+    if (!archive) {
+        throw std::runtime_error("An archive could not be unpacked.");
+    }
+    ArchiveReader reader(archive.get());
+    use(reader);
 }
 
 void ArchiveReader::open(const std::filesystem::path& path, const Format& format,

@@ -26,6 +26,8 @@ public:
 
     // Atomically. Throws InputError rather than write what is too large to be read again.
     void save(const std::filesystem::path& path) const;
+    // What save() would write.
+    [[nodiscard]] std::string bytes() const;
 
 private:
     struct Entry {
@@ -44,6 +46,8 @@ public:
     // format or a newer version, or if `use` finds it damaged. Entries are read into memory and never unpacked to disk.
     static void open(const std::filesystem::path& path, const Format& format,
                      const std::function<void(ArchiveReader&)>& use);
+    // For what ArchiveWriter::bytes() has given in this same build.
+    static void unpack(std::string_view bytes, const std::function<void(ArchiveReader&)>& use);
 
     // An entry's bytes, which have matched their checksum.
     [[nodiscard]] std::string read(const std::string& name);

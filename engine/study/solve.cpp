@@ -110,17 +110,8 @@ void note_model(Session& session, const Model& model) {
     session.choose("kernels", active_kernels().name);
 }
 
-} // namespace
-
-void validate(const SolveOptions& options) {
-    validate_limits(options.tolerance, options.seconds.value_or(default_seconds), options.threads);
-    if (options.iterations && *options.iterations < 0) {
-        throw InputError(fmt::format("The iterations allowed are {}, but cannot be negative.", *options.iterations));
-    }
-    const ChosenStrategy known(options.strategy);
-}
-
-Run solve(const Problem& problem, const SolveOptions& options, const Observer& observer, const std::stop_token& stop) {
+Run train_and_check(const Problem& problem, const SolveOptions& options, const Check* made, const Observer& observer,
+                    const std::stop_token& stop) {
     SessionOptions limits{.tolerance = options.tolerance,
                           .seconds = options.seconds.value_or(options.iterations ? unlimited : default_seconds),
                           .iterations = options.iterations.value_or(std::numeric_limits<int>::max()),
@@ -137,7 +128,8 @@ Run solve(const Problem& problem, const SolveOptions& options, const Observer& o
     }
     // A tenth of the check's time is kept for comparing models with its reference.
     const double check_seconds = 0.9 * std::max(30.0, limits.seconds);
-    Referee referee(problem, options.tolerance, check_seconds, stop);
+    Referee referee = made != nullptr ? Referee(problem, options.tolerance, *made)
+                                      : Referee(problem, options.tolerance, check_seconds, stop);
     if (options.check && problem.observations.empty()) {
         limits.judge = referee.judge();
     }
@@ -193,6 +185,25 @@ Run solve(const Problem& problem, const SolveOptions& options, const Observer& o
     run.reference = referee.reference();
     run.check_seconds = options.check ? ledger.judge_seconds + checking.seconds() : 0;
     return run;
+}
+
+} // namespace
+
+void validate(const SolveOptions& options) {
+    validate_limits(options.tolerance, options.seconds.value_or(default_seconds), options.threads);
+    if (options.iterations && *options.iterations < 0) {
+        throw InputError(fmt::format("The iterations allowed are {}, but cannot be negative.", *options.iterations));
+    }
+    const ChosenStrategy known(options.strategy);
+}
+
+Run solve(const Problem& problem, const SolveOptions& options, const Observer& observer, const std::stop_token& stop) {
+    return train_and_check(problem, options, nullptr, observer, stop);
+}
+
+Run solve_against(const Check& check, const Problem& problem, const SolveOptions& options, const Observer& observer,
+                  const std::stop_token& stop) {
+    return train_and_check(problem, options, &check, observer, stop);
 }
 
 } // namespace pinnate

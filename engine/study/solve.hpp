@@ -6,16 +6,14 @@
 
 namespace pinnate {
 
-class Referee;
-
 // Throws InputError, naming the option, its value and the rule broken.
 void validate(const SolveOptions& options);
 
 // Trains and checks. Diverging, running out of budget and being stopped all give a run with its best weights.
 Run solve(const Problem& problem, const SolveOptions& options, const Observer& observer = {},
           const std::stop_token& stop = {});
-// The same with a referee of the problem that outlasts the run, so that many runs share one reference.
-Run solve_before(Referee& referee, const Problem& problem, const SolveOptions& options, const Observer& observer,
-                 const std::stop_token& stop);
+// The same with a check of that problem and tolerance that is already made, so that many runs share one reference.
+Run solve_against(const Check& check, const Problem& problem, const SolveOptions& options, const Observer& observer,
+                  const std::stop_token& stop);
 
 } // namespace pinnate

@@ -36,7 +36,7 @@ SessionOptions Session::share_of_rest(double share) {
     if (m_options.iterations != std::numeric_limits<int>::max()) {
         options.iterations = static_cast<int>(share * (m_options.iterations - m_ledger.iterations));
     }
-    if (m_options.observer) {
+    if (m_options.observer && !m_options.loss_goal) {
         options.observer = [observer = m_options.observer, done = m_ledger.iterations,
                             begun = seconds()](Progress progress) {
             progress.now.iteration += done;
@@ -94,7 +94,8 @@ void Session::report(const std::function<Progress()>& snapshot) {
     std::vector<HistoryEntry>& history = m_ledger.history;
     // Entries thin out as the run goes on, which bounds their number.
     const bool recorded = history.empty() || m_fresh_error || m_ledger.iterations > 1.02 * history.back().iteration;
-    const bool shown = m_options.observer && seconds() >= m_shown_at + frame_seconds;
+    // A run with a loss goal is being measured, at iterations that the clock must not choose.
+    const bool shown = m_options.observer && (m_options.loss_goal ? recorded : seconds() >= m_shown_at + frame_seconds);
     if (!recorded && !shown) {
         return;
     }

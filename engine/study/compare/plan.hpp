@@ -23,8 +23,9 @@ struct StudyPlan {
     std::vector<std::string> strategies; // with any options
     int tasks = 5;                       // inside the ranges. A fit, or a problem with no range, is its own one task
     int outside_tasks = 2;
-    int seeds = 3;        // counted up from options.seed
-    SolveOptions options; // for each run; the strategy and the three that a run does not keep are ignored
+    std::vector<std::string> held; // parameters that keep the problem's value in every task, though they have a range
+    int seeds = 3;                 // counted up from options.seed
+    SolveOptions options;          // for each run; the strategy and the three that a run does not keep are ignored
     StudyBudget budget = StudyBudget::UntilTolerance;
     double loss_goal = 0.05;              // for StudyBudget::UntilLoss
     std::optional<std::string> optimiser; // these two, for every run in place of those in [training]

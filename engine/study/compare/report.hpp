@@ -4,6 +4,7 @@
 
 namespace pinnate {
 
+// Text alone, or a number with its text.
 struct StudyCell {
     std::string text;             // rounded for reading; empty where there is nothing to measure
     std::optional<double> number; // to sort by, and for CSV; never NaN
