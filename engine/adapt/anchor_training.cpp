@@ -15,21 +15,32 @@ namespace {
 // Beyond this many unknowns, Gauss-Newton on waves is slower than fine-tuning a deep network.
 constexpr std::size_t most_nonlinear_unknowns = 1000;
 
+bool is_within(const Session& session, double tolerances) {
+    return session.estimated_error() < tolerances * session.tolerance();
+}
+
 // Anchors share their waves where they can, so that blends evaluate those once.
 Fit by_least_squares(Session& session, const Transfer* near, Goal goal) {
     const Setup& setup = session.setup();
     const Window whole{setup.domain.box()};
     Fit refitted = near != nullptr ? refit_library_waves(session, *near, goal) : Fit{};
-    if (refitted.is_final()) {
+    // Waves of its own would slow every blend, which a near miss of an anchor's strict aim does not justify.
+    if (refitted.is_final() || (!refitted.model.pieces.empty() && is_within(session, 2))) {
         return refitted;
     }
     session.restart_estimate();
     if (setup.is_linear()) {
         return better_of(std::move(refitted), fit_features(session, whole, goal));
     }
-    goal.until_spent = std::lerp(session.spent(), goal.until_spent, 0.4);
+    const double end = goal.until_spent;
+    goal.until_spent = std::lerp(session.spent(), end, 0.4);
     WaveSearch waves(session, whole, goal);
     waves.grow(most_nonlinear_unknowns);
+    // Close to the aim, slow gains are worth having: every later anchor is then one refit.
+    if (is_within(session, 20)) {
+        goal.until_spent = end;
+        waves.grow(2 * most_nonlinear_unknowns, 1.5);
+    }
     return better_of(std::move(refitted), waves.best());
 }
 
@@ -60,7 +71,7 @@ Fit train_anchor(Session& session, const Transfer* near, bool deep, const Goal& 
     Fit fit;
     if (!deep && (shared || !continues_deep) && may_use_waves(setup, !lender, shared)) {
         fit = by_least_squares(session, near, goal);
-        if (fit.is_final() || (fit.loss < hopeless_loss && setup.is_linear())) {
+        if (fit.is_final() || (fit.loss < hopeless_loss && (setup.is_linear() || is_within(session, 4)))) {
             return fit;
         }
         session.restart_estimate();

@@ -91,7 +91,7 @@ WaveSearch::WaveSearch(Session& session, const Window& window, const Goal& goal)
     attempt(first_spectrum(m_setup));
 }
 
-void WaveSearch::grow(std::size_t most_unknowns) {
+void WaveSearch::grow(std::size_t most_unknowns, double least_gain) {
     constexpr std::size_t cheap = 800; // unknowns
     while (!finished()) {
         if (unknowns(m_spectrum) <= (unresolved() ? cheap / 2 : cheap) && m_tuned_at != m_spectrum.waves) {
@@ -100,7 +100,8 @@ void WaveSearch::grow(std::size_t most_unknowns) {
         }
         const Spectrum larger = grown(m_spectrum);
         // Slow gains at a low loss mean a singularity, which more waves would only chase.
-        const bool promising = m_best.loss < m_earlier_loss / 6 || unknowns(larger) < cheap / 2 || unresolved();
+        const bool promising =
+            m_best.loss < m_earlier_loss / least_gain || unknowns(larger) < cheap / 2 || unresolved();
         if (finished() || m_setup.problem.training.width || !promising || unknowns(larger) > most_unknowns) {
             return;
         }

@@ -10,8 +10,8 @@ public:
     // Makes a first, small fit. The arguments must outlive the search.
     WaveSearch(Session& session, const Window& window, const Goal& goal);
 
-    // Adds waves while that promises to help. It can be called again with a higher limit.
-    void grow(std::size_t most_unknowns);
+    // Adds waves while each round divides the loss by `least_gain`. It can be called again with a higher limit.
+    void grow(std::size_t most_unknowns, double least_gain = 6);
 
     [[nodiscard]] bool finished() const;
     // Whether the loss is so high that the fields may oscillate faster than any wave yet tried.
