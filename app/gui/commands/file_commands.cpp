@@ -30,12 +30,12 @@ FileCommands::FileCommands(Document& document, QWidget& window)
 
 bool FileCommands::is_only_a_demonstration() const {
     return m_is_example && m_document.history().count() == 0 && m_document.sweeps().empty() &&
-           m_document.runs().size() + (m_document.work() ? 1 : 0) <= 1;
+           m_document.studies().empty() && m_document.runs().size() + (m_document.work() ? 1 : 0) <= 1;
 }
 
 bool FileCommands::may_discard() {
     const auto& work = m_document.work();
-    if (work && work->kind != Work::Kind::Solve) {
+    if (work && (work->kind == Work::Kind::Library || work->kind == Work::Kind::Sweep)) {
         const QString question = tr("Work is under way. Discard it?\n\nStop would keep what has been solved so far.");
         if (QMessageBox::question(&m_window, tr("Pinnate"), question, QMessageBox::Discard | QMessageBox::Cancel,
                                   QMessageBox::Cancel) != QMessageBox::Discard) {

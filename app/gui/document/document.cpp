@@ -112,6 +112,10 @@ void Document::replace(std::filesystem::path path, Project project, bool unsaved
     m_runs = with_problems(std::move(project.runs));
     m_selected = m_runs.empty() ? nullptr : m_runs.back();
     m_sweeps = std::move(project.sweeps);
+    m_studies.clear();
+    for (Study& study : project.studies) {
+        m_studies.push_back(std::make_shared<Study>(std::move(study)));
+    }
     m_overlays = std::move(overlays);
     m_path = std::move(path);
     m_work.reset();
@@ -122,6 +126,7 @@ void Document::replace(std::filesystem::path path, Project project, bool unsaved
     emit replaced();
     emit runs_changed();
     emit sweeps_changed();
+    emit studies_changed();
     emit overlays_changed();
 }
 
@@ -132,6 +137,9 @@ Project Document::project() const {
     }
     if (m_work && has_whole_model(*m_work)) {
         project.runs.push_back(as_stopped_run(*m_work));
+    }
+    for (const auto& study : m_studies) {
+        project.studies.push_back(*study);
     }
     for (const Overlay& each : m_overlays) {
         project.overlays[each.name] = each.csv;
@@ -177,6 +185,18 @@ void Document::add_sweep(Sweep sweep) {
     m_sweeps.push_back(std::move(sweep));
     mark_results(true);
     emit sweeps_changed();
+}
+
+void Document::add_study(std::shared_ptr<Study> study) {
+    m_studies.push_back(std::move(study));
+    mark_results(true);
+    emit studies_changed();
+}
+
+void Document::update_study(const std::shared_ptr<Study>& study, Study grown) {
+    *study = std::move(grown);
+    mark_results(true);
+    emit study_grew();
 }
 
 void Document::begin_work(Work work) {

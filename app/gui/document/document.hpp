@@ -8,6 +8,7 @@
 namespace pinnate {
 struct CsvTable;
 struct Project;
+struct Study;
 } // namespace pinnate
 
 namespace pinnate::gui {
@@ -63,6 +64,12 @@ public:
     void add_sweep(Sweep sweep);
     void remove_sweep(std::size_t index);
 
+    // A study is added as it starts, and grows in place.
+    [[nodiscard]] const std::vector<std::shared_ptr<Study>>& studies() const { return m_studies; }
+    void add_study(std::shared_ptr<Study> study);
+    void update_study(const std::shared_ptr<Study>& study, Study grown);
+    void remove_study(std::size_t index);
+
     [[nodiscard]] const std::vector<Overlay>& overlays() const { return m_overlays; }
     // The series in them that mean something in `problem`.
     [[nodiscard]] std::vector<Observations> overlay(const Problem& problem) const;
@@ -84,6 +91,8 @@ signals:
     void file_state_changed(); // the path, or anything that saving would write
     void runs_changed();       // the runs, the selection, the notice, or the work
     void sweeps_changed();
+    void studies_changed(); // which there are
+    void study_grew();
     void overlays_changed();
     void progressed();
 
@@ -99,6 +108,7 @@ private:
     std::vector<RunPointer> m_runs;
     RunPointer m_selected;
     std::vector<Sweep> m_sweeps;
+    std::vector<std::shared_ptr<Study>> m_studies;
     std::vector<Overlay> m_overlays;
     std::optional<Work> m_work;
     std::optional<Notice> m_notice;

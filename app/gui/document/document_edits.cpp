@@ -65,6 +65,10 @@ void Document::remove_sweep(std::size_t index) {
     m_history.push(removal(tr("deleting a sweep"), m_sweeps, index, [this] { emit sweeps_changed(); }));
 }
 
+void Document::remove_study(std::size_t index) {
+    m_history.push(removal(tr("deleting a study"), m_studies, index, [this] { emit studies_changed(); }));
+}
+
 void Document::adopt_fitted_values(const RunPointer& run) {
     ProblemText text(m_draft.text());
     for (const UnknownResult& found : run->run.unknowns) {

@@ -6,6 +6,7 @@
 
 namespace pinnate {
 struct Library;
+struct StudyProgress;
 struct Sweep;
 } // namespace pinnate
 
@@ -13,7 +14,7 @@ namespace pinnate::gui {
 
 // Training that is under way.
 struct Work {
-    enum class Kind { Solve, Library, Sweep };
+    enum class Kind { Solve, Library, Sweep, Study };
 
     Kind kind = Kind::Solve;
     std::shared_ptr<const Problem> problem;
@@ -27,6 +28,7 @@ struct Work {
     std::shared_ptr<const Library> library; // as far as it is built
     double seconds = 0;                     // allowed for the library
     std::shared_ptr<Sweep> sweep;           // with the rows solved so far, in the order in which they ended
+    std::shared_ptr<const StudyProgress> study_progress;
 };
 
 // What to say about work that left no run.

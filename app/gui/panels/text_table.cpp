@@ -15,6 +15,9 @@ public:
         if (headers == m_headers && rows == m_rows) {
             m_cells = std::move(cells);
             emit dataChanged(index(0, 0), index(rows - 1, columnCount({}) - 1));
+            if (rows > 0) {
+                emit headerDataChanged(Qt::Vertical, 0, rows - 1);
+            }
             return false;
         }
         beginResetModel();
@@ -34,7 +37,7 @@ public:
         if (role != Qt::DisplayRole) {
             return {};
         }
-        return orientation == Qt::Horizontal ? m_headers[section] : QString::number(section + 1);
+        return orientation == Qt::Horizontal ? m_headers[section] : m_cells(section, 0).text;
     }
 
     [[nodiscard]] QVariant data(const QModelIndex& at, int role) const override {
@@ -83,7 +86,14 @@ void TextTable::show_cells(const QStringList& headers, int rows, Cells cells) {
             setColumnWidth(column,
                            column + 1 < headers.size() ? wanted + 6 : horizontalHeader()->sectionSizeHint(column));
         }
+        setColumnHidden(0, m_names_rows);
     }
+}
+
+void TextTable::name_rows_by_first_column() {
+    m_names_rows = true;
+    verticalHeader()->setHighlightSections(false);
+    verticalHeader()->show();
 }
 
 } // namespace pinnate::gui

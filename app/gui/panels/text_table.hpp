@@ -23,10 +23,13 @@ public:
 
     // The reader keeps their place if the headers and the number of rows are as before.
     void show_cells(const QStringList& headers, int rows, Cells cells);
+    // It then stays in view as the others scroll.
+    void name_rows_by_first_column();
 
 private:
     class Source;
     Source* m_source;
+    bool m_names_rows = false;
 };
 
 } // namespace pinnate::gui

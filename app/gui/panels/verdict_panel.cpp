@@ -118,6 +118,7 @@ QString title_of(const Work& work) {
     }
     return work.kind == Work::Kind::Library ? VerdictPanel::tr("Pre-training")
            : work.kind == Work::Kind::Sweep ? VerdictPanel::tr("Sweeping")
+           : work.kind == Work::Kind::Study ? VerdictPanel::tr("Comparing")
            : work.refining                  ? VerdictPanel::tr("Refining")
                                             : VerdictPanel::tr("Training");
 }

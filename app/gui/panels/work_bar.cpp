@@ -2,6 +2,7 @@
 
 #include "adapt/library.hpp"
 #include "commands/run_commands.hpp"
+#include "study/compare/running.hpp"
 #include "text.hpp"
 
 #include <QBoxLayout>
@@ -9,7 +10,17 @@
 #include <QProgressBar>
 #include <QPushButton>
 
+#include <cmath>
+
 namespace pinnate::gui {
+namespace {
+
+QString describe_time_left(double seconds) {
+    return seconds < 100 ? WorkBar::tr("about %1 s left").arg(std::max(1.0, std::round(seconds)))
+                         : WorkBar::tr("about %1 min left").arg(std::round(seconds / 60));
+}
+
+} // namespace
 
 WorkBar::WorkBar(const char* name, const Document& document, RunCommands& commands, Work::Kind kind)
     : m_document(document), m_kind(kind), m_text(make_label()), m_controls(new QWidget), m_bar(new QProgressBar),
@@ -59,6 +70,15 @@ void WorkBar::show_work(const Work& work) {
     if (work.sweep) {
         parts << tr("%1 of %2 cases solved").arg(work.sweep->rows.size()).arg(work.sweep->cases.rows.size());
         done = static_cast<double>(work.sweep->rows.size()) / work.sweep->cases.rows.size();
+    } else if (m_kind == Work::Kind::Study) {
+        const StudyProgress progress = work.study_progress ? *work.study_progress : StudyProgress();
+        parts << (progress.total > 0 ? tr("%1 of %2 steps done").arg(progress.done).arg(progress.total)
+                                     : tr("Starting"));
+        if (progress.seconds_left) {
+            parts << describe_time_left(*progress.seconds_left - (work.latest ? work.latest->now.seconds : 0));
+        }
+        parts << to_text(progress.activity);
+        done = static_cast<double>(progress.done) / std::max<std::size_t>(progress.total, 1);
     } else {
         const double seconds = work.latest ? work.latest->now.seconds : 0;
         parts << tr("Pre-training for %1 of at most %2").arg(format_seconds(seconds), format_seconds(work.seconds));
@@ -66,7 +86,7 @@ void WorkBar::show_work(const Work& work) {
     }
     if (work.stopping || work.paused) {
         parts << (work.stopping ? tr("stopping") : tr("paused"));
-    } else if (work.latest) {
+    } else if (work.latest && m_kind != Work::Kind::Study) {
         parts << to_text(work.latest->activity) << describe_member(*work.problem, work.latest->model->parameters);
     }
     parts.removeAll(QString());

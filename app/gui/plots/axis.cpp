@@ -51,7 +51,7 @@ double Axis::value_at(double fraction) const {
 }
 
 Axis Axis::part(Interval fractions) const {
-    return {title, {value_at(fractions.low), value_at(fractions.high)}, logarithmic};
+    return {title, {value_at(fractions.low), value_at(fractions.high)}, logarithmic, names};
 }
 
 std::vector<Tick> Axis::ticks(int most) const {
@@ -60,7 +60,11 @@ std::vector<Tick> Axis::ticks(int most) const {
     const auto add = [&](double value, const QString& label) {
         result.push_back({std::clamp(fraction_of(value), 0.0, 1.0), label});
     };
-    if (logarithmic && range.high > 50 * range.low) {
+    if (!names.isEmpty()) {
+        for (const double index : multiples(1, range)) {
+            add(index, names.value(std::lround(index)));
+        }
+    } else if (logarithmic && range.high > 50 * range.low) {
         const Interval powers{std::log10(range.low), std::log10(range.high)};
         for (const double power : multiples(std::max(round_step(powers.length() / intervals), 1.0), powers)) {
             add(std::pow(10, power), power == 0 ? "1" : QString("1e%1").arg(power));

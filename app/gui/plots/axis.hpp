@@ -2,7 +2,7 @@
 
 #include "problem/points.hpp"
 
-#include <QString>
+#include <QStringList>
 
 namespace pinnate::gui {
 
@@ -17,6 +17,7 @@ struct Axis {
     QString title;
     Interval range{0, 1};
     bool logarithmic = false;
+    QStringList names; // if there are any, they label 0, 1, 2 and so on in place of numbers
 
     // Whether the value has a position: it is finite, and on a logarithmic axis positive.
     [[nodiscard]] bool can_show(double value) const;

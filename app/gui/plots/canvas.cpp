@@ -1,6 +1,6 @@
 #include "plots/canvas.hpp"
 
-#include "text.hpp"
+#include "plots/annotations.hpp"
 #include "theme.hpp"
 
 #include <QBoxLayout>
@@ -19,23 +19,6 @@ namespace {
 
 constexpr double reach = 14; // of the cursor, in pixels
 constexpr double zoom_step = 1.25;
-
-QString describe_nearest(const Curves& plot, const Frame& frame, QPointF position) {
-    QString description;
-    double nearest = reach;
-    for (const auto& [key, points] : plot.curves) {
-        for (const QPointF& point : points) {
-            const double distance = QLineF(frame.position_of(point), position).length();
-            if (distance < nearest && !key.name.isEmpty()) {
-                nearest = distance;
-                description =
-                    Canvas::tr("%1: %2\nat %3 = %4")
-                        .arg(key.name, format_number(point.y(), 6), plot.across.title, format_number(point.x()));
-            }
-        }
-    }
-    return description;
-}
 
 } // namespace
 
@@ -149,17 +132,23 @@ std::optional<QPointF> Canvas::hovered_place() const {
 
 void Canvas::hover(std::optional<QPointF> position) {
     m_cursor = position;
-    if (!hovered_place()) {
+    if (const auto* radar = m_figure && position ? std::get_if<Radar>(&m_figure->plot) : nullptr) {
+        place_probe(describe_spoke(*radar, size(), *position));
+    } else if (!hovered_place()) {
         show_probe({});
     } else if (m_owner_probes) {
         emit hovered();
     } else if (const auto* curves = std::get_if<Curves>(&m_figure->plot)) {
-        show_probe(describe_nearest(*curves, *m_frame, *position));
+        show_probe(describe_nearest(*curves, *m_frame, *position, reach));
     }
 }
 
 void Canvas::show_probe(const QString& text) {
-    m_probe->setText(hovered_place() ? text : QString());
+    place_probe(hovered_place() ? text : QString());
+}
+
+void Canvas::place_probe(const QString& text) {
+    m_probe->setText(text);
     m_probe->setVisible(!m_probe->text().isEmpty());
     if (m_cursor) {
         // Below and to the right of the cursor, unless that would leave the canvas.

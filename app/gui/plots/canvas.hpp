@@ -27,7 +27,7 @@ public:
     void set_zoom(const Zoom& zoom);
 
     // After this the owner answers hovered() with show_probe(), and Shift-dragging over a heat map draws a cut line.
-    // Otherwise the probe names the nearest point of a curve.
+    // Otherwise the probe names the nearest point of a curve, or the readings on a radar's spoke.
     void let_owner_probe() { m_owner_probes = true; }
     [[nodiscard]] std::optional<QPointF> hovered_place() const;
     void show_probe(const QString& text);
@@ -58,6 +58,7 @@ private:
     void draw_picture();
     void mark_outdated();
     void hover(std::optional<QPointF> position);
+    void place_probe(const QString& text);
     [[nodiscard]] const HeatMap* map_to_cut() const;
     [[nodiscard]] Drag handle_at(QPointF position) const;
     [[nodiscard]] QPointF fraction_of_whole(QPointF position) const;

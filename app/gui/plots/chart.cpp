@@ -1,5 +1,6 @@
 #include "plots/chart.hpp"
 
+#include "plots/annotations.hpp"
 #include "theme.hpp"
 
 #include <QCategoryAxis>
@@ -27,22 +28,21 @@ std::vector<LegendEntry> keys_of(const Curves& plot) {
 
 // These are painted here because a scatter series makes a scene item of each.
 void draw_markers(QPainter& painter, const Curves& plot, const Frame& frame) {
-    for (const auto& [key, points] : plot.curves | std::views::reverse) {
+    for (const auto& [key, points, spreads, marks] : plot.curves | std::views::reverse) {
         // A line of one point would not show.
-        if (is_line(key.stroke) && points.size() != 1) {
+        if (key.pattern != Pattern::None || (is_line(key.stroke) && points.size() != 1)) {
             continue;
         }
-        const QColor colour = colour_of(key.hue);
         QSet<QPoint> covered; // so that the cost is bounded by the plot's size
         for (const QPointF& point : points) {
             const QPointF position = frame.position_of(point);
             if (frame.shows(point) && !covered.contains((position / 2).toPoint())) {
                 covered << (position / 2).toPoint();
-                draw_marker(painter, position, key.stroke, colour, points.size() > 150 ? 2 : 3.5);
+                draw_marker(painter, position, key, points.size() > 150 ? 2 : 3.5);
             }
         }
     }
-    const QColor mark_colour(theme::ink.red(), theme::ink.green(), theme::ink.blue(), 70);
+    const QColor mark_colour = translucent(Hue::Ink, 70);
     for (const double mark : plot.marks) {
         if (const QPointF foot(mark, frame.up.range.low); frame.shows(foot)) {
             painter.fillRect(QRectF(frame.position_of(foot) - QPointF(0, 7), QSizeF(1, 7)), mark_colour);
@@ -88,18 +88,18 @@ void Chart::ChartAxis::show(const Axis& wanted, int most_ticks) {
         return;
     }
     for (const Tick& tick : ticks | std::views::reverse) {
-        axis->remove(tick.label);
+        axis->remove(tick.label.toHtmlEscaped());
     }
     ticks = std::move(wanted_ticks);
     axis->setStartValue(-1);
     for (const Tick& tick : ticks) {
-        axis->append(tick.label, tick.fraction);
+        axis->append(tick.label.toHtmlEscaped(), tick.fraction);
     }
 }
 
 void Chart::set_lines(const Curves& plot, const Frame& frame, int columns) {
     std::size_t used = 0;
-    for (const auto& [key, points] : plot.curves | std::views::reverse) {
+    for (const auto& [key, points, spreads, marks] : plot.curves | std::views::reverse) {
         if (!is_line(key.stroke)) {
             continue;
         }
@@ -109,7 +109,7 @@ void Chart::set_lines(const Curves& plot, const Frame& frame, int columns) {
                 m_lines.back()->attachAxis(m_across.axis);
                 m_lines.back()->attachAxis(m_up.axis);
             }
-            m_lines[used]->setPen(pen_for(key.stroke, colour_of(key.hue)));
+            m_lines[used]->setPen(pen_for(key));
             m_lines[used++]->replace(QList<QPointF>(stretch.begin(), stretch.end()));
         }
     }
@@ -122,7 +122,7 @@ void Chart::set_lines(const Curves& plot, const Frame& frame, int columns) {
 Frame Chart::draw(QPainter& painter, QSizeF size, const Curves& plot, const Zoom& zoom) {
     Frame frame{.across = plot.across.part(zoom.across), .up = plot.up.part(zoom.up)};
     const Legend legend(keys_of(plot), QFontMetricsF(painter.font()), size.width());
-    m_chart->setMargins({2, static_cast<int>(legend.height()) + 9, 6, 0});
+    m_chart->setMargins({2, static_cast<int>(legend.height()) + 9, 13, 0});
     m_across.show(frame.across, static_cast<int>(size.width() / 80));
     m_up.show(frame.up, static_cast<int>((size.height() - legend.height()) / 36));
     m_chart->resize(size);
@@ -132,8 +132,10 @@ Frame Chart::draw(QPainter& painter, QSizeF size, const Curves& plot, const Zoom
     frame.area = m_chart->plotArea();
 
     painter.setRenderHint(QPainter::Antialiasing);
+    draw_backdrop(painter, plot, frame);
     m_scene->render(&painter, {{}, size}, {{}, size});
     draw_markers(painter, plot, frame);
+    draw_annotations(painter, plot, frame);
     legend.draw(painter);
     return frame;
 }

@@ -41,6 +41,11 @@ void Curves::fit_across() {
 
 void Curves::fit_up(std::vector<double> also) {
     collect(curves, &QPointF::y, also);
+    for (const Curve& curve : curves) {
+        for (const auto& [low, high] : curve.spreads) {
+            also.insert(also.end(), {low, high});
+        }
+    }
     up.fit(also);
     if (!up.logarithmic) {
         up = up.part({-0.04, 1.04});

@@ -6,8 +6,25 @@
 namespace pinnate::gui {
 
 struct Curve {
-    LegendEntry key;             // left out of the legend if it has no name
-    std::vector<QPointF> points; // a line runs from left to right, and breaks where a value cannot be shown
+    LegendEntry key;               // left out of the legend if it has no name
+    std::vector<QPointF> points;   // a line runs from left to right, and breaks where a value cannot be shown
+    std::vector<Interval> spreads; // none, or one about each point: a band along a line, and otherwise bars
+    std::vector<double> marks;     // places along the bottom edge, in a row of their own
+};
+
+// How a set of values is spread. It lies along the first axis, so that the second has room for long names.
+struct Candle {
+    LegendEntry key;
+    double row = 0;
+    Interval wick; // from the least to the greatest
+    Interval body; // between the quartiles
+    double median = 0;
+};
+
+// A marker, with the key's name beside it.
+struct Note {
+    LegendEntry key;
+    QPointF place;
 };
 
 struct Curves {
@@ -16,6 +33,9 @@ struct Curves {
     std::vector<LegendEntry> captions;
     std::vector<Curve> curves; // the first is in front
     std::vector<double> marks; // places along the bottom edge
+    std::vector<Candle> candles;
+    std::vector<Note> notes;
+    std::optional<Interval> shaded; // a stretch of the first axis
 
     // Set the ranges to hold every curve. The first is for time or iterations, and starts at zero.
     void fit_across();

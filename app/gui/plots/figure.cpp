@@ -35,7 +35,11 @@ std::optional<Frame> FigurePainter::draw(QPainter& painter, QSizeF size, const F
     if (const auto* map = std::get_if<HeatMap>(&figure.plot)) {
         return draw_heat_map(painter, size, *map, zoom);
     }
-    draw_radar(painter, size, std::get<Radar>(figure.plot));
+    if (const auto* maps = std::get_if<HeatMaps>(&figure.plot)) {
+        draw_heat_maps(painter, size, *maps);
+    } else {
+        draw_radar(painter, size, std::get<Radar>(figure.plot));
+    }
     return {};
 }
 

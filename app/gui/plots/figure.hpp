@@ -11,7 +11,7 @@ namespace pinnate::gui {
 // A plot as plain data, which any thread may make.
 struct Figure {
     QString name; // for files, such as "loss"
-    std::variant<Curves, HeatMap, Radar> plot;
+    std::variant<Curves, HeatMap, HeatMaps, Radar> plot;
 };
 
 // The one drawing routine, for the screen and for files.

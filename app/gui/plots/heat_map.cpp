@@ -49,11 +49,15 @@ void draw_upright_axis(QPainter& painter, const Axis& axis, const QRectF& area, 
     painter.restore();
 }
 
-QRectF lay_out(const QRectF& whole, const HeatMap& map, const Frame& frame, const QFontMetricsF& metrics) {
+QRectF inside_axes(const QRectF& whole, const HeatMap& map, const Frame& frame, const QFontMetricsF& metrics) {
     const double line = metrics.height();
-    const QRectF room = whole.adjusted(widest_label(frame.up, metrics) + 1.5 * line, 0.7 * line,
-                                       -(bar_gap + bar_width + widest_label(map.colours.axis(), metrics) + 1.5 * line),
-                                       -(2 * line + 2 * tick_length));
+    return whole.adjusted(widest_label(frame.up, metrics) + 1.5 * line, 0.7 * line,
+                          -(bar_gap + bar_width + widest_label(map.colours.axis(), metrics) + 1.5 * line),
+                          -(2 * line + 2 * tick_length));
+}
+
+QRectF lay_out(const QRectF& whole, const HeatMap& map, const Frame& frame, const QFontMetricsF& metrics) {
+    const QRectF room = inside_axes(whole, map, frame, metrics);
     QRectF area = room;
     // True proportions would leave a sliver of a very slender domain.
     const double aspect = frame.across.range.length() / frame.up.range.length();
@@ -84,10 +88,9 @@ void draw_cells(QPainter& painter, const HeatMap& map, const Frame& frame) {
     }
 }
 
-void draw_axes(QPainter& painter, const Frame& frame) {
+void draw_level_axis(QPainter& painter, const Frame& frame) {
     const QRectF& area = frame.area;
-    draw_upright_axis(painter, frame.up, area, area.left(), -1);
-    painter.drawRect(area);
+    painter.setPen(theme::muted);
     for (const Tick& tick : frame.across.ticks(static_cast<int>(area.width() / 60))) {
         const QPointF foot(area.left() + tick.fraction * area.width(), area.bottom());
         painter.drawLine(foot, foot + QPointF(0, tick_length));
@@ -193,6 +196,31 @@ void draw_cut(QPainter& painter, const QLineF& cut, const Frame& frame) {
     }
 }
 
+// Equal panels, row by row, each with `gap` to its left and above it.
+struct Panels {
+    int columns = 1;
+    int rows = 1;
+    QSizeF size;
+};
+
+Panels largest_panels(const HeatMaps& all, QSizeF room, QSizeF gap) {
+    const HeatMap& first = all.maps.front();
+    const double aspect =
+        first.to_scale ? std::clamp(first.across.range.length() / first.up.range.length(), 1.0 / 6, 6.0) : 1.2;
+    const int count = static_cast<int>(all.maps.size());
+    Panels best{.size = {0, 0}};
+    double widest = -HUGE_VAL;
+    for (int columns = 1; columns <= count; ++columns) {
+        const int rows = (count + columns - 1) / columns;
+        const QSizeF cell = QSizeF((room.width() + gap.width()) / columns, room.height() / rows) - gap;
+        if (const double width = std::min(cell.width(), aspect * cell.height()); width > widest) {
+            widest = width;
+            best = {columns, rows, first.to_scale ? QSizeF(width, width / aspect) : cell};
+        }
+    }
+    return best;
+}
+
 } // namespace
 
 Frame draw_heat_map(QPainter& painter, QSizeF size, const HeatMap& map, const Zoom& zoom) {
@@ -204,7 +232,9 @@ Frame draw_heat_map(QPainter& painter, QSizeF size, const HeatMap& map, const Zo
     frame.area = lay_out({0, top, size.width(), size.height() - top}, map, frame, metrics);
 
     draw_cells(painter, map, frame);
-    draw_axes(painter, frame);
+    draw_upright_axis(painter, frame.up, frame.area, frame.area.left(), -1);
+    painter.drawRect(frame.area);
+    draw_level_axis(painter, frame);
     draw_colour_bar(painter, map, frame.area);
     draw_points(painter, map, frame);
     painter.setRenderHint(QPainter::Antialiasing);
@@ -219,6 +249,42 @@ Frame draw_heat_map(QPainter& painter, QSizeF size, const HeatMap& map, const Zo
     }
     legend.draw(painter);
     return frame;
+}
+
+void draw_heat_maps(QPainter& painter, QSizeF size, const HeatMaps& all) {
+    const QFontMetricsF metrics(painter.font());
+    const Legend legend(all.captions, metrics, size.width());
+    const HeatMap& first = all.maps.front();
+    Frame frame{.across = first.across, .up = first.up};
+    const QRectF room = inside_axes(QRectF({}, size).adjusted(0, legend.height(), 0, 0), first, frame, metrics);
+    const QSizeF gap(metrics.horizontalAdvance("-0.000"), 2 * metrics.height() + 12);
+    const auto [columns, rows, panel] = largest_panels(all, room.size(), gap);
+    const QSizeF step = panel + gap;
+    QRectF grid(0, 0, columns * step.width() - gap.width(), rows * step.height());
+    grid.moveCenter(room.center());
+    grid.setTop(grid.top() + gap.height());
+    for (int index = 0; index < std::ssize(all.maps) && !panel.isEmpty(); ++index) {
+        const auto [row, column] = std::div(index, columns);
+        frame.area = QRectF(grid.topLeft() + QPointF(column * step.width(), row * step.height()), panel).toRect();
+        draw_cells(painter, all.maps[index], frame);
+        painter.setPen(theme::muted);
+        painter.drawRect(frame.area);
+        if (column == 0) {
+            draw_upright_axis(painter, frame.up, frame.area, frame.area.left(), -1);
+        }
+        if (row == rows - 1) {
+            draw_level_axis(painter, frame);
+        }
+        painter.save();
+        painter.translate(frame.area.topLeft() - QPointF(0, gap.height() - 7));
+        for (const LegendEntry& caption : all.maps[index].captions) {
+            Legend({caption}, metrics, step.width() - 4).draw(painter);
+            painter.translate(0, metrics.height() + 1);
+        }
+        painter.restore();
+    }
+    draw_colour_bar(painter, first, grid.toRect());
+    legend.draw(painter);
 }
 
 } // namespace pinnate::gui

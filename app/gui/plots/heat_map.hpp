@@ -52,4 +52,12 @@ struct HeatMap {
 
 Frame draw_heat_map(QPainter& painter, QSizeF size, const HeatMap& map, const Zoom& zoom);
 
+// Maps side by side, each under its captions. They all have the first one's axes and colour bar.
+struct HeatMaps {
+    std::vector<LegendEntry> captions;
+    std::vector<HeatMap> maps;
+};
+
+void draw_heat_maps(QPainter& painter, QSizeF size, const HeatMaps& all);
+
 } // namespace pinnate::gui

@@ -5,6 +5,8 @@
 #include <QGuiApplication>
 #include <QPainter>
 
+#include <algorithm>
+
 namespace pinnate::gui {
 namespace {
 
@@ -13,8 +15,11 @@ constexpr double badge_padding = 12;
 constexpr double gap = 10;
 constexpr int most_rows = 3;
 
-double room_beside_name(Stroke stroke) {
-    return stroke == Stroke::Caption ? 0 : stroke == Stroke::Badge ? badge_padding : swatch_width;
+double room_beside_name(const LegendEntry& entry) {
+    if (is_line(entry.stroke) && entry.pattern != Pattern::None) {
+        return 2.2 * swatch_width; // for dashes on either side of the marker
+    }
+    return entry.stroke == Stroke::Caption ? 0 : entry.stroke == Stroke::Badge ? badge_padding : swatch_width;
 }
 
 } // namespace
@@ -34,7 +39,7 @@ QColor colour_of(Hue hue) {
     case Hue::Accent:
         return theme::accent;
     case Hue::PaleAccent:
-        return {theme::accent.red(), theme::accent.green(), theme::accent.blue(), 95};
+        return translucent(Hue::Accent, 95);
     case Hue::Good:
         return theme::good;
     case Hue::Warning:
@@ -46,26 +51,35 @@ QColor colour_of(Hue hue) {
     }
 }
 
+QColor translucent(Hue hue, int alpha) {
+    QColor colour = colour_of(hue);
+    colour.setAlpha(alpha);
+    return colour;
+}
+
 bool is_line(Stroke stroke) {
     return stroke < Stroke::Dots;
 }
 
 Legend::Legend(const std::vector<LegendEntry>& entries, const QFontMetricsF& metrics, double width) {
     const double row_height = metrics.height() + 2;
+    // Patterned series are the subject of their plot, so they may take more of it.
+    const bool plain = std::ranges::count(entries, Pattern::None, &LegendEntry::pattern) == std::ssize(entries);
+    const int rows = plain ? most_rows : 3 * most_rows;
     QPointF corner;
     for (LegendEntry entry : entries) {
         if (entry.name.isEmpty()) {
             continue;
         }
         const bool shares_a_row = entries.size() > most_rows && entry.stroke < Stroke::Caption;
-        const double beside = room_beside_name(entry.stroke) + 1;
+        const double beside = room_beside_name(entry) + 1;
         entry.name = metrics.elidedText(entry.name.simplified(), Qt::ElideRight,
                                         (shares_a_row ? width / 2 - gap : width) - beside);
         const double needed = beside + metrics.horizontalAdvance(entry.name);
         if (corner.x() > 0 && corner.x() + needed > width) {
             corner = {0, corner.y() + row_height};
         }
-        if (corner.y() > (most_rows - 0.5) * row_height) {
+        if (corner.y() > (rows - 0.5) * row_height) {
             m_keys.back().entry = {QObject::tr("and %1 more").arg(entries.size() - m_keys.size() + 1), Hue::Muted,
                                    Stroke::Caption};
             break;
@@ -83,42 +97,56 @@ void Legend::draw(QPainter& painter) const {
     painter.setRenderHint(QPainter::Antialiasing);
     for (const auto& [entry, place] : m_keys) {
         const QColor colour = colour_of(entry.hue);
-        const QLineF swatch(place.left() + 1, place.center().y(), place.left() + swatch_width - 5, place.center().y());
+        const QLineF swatch(place.left() + 1, place.center().y(), place.left() + room_beside_name(entry) - 5,
+                            place.center().y());
         if (is_line(entry.stroke)) {
-            painter.setPen(pen_for(entry.stroke, colour));
+            painter.setPen(pen_for(entry));
             painter.drawLine(swatch);
         } else if (entry.stroke == Stroke::Badge) {
             painter.setPen(Qt::NoPen);
             painter.setBrush(colour);
             painter.drawRoundedRect(place, 3, 3);
-        } else if (entry.stroke != Stroke::Caption) {
-            draw_marker(painter, swatch.center(), entry.stroke, colour, 3.5);
+        }
+        if (is_line(entry.stroke) ? entry.pattern != Pattern::None : entry.stroke < Stroke::Caption) {
+            draw_marker(painter, swatch.center(), entry, 3.5);
         }
         const bool badge = entry.stroke == Stroke::Badge;
         painter.setPen(badge ? theme::paper : entry.stroke == Stroke::Caption ? colour : theme::ink);
-        painter.drawText(place.adjusted(room_beside_name(entry.stroke) / (badge ? 2 : 1), 0, 0, 0),
+        painter.drawText(place.adjusted(room_beside_name(entry) / (badge ? 2 : 1), 0, 0, 0),
                          Qt::AlignVCenter | Qt::TextDontClip, entry.name);
     }
 }
 
-QPen pen_for(Stroke stroke, const QColor& colour) {
+QPen pen_for(const LegendEntry& key) {
+    const Stroke stroke = key.stroke;
     const Qt::PenStyle style = stroke == Stroke::Dashed   ? Qt::DashLine
                                : stroke == Stroke::Dotted ? Qt::DotLine
                                                           : Qt::SolidLine;
-    return {colour, stroke == Stroke::Thin ? 1.0 : stroke == Stroke::Bold ? 2.0 : 1.6, style};
+    QPen pen(colour_of(key.hue), stroke == Stroke::Thin ? 1.0 : stroke == Stroke::Bold ? 2.0 : 1.6, style);
+    if (const QList<qreal> dashes = dashes_of(key.pattern); !dashes.isEmpty()) {
+        pen.setDashPattern(dashes);
+        pen.setCapStyle(Qt::FlatCap);
+    }
+    return pen;
 }
 
-void draw_marker(QPainter& painter, QPointF centre, Stroke stroke, const QColor& colour, double radius) {
-    if (stroke == Stroke::Crosses) {
+void draw_marker(QPainter& painter, QPointF centre, const LegendEntry& key, double radius) {
+    const QColor colour = colour_of(key.hue);
+    if (key.stroke == Stroke::Crosses) {
         painter.setPen(QPen(colour, radius / 2));
         painter.drawLine(centre - QPointF(radius, radius), centre + QPointF(radius, radius));
         painter.drawLine(centre - QPointF(radius, -radius), centre + QPointF(radius, -radius));
         return;
     }
-    const bool hollow = stroke == Stroke::Rings;
-    painter.setPen(hollow ? QPen(colour, radius / 2.5) : QPen(theme::ink, radius / 4));
+    const bool hollow = key.stroke == Stroke::Rings;
+    const QColor& ring = key.pattern == Pattern::None ? theme::ink : theme::paper;
+    painter.setPen(hollow ? QPen(colour, radius / 2.5) : QPen(ring, radius / 4));
     painter.setBrush(hollow ? QBrush() : QBrush(colour));
-    painter.drawEllipse(centre, radius, radius);
+    if (key.pattern == Pattern::None) {
+        painter.drawEllipse(centre, radius, radius);
+    } else {
+        painter.drawPolygon(outline_of(key.pattern, radius + (hollow ? 0 : 0.5)).translated(centre));
+    }
 }
 
 QFont plot_font() {

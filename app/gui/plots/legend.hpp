@@ -1,5 +1,7 @@
 #pragma once
 
+#include "plots/pattern.hpp"
+
 #include <QColor>
 #include <QFontMetricsF>
 #include <QString>
@@ -15,6 +17,7 @@ enum class Hue { Ink, Muted, Faint, Accent, PaleAccent, Good, Warning, Bad, Firs
 
 Hue series_hue(std::size_t index);
 QColor colour_of(Hue hue);
+QColor translucent(Hue hue, int alpha);
 
 // Lines, then markers, then keys that are words alone.
 enum class Stroke { Bold, Thin, Dashed, Dotted, Dots, Rings, Crosses, Caption, Badge };
@@ -25,6 +28,8 @@ struct LegendEntry {
     QString name;
     Hue hue = Hue::Ink;
     Stroke stroke = Stroke::Bold;
+    Pattern pattern = Pattern::None; // gives a line its dashes and markers, and dots and rings their shape
+    QString brief;                   // in place of the name where the keys are crowded; may be empty
 };
 
 // Keys in a few rows across the top of a plot. Qt's own legend has one row, and cuts every name short to fit it.
@@ -40,13 +45,17 @@ private:
         LegendEntry entry;
         QRectF place;
     };
+
+    // False if a name was cut short or left out.
+    bool arrange(const std::vector<LegendEntry>& entries, const QFontMetricsF& metrics, double width);
+
     std::vector<Key> m_keys;
 };
 
-QPen pen_for(Stroke stroke, const QColor& colour);
+QPen pen_for(const LegendEntry& key);
 
 // Dots are ringed, so that they show on any background.
-void draw_marker(QPainter& painter, QPointF centre, Stroke stroke, const QColor& colour, double radius);
+void draw_marker(QPainter& painter, QPointF centre, const LegendEntry& key, double radius);
 
 // The size of type in plots, relative to the application's.
 QFont plot_font();

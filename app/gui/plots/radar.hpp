@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plots/legend.hpp"
+#include "problem/points.hpp"
 
 #include <optional>
 
@@ -11,6 +12,8 @@ struct Radar {
     struct Reading {
         std::optional<double> value; // none if it was not measured
         QString text;
+        std::optional<Interval> spread; // over repetitions
+        QString remark;                 // said on hover
     };
     struct Spoke {
         QString name;
@@ -19,6 +22,7 @@ struct Radar {
 
     std::vector<LegendEntry> contenders; // the first is in front
     std::vector<Spoke> spokes;
+    QString caption; // says what the readings and their spreads are
 
     // Each spoke has its largest value on the rim, and each ring inwards divides by ten, so that equal gaps are equal
     // ratios on all spokes.
@@ -28,5 +32,8 @@ struct Radar {
 };
 
 void draw_radar(QPainter& painter, QSizeF size, const Radar& radar);
+
+// Every contender's reading on the spoke that a position is near, in words; otherwise empty.
+QString describe_spoke(const Radar& radar, QSizeF size, QPointF position);
 
 } // namespace pinnate::gui
