@@ -31,6 +31,25 @@ void Batch::weigh(std::span<const double> weights) {
     }
 }
 
+void Batch::reshape(const Reshaping* reshaping, std::size_t first_row) {
+    m_reshaping = reshaping;
+    m_first_row = first_row;
+    m_slopes.resize(rows());
+}
+
+// Padding is left at zero.
+void Batch::reshape_block(std::size_t block, std::span<double> values) {
+    const std::size_t end = std::min((block + 1) * block_points, m_indices.size());
+    for (std::size_t formula = 0; formula < m_formulas; ++formula) {
+        for (std::size_t point = block * block_points; point < end; ++point) {
+            const std::size_t row = row_of(formula, point);
+            const Reshaped reshaped = (*m_reshaping)(m_first_row + row, values[row]);
+            values[row] = reshaped.value;
+            m_slopes[row] = reshaped.slope * m_factors[row];
+        }
+    }
+}
+
 template <class Visit>
 void Batch::for_blocks(const Sweep& sweep, bool for_backward, const Visit& visit) {
     // Long runs of blocks keep two threads from writing to the same cache lines.
@@ -52,6 +71,9 @@ void Batch::for_blocks(const Sweep& sweep, bool for_backward, const Visit& visit
                 sweep.values[row] = m_factors[row] * pass->value(formula)[point];
             }
         }
+        if (m_reshaping != nullptr) {
+            reshape_block(block, sweep.values);
+        }
         visit(*pass, first_row);
     }
 }
@@ -62,13 +84,14 @@ void Batch::evaluate(const Sweep& sweep) {
 
 void Batch::add_gradient(const Sweep& sweep, bool squared, GradientShare& gradient) {
     const std::vector<Circuit::Use>& uses = m_circuit->uses();
+    const std::vector<double>& factors = slopes();
     const auto slice = [&](std::size_t use) { return sweep.freedom.slice(uses[use].piece, uses[use].network); };
     for_blocks(sweep, true, [&](CircuitPass& pass, std::size_t row) {
         pass.clear_seeds();
         for (std::size_t formula = 0; formula < m_formulas; ++formula, row += block_points) {
             std::array<double, block_points> seeds{};
             for (std::size_t point = 0; point < block_points; ++point) {
-                seeds[point] = m_factors[row + point] * (squared ? 2 * sweep.values[row + point] : 1);
+                seeds[point] = factors[row + point] * (squared ? 2 * sweep.values[row + point] : 1);
             }
             pass.add_seeds(formula, seeds.data());
             for (std::size_t variable = 0; variable < gradient.variables.size(); ++variable) {
@@ -87,13 +110,14 @@ void Batch::add_gradient(const Sweep& sweep, bool squared, GradientShare& gradie
 
 void Batch::write_jacobian(const Sweep& sweep, const MatrixView& jacobian) {
     const std::vector<Circuit::Use>& uses = m_circuit->uses();
+    const std::vector<double>& factors = slopes();
     // One formula's rows for a block, gathered in cache and then written out once.
     AlignedDoubles rows(jacobian.columns * block_points);
     for_blocks(sweep, true, [&](CircuitPass& pass, std::size_t row) {
         for (std::size_t formula = 0; formula < m_formulas; ++formula, row += block_points) {
             std::ranges::fill(rows, 0);
             pass.clear_seeds();
-            pass.add_seeds(formula, &m_factors[row]);
+            pass.add_seeds(formula, &factors[row]);
             for (std::size_t use = 0; use < uses.size(); ++use) {
                 const Freedom::Slice& slice = sweep.freedom.slice(uses[use].piece, uses[use].network);
                 add_scaled(std::span(rows).subspan(slice.offset * block_points, slice.count * block_points), 1,
@@ -104,8 +128,7 @@ void Batch::write_jacobian(const Sweep& sweep, const MatrixView& jacobian) {
                 const std::vector<double>& gradient = sweep.variables.gradients[variable];
                 for (std::size_t column = 0; column < jacobian.columns; ++column) {
                     for (std::size_t point = 0; gradient[column] != 0 && point < block_points; ++point) {
-                        rows[column * block_points + point] +=
-                            m_factors[row + point] * partial[point] * gradient[column];
+                        rows[column * block_points + point] += factors[row + point] * partial[point] * gradient[column];
                     }
                 }
             }

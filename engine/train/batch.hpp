@@ -31,6 +31,8 @@ public:
 
     // Of each formula's squares, in place of any earlier weights.
     void weigh(std::span<const double> weights);
+    // Null for none. It must outlive its use, and is told of the batch's rows as counted from `first_row`.
+    void reshape(const Reshaping* reshaping, std::size_t first_row);
 
     // What one thread works with. `values` receives the batch's rows: factors times formulas.
     struct Sweep {
@@ -50,12 +52,18 @@ private:
     // Runs this thread's blocks forward, and after each calls visit(pass, the block's first row).
     template <class Visit>
     void for_blocks(const Sweep& sweep, bool for_backward, const Visit& visit);
+    void reshape_block(std::size_t block, std::span<double> values);
+    // Of each row, by its formula.
+    [[nodiscard]] const std::vector<double>& slopes() const { return m_reshaping != nullptr ? m_slopes : m_factors; }
 
     std::size_t m_formulas;
     std::vector<std::size_t> m_indices;
     std::unique_ptr<const Circuit> m_circuit;
     std::vector<double> m_factors;            // laid out as the rows are: [block][formula][point]
     std::vector<double> m_unweighted_factors; // empty until weighed
+    const Reshaping* m_reshaping = nullptr;
+    std::size_t m_first_row = 0;
+    std::vector<double> m_slopes; // empty until reshaped
     Precision m_precision;
     std::vector<std::optional<CircuitPass>> m_passes; // each made by its own thread
 };

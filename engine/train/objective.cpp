@@ -3,6 +3,7 @@
 #include "base/parallel.hpp"
 #include "train/batch.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -34,6 +35,7 @@ struct Objective::State {
     Sum squares;
     Sum plain;
     std::vector<double> weights;
+    Reshaping reshaping;
     std::vector<Sum> integrals;
     std::vector<std::pair<std::size_t, std::size_t>> term_sizes; // formulas and points
     double work = 0;
@@ -247,6 +249,23 @@ void Objective::weigh(std::vector<double> weights) {
 
 const std::vector<double>& Objective::weights() const {
     return m_state->weights;
+}
+
+void Objective::reshape(Reshaping reshaping) {
+    m_state->reshaping = std::move(reshaping);
+    for (Sum::Entry& entry : m_state->squares.entries) {
+        entry.batch.reshape(m_state->reshaping ? &m_state->reshaping : nullptr, entry.first_row);
+    }
+}
+
+std::size_t Objective::row_of(std::size_t term, std::size_t formula, std::size_t point) const {
+    for (const Sum::Entry& entry : std::ranges::equal_range(m_state->squares.entries, term, {}, &Sum::Entry::term)) {
+        const std::vector<std::size_t>& indices = entry.batch.indices();
+        if (const auto found = std::ranges::lower_bound(indices, point); found != indices.end() && *found == point) {
+            return entry.first_row + entry.batch.row_of(formula, found - indices.begin());
+        }
+    }
+    throw std::logic_error("The loss has no such term or point.");
 }
 
 void Objective::count_work(double multiply_accumulates) {

@@ -56,11 +56,20 @@ struct Fixture {
     std::vector<double> free;
 };
 
+// Not linear, different in each row, and not zero at zero.
+Reshaped bend(std::size_t row, double residual) {
+    const auto steepness = static_cast<double>(1 + row % 7);
+    return {0.1 + std::atan(steepness * residual), steepness / (1 + std::pow(steepness * residual, 2))};
+}
+
 } // namespace
 
 TEST_CASE("The loss's gradient and Jacobian meet finite differences") {
     const Fixture fixture(GENERATE(coupled, two_materials, eigenvalue), GENERATE(1, 3));
     Objective objective(fixture.model, fixture.freedom, fixture.terms);
+    if (GENERATE(false, true)) {
+        objective.reshape(bend);
+    }
     std::vector<double> gradient;
     const double loss = objective.gradient(fixture.free, gradient);
     CHECK(loss == objective.value(fixture.free));
@@ -81,6 +90,28 @@ TEST_CASE("The loss's gradient and Jacobian meet finite differences") {
         return dot(mix, objective.residuals());
     };
     CHECK(relative_distance(mixed, difference_gradient(fixture.free, mixed_residuals)) < 1e-6);
+}
+
+TEST_CASE("Reshaping reaches each residual at its row, spares the padding, and can be undone") {
+    const Fixture fixture(GENERATE(coupled, two_materials, eigenvalue));
+    Objective plain(fixture.model, fixture.freedom, fixture.terms);
+    const double plain_loss = plain.value(fixture.free);
+    Objective objective(fixture.model, fixture.freedom, fixture.terms);
+    objective.reshape(bend);
+    objective.value(fixture.free);
+    std::vector<double> expected(objective.rows());
+    for (std::size_t term = 0; term < fixture.terms.squared.size(); ++term) {
+        const Columns residuals = plain.residuals_of(term);
+        for (std::size_t formula = 0; formula < residuals.size(); ++formula) {
+            for (std::size_t point = 0; point < residuals[formula].size(); ++point) {
+                const std::size_t row = objective.row_of(term, formula, point);
+                expected.at(row) = bend(row, residuals[formula][point]).value;
+            }
+        }
+    }
+    CHECK(objective.residuals() == expected);
+    objective.reshape({});
+    CHECK(objective.value(fixture.free) == plain_loss);
 }
 
 TEST_CASE("Residuals are the problem's formulas of the model") {
