@@ -1,7 +1,11 @@
-#include "adapt/strategy.hpp"
-
+#include "adapt/combination.hpp"
+#include "adapt/random_start.hpp"
 #include "base/suggestion.hpp"
 #include "model/backdrop.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <fmt/core.h>
 
 namespace pinnate {
 namespace {
@@ -18,7 +22,8 @@ const std::vector<Strategy>& strategies() {
     return all;
 }
 
-const Strategy& find_strategy(const std::string& name) {
+const Strategy& find_strategy(const std::string& text) {
+    const std::string name = text.substr(0, text.find(':'));
     std::vector<std::string> names;
     for (const Strategy& strategy : strategies()) {
         if (names.emplace_back(strategy.info.name) == name) {
@@ -33,6 +38,63 @@ std::string after_name(const std::string& text) {
     return colon == std::string::npos ? "" : text.substr(colon + 1);
 }
 
+// At each '+' that is no part of a number, such as 1e+3, and with no blanks around the parts.
+std::vector<std::string> split_at_plus(const std::string& text) {
+    std::vector<std::string> parts(1);
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const bool before_digit = std::isdigit(static_cast<unsigned char>(text[at + 1])) != 0;
+        if (text[at] == '+' && !(before_digit && parts.back().find('=') != std::string::npos)) {
+            parts.emplace_back();
+        } else {
+            parts.back() += text[at];
+        }
+    }
+    for (std::string& part : parts) {
+        part.erase(part.find_last_not_of(' ') + 1).erase(0, part.find_first_not_of(' '));
+        if (part.empty() && parts.size() > 1) {
+            throw InputError(fmt::format("The strategy '{}' has a '+' that joins nothing.", text));
+        }
+    }
+    return parts;
+}
+
+// In the order in which they act. A loss comes last, since it may weigh the points.
+std::vector<std::string> member_texts(const std::string& text) {
+    std::vector<std::string> parts = split_at_plus(text);
+    for (std::size_t later = 1; later < parts.size(); ++later) {
+        for (const std::string& earlier : std::span(parts).first(later)) {
+            const StrategyInfo& one = find_strategy(earlier).info;
+            const StrategyInfo& other = find_strategy(parts[later]).info;
+            if (const std::optional<std::string> reason = why_not_combine(one, other)) {
+                throw InputError(fmt::format("'{}' and '{}' cannot be combined. {} A combination takes at most one "
+                                             "start, one loss and one way of drawing points.",
+                                             one.name, other.name, *reason));
+            }
+        }
+    }
+    std::ranges::sort(parts, {}, [](const std::string& part) {
+        const StrategyAxis axis = find_strategy(part).info.axis;
+        return std::pair(axis == StrategyAxis::Loss, axis);
+    });
+    return parts;
+}
+
+Outcome run_as_one_stage(const ChosenStrategy& chosen, Session& session, const Transfer* transfer) {
+    const std::vector<ChosenStrategy> members = members_of(chosen);
+    const auto transfer_for = [transfer](const ChosenStrategy& member) {
+        return member.needs() == Needs::Nothing ? nullptr : transfer;
+    };
+    Stage stage = chosen.strategy.start != nullptr
+                      ? chosen.strategy.start(session, transfer_for(members.front()), chosen.options)
+                      : random_stage(session);
+    for (const ChosenStrategy& member : members) {
+        if (member.strategy.refine != nullptr) {
+            member.strategy.refine(stage, session, transfer_for(member), member.options);
+        }
+    }
+    return {.fit = train(std::move(stage), session), .used_library = transfer != nullptr};
+}
+
 } // namespace
 
 std::vector<StrategyInfo> list_strategies() {
@@ -44,27 +106,42 @@ std::vector<StrategyInfo> list_strategies() {
 }
 
 ChosenStrategy::ChosenStrategy(const std::string& text)
-    : strategy(find_strategy(text.substr(0, text.find(':')))), options(strategy.info, after_name(text)) {}
+    : strategy(find_strategy(member_texts(text).front())),
+      options(strategy.info, after_name(member_texts(text).front())) {
+    const std::vector<std::string> parts = member_texts(text);
+    for (const std::string& part : std::span(parts).subspan(1)) {
+        refinements.emplace_back(part);
+    }
+}
 
+// Of a combination, the most that any member needs.
 Needs ChosenStrategy::needs() const {
-    return strategy.needs != nullptr ? strategy.needs(options) : strategy.info.needs;
+    Needs most = strategy.needs != nullptr ? strategy.needs(options) : strategy.info.needs;
+    for (const ChosenStrategy& refinement : refinements) {
+        most = std::max(most, refinement.needs());
+    }
+    return most;
 }
 
 std::optional<std::string> ChosenStrategy::why_not(const Problem& problem) const {
     if (!problem.observations.empty() && !strategy.info.fits_data) {
         return "It cannot fit [data].";
     }
+    for (const ChosenStrategy& refinement : refinements) {
+        if (const std::optional<std::string> reason = refinement.why_not(problem)) {
+            return fmt::format("The obstacle is '{}', with which it is combined. {}", refinement.strategy.info.name,
+                               *reason);
+        }
+    }
     return strategy.why_not != nullptr ? strategy.why_not(problem, options) : std::nullopt;
 }
 
 Outcome ChosenStrategy::run(Session& session, const Transfer* transfer) const {
-    Outcome outcome = strategy.run != nullptr
-                          ? strategy.run(session, transfer, options)
-                          : Outcome{.fit = train(strategy.start(session, transfer, options), session),
-                                    .used_library = transfer != nullptr};
+    Outcome outcome = strategy.run != nullptr && refinements.empty() ? strategy.run(session, transfer, options)
+                                                                     : run_as_one_stage(*this, session, transfer);
     outcome.fit.model = absorb_backdrop(std::move(outcome.fit.model));
     if (outcome.strategy.empty()) {
-        outcome.strategy = strategy.info.name;
+        outcome.strategy = name_of(*this);
     }
     return outcome;
 }

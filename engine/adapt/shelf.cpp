@@ -1,5 +1,6 @@
 #include "adapt/shelf.hpp"
 
+#include "adapt/combination.hpp"
 #include "problem/evaluator.hpp"
 #include "problem/problem_file.hpp"
 
@@ -34,8 +35,10 @@ bool wraps_alike(const Problem& problem, const Problem& family, const Kinship& k
 } // namespace
 
 bool serves(const LibraryEntry& library, const ChosenStrategy& chosen) {
-    const bool own_part = chosen.needs() == Needs::OwnPart;
-    return own_part ? std::ranges::count(library.parts, chosen.strategy.info.name) > 0 : library.anchors > 0;
+    return std::ranges::all_of(members_of(chosen), [&](const ChosenStrategy& member) {
+        return member.needs() == Needs::OwnPart ? std::ranges::count(library.parts, member.strategy.info.name) > 0
+                                                : member.needs() == Needs::Nothing || library.anchors > 0;
+    });
 }
 
 std::optional<Transfer> transfer_from(const std::shared_ptr<const Library>& library, const Problem& problem,

@@ -1,17 +1,26 @@
 #include "study/library_choice.hpp"
 
+#include "adapt/combination.hpp"
 #include "adapt/pretrain.hpp"
 #include "adapt/shelf.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <fmt/core.h>
 
 namespace pinnate {
 namespace {
 
-bool holds_needs(const Library& library, const ChosenStrategy& chosen) {
-    return chosen.needs() == Needs::OwnPart ? library.parts.contains(chosen.strategy.info.name)
-                                            : !library.anchors.empty();
+// The first member of a combination for which the library holds nothing.
+std::optional<std::string> first_unserved(const Library& library, const ChosenStrategy& chosen) {
+    for (const ChosenStrategy& member : members_of(chosen)) {
+        const std::string& name = member.strategy.info.name;
+        if (member.needs() == Needs::OwnPart ? !library.parts.contains(name)
+                                             : member.needs() != Needs::Nothing && library.anchors.empty()) {
+            return name;
+        }
+    }
+    return {};
 }
 
 std::optional<Transfer> from_named(Session& session, const ChosenStrategy& chosen, const SolveOptions& options) {
@@ -19,12 +28,12 @@ std::optional<Transfer> from_named(Session& session, const ChosenStrategy& chose
         options.library_in_memory ? options.library_in_memory : open_library(find_library(options.library).path);
     std::string why_not;
     std::optional<Transfer> transfer = transfer_from(library, session.setup().problem, &why_not);
-    if (transfer && holds_needs(*library, chosen)) {
+    const std::optional<std::string> unserved = first_unserved(*library, chosen);
+    if (transfer && !unserved) {
         return transfer;
     }
-    const std::string& name = chosen.strategy.info.name;
     if (transfer) {
-        why_not = fmt::format("It holds nothing for '{0}'; 'pretrain --strategies {0}' adds that.", name);
+        why_not = fmt::format("It holds nothing for '{0}'; 'pretrain --strategies {0}' adds that.", *unserved);
     }
     if (needs_library(chosen)) {
         throw InputError(fmt::format("The library '{}' is of no use here. {}", library->name, why_not));
@@ -62,7 +71,8 @@ std::optional<std::string> why_not_pretrain_now(const Problem& problem, const Ch
         return library == "none" ? "It needs a library, and the library is 'none'."
                                  : "The library holds nothing for it.";
     }
-    if (chosen.needs() == Needs::Anchors && Family(problem).dimensions() == 0) {
+    const auto needs_anchors = [](const ChosenStrategy& member) { return member.needs() == Needs::Anchors; };
+    if (std::ranges::any_of(members_of(chosen), needs_anchors) && Family(problem).dimensions() == 0) {
         return "It needs a library. None holds this problem, and no parameter has a range to pre-train one over.";
     }
     return {};
@@ -81,7 +91,7 @@ std::optional<Transfer> choose_library(Session& session, const ChosenStrategy& c
     }
     if (!transfer && needs_library(chosen)) {
         if (const std::optional<std::string> reason = why_not_pretrain_now(problem, chosen, options.library)) {
-            throw InputError(fmt::format("The strategy '{}' does not apply. {}", chosen.strategy.info.name, *reason));
+            throw InputError(fmt::format("The strategy '{}' does not apply. {}", name_of(chosen), *reason));
         }
         return pretrain_now(session, options);
     }

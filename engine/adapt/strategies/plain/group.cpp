@@ -1,3 +1,4 @@
+#include "adapt/random_start.hpp"
 #include "adapt/strategies/plain/auto.hpp"
 #include "train/marching.hpp"
 #include "train/polynomials.hpp"
@@ -8,6 +9,10 @@ namespace {
 
 Outcome run_scratch(Session& session, const Transfer* /*transfer*/, const StrategyOptions& /*options*/) {
     return {train_from_scratch(session)};
+}
+
+Stage start_at_random(Session& session, const Transfer* /*transfer*/, const StrategyOptions& /*options*/) {
+    return random_stage(session);
 }
 
 Outcome run_collocation(Session& session, const Transfer* /*transfer*/, const StrategyOptions& /*options*/) {
@@ -31,8 +36,10 @@ std::vector<Strategy> plain_strategies() {
         {.info = {.name = "scratch",
                   .summary = "Starts from random weights, with no library.",
                   .example = "kovasznay",
-                  .fits_data = true},
-         .run = run_scratch},
+                  .fits_data = true,
+                  .axis = StrategyAxis::Start},
+         .run = run_scratch,
+         .start = start_at_random},
         {.info = {"collocation", "The classical baseline: Chebyshev polynomials, fitted by Newton's method.",
                   "poisson-sine"},
          .run = run_collocation,

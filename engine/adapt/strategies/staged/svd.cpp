@@ -97,7 +97,7 @@ const Model& source_in(const Transfer& transfer) {
     return models[0];
 }
 
-Outcome run_svd(Session& session, const Transfer* transfer, const StrategyOptions& options) {
+Stage start_svd(Session& session, const Transfer* transfer, const StrategyOptions& options) {
     const Setup& setup = session.setup();
     const Model& source = source_in(*transfer);
     const bool projected = options.choice("update") == "projected";
@@ -123,7 +123,7 @@ Outcome run_svd(Session& session, const Transfer* transfer, const StrategyOption
     session.choose("source", transfer->family().describe(source.parameters));
     session.choose("free weights", fmt::format("{} of {}, among them {} singular values", free,
                                                stage.start.weight_count(), map->singular_values()));
-    return {.fit = train(std::move(stage), session), .used_library = true};
+    return stage;
 }
 
 std::optional<std::string> why_not_svd(const Problem& problem, const StrategyOptions& /*options*/) {
@@ -136,16 +136,18 @@ std::optional<std::string> why_not_svd(const Problem& problem, const StrategyOpt
 } // namespace
 
 Strategy svd_strategy() {
-    return {
-        {"svd",
-         "Keeps the singular vectors of a solved network's inner layers, and retrains the rest.",
-         "allen-cahn-10d",
-         Needs::OwnPart,
-         {{"update", "Levenberg-Marquardt, or the paper's projected descent with Adam", {"second-order", "projected"}},
-          {"rate", "Of the projected descent; by default 0.01", {}, 0, 1e6}}},
-        run_svd,
-        why_not_svd,
-        prepare_svd};
+    return {.info = {.name = "svd",
+                     .summary = "Keeps the singular vectors of a solved network's inner layers, and retrains the rest.",
+                     .example = "allen-cahn-10d",
+                     .needs = Needs::OwnPart,
+                     .options = {{"update",
+                                  "Levenberg-Marquardt, or the paper's projected descent with Adam",
+                                  {"second-order", "projected"}},
+                                 {"rate", "Of the projected descent; by default 0.01", {}, 0, 1e6}},
+                     .axis = StrategyAxis::Start},
+            .why_not = why_not_svd,
+            .prepare = prepare_svd,
+            .start = start_svd};
 }
 
 } // namespace pinnate
