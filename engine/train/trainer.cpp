@@ -1,5 +1,7 @@
 #include "train/trainer.hpp"
 
+#include "train/shown_points.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -169,14 +171,8 @@ void Trainer::use_points(const Terms& terms) {
         throw InputError("With this many points and weights, " + m_kind->title +
                          " would need more than 1.6 GB. Ask for fewer in [training], or for another optimiser.");
     }
-    Points all;
-    for (const std::vector<Term>* kind : {&terms.squared, &terms.plain}) {
-        for (const Term& term : *kind) {
-            all.append({term.work.sites.front().coordinates});
-        }
-    }
-    m_session.ledger().points = std::max(m_session.ledger().points, all.size());
-    m_shown_points = std::make_shared<Points>(std::move(all));
+    m_shown_points = std::make_shared<Points>(shown_points(terms));
+    m_session.ledger().points = std::max(m_session.ledger().points, m_shown_points->size());
 }
 
 // Keeps the weights if they are the best so far, and says whether they reach the goal.

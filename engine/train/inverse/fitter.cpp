@@ -19,10 +19,11 @@ std::size_t trained_weights(const Attempt& attempt) {
     return Freedom(attempt.model, trained_layers(attempt)).size();
 }
 
-Model blank_model(const Experiments& experiments, double reach, Random& random) {
+Model blank_model(const Experiments& experiments, double reach, const FitPlan& plan, Random& random) {
     return experiments.model([&](const Setup& setup) {
-        return reach > 0 ? harmonic_model(setup, reach)
-                         : deep_model(setup, {setup.domain.box()}, choose_network_size(setup), random);
+        return reach > 0
+                   ? harmonic_model(setup, reach)
+                   : deep_model(setup, {setup.domain.box()}, plan.network.value_or(choose_network_size(setup)), random);
     });
 }
 
@@ -72,7 +73,7 @@ Attempt Fitter::planned_start() {
 Attempt Fitter::through_data(const std::vector<double>& values, double reach) {
     Attempt attempt = blank_attempt(values, reach);
     const Experiments all = experiments(attempt);
-    attempt.model = blank_model(all, reach, m_session.random());
+    attempt.model = blank_model(all, reach, m_plan, m_session.random());
     start_fields(attempt, data_loss(all, attempt) + all.presumptions(), 1e-4);
     measure(attempt);
     return attempt;
@@ -82,7 +83,7 @@ Attempt Fitter::remodelled(Attempt attempt, double reach) {
     const Experiments all = experiments(attempt);
     Loss distance = all.distance_from(attempt.model);
     attempt.reach = reach;
-    attempt.model = blank_model(all, reach, m_session.random());
+    attempt.model = blank_model(all, reach, m_plan, m_session.random());
     start_fields(attempt, std::move(distance), 1e-7);
     return attempt;
 }

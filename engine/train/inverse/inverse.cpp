@@ -94,7 +94,7 @@ private:
         const bool descent_asked_for = training.optimiser || training.depth || training.width || training.activation;
         const bool wanted = training.method ? training.method == "least-squares"
                                             : !descent_asked_for && (coordinates == 1 || is_linear());
-        if (!wanted || coordinates > 3) {
+        if (!wanted || coordinates > 3 || m_fitter.plan().network) {
             return 0;
         }
         const double reach = std::max(coordinates == 1 ? 12.0 : coordinates == 2 ? 7 : 4, m_fitter.expansion().reach());

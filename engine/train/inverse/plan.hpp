@@ -1,5 +1,6 @@
 #pragma once
 
+#include "train/architecture.hpp"
 #include "train/trainer.hpp"
 
 namespace pinnate {
@@ -15,6 +16,8 @@ struct FitPlan {
     bool extend_later = false;
     // For a stage whose loss so far is that of the equations and conditions, times `weight`.
     std::function<Weighting(const Stage& stage, double weight)> weighting;
+    // With no start, the fit is by deep networks of this size.
+    std::optional<NetworkSize> network;
 };
 
 // Trains a model like the plan's start on the session's problem, which has no observations.

@@ -1,5 +1,7 @@
 #include "adapt/strategies/data/group.hpp"
 
+#include "adapt/strategies/tuning/group.hpp"
+
 #include <algorithm>
 
 namespace pinnate {
@@ -20,6 +22,10 @@ std::vector<Strategy> data_strategies() {
 }
 
 const DataStrategy* as_data_strategy(const ChosenStrategy& chosen) {
+    static const DataStrategy search = architecture_search_strategy();
+    if (chosen.strategy.info.name == search.strategy.info.name) {
+        return &search;
+    }
     const auto found = std::ranges::find(members(), chosen.strategy.info.name,
                                          [](const DataStrategy& each) { return each.strategy.info.name; });
     return found != members().end() ? &*found : nullptr;

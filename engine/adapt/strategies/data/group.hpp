@@ -17,7 +17,7 @@ DataStrategy multi_fidelity_strategy();
 DataStrategy gradient_enhanced_strategy();
 DataStrategy learned_weights_strategy();
 
-// Null for a strategy of another folder, which fits from scratch.
+// Null for a strategy that has no way of its own with a fit.
 const DataStrategy* as_data_strategy(const ChosenStrategy& chosen);
 
 } // namespace pinnate

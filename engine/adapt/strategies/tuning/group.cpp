@@ -1,9 +1,10 @@
-#include "adapt/strategy.hpp"
+#include "adapt/strategies/tuning/group.hpp"
 
 namespace pinnate {
 
 std::vector<Strategy> tuning_strategies() {
-    return {};
+    return {architecture_search_strategy().strategy, learned_loss_strategy(), loss_attention_strategy(),
+            deep_sampling_strategy(), residual_sampling_strategy()};
 }
 
 } // namespace pinnate

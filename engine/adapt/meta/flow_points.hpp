@@ -1,0 +1,36 @@
+#pragma once
+
+#include "adapt/meta/flow.hpp"
+#include "adapt/meta/point_rounds.hpp"
+
+namespace pinnate {
+
+// Draws one subdomain's points from a flow, which follows the square of a model's residual.
+class FlowPoints {
+public:
+    // The session must outlive this.
+    FlowPoints(Equations equations, Expr subdomain, Session& session);
+
+    // Fits the flow by importance sampling from itself. Where a few points would carry all the weight, it goes part of
+    // the way and samples again, at most `passes` times. Returns whether that was so at first.
+    bool follow(const Model& model, std::size_t count, int passes, Random& random);
+
+    // From the flow alone.
+    [[nodiscard]] Points draw(std::size_t count, Random& random) const;
+    // Mostly from the flow, with each residual divided by the density, so that the loss is on average the plain one.
+    [[nodiscard]] Term weighted_term(std::size_t count, Random& random) const;
+    [[nodiscard]] const Equations& equations() const { return m_equations; }
+
+private:
+    // These two are in the unit cube.
+    [[nodiscard]] Matrix draw_inside(std::size_t count, double even_share, Random& random) const;
+    [[nodiscard]] std::vector<double> log_density_with_even(const Matrix& points) const;
+    [[nodiscard]] Points in_box(const Matrix& points) const;
+
+    Equations m_equations;
+    Expr m_subdomain;
+    Session& m_session;
+    Flow m_flow;
+};
+
+} // namespace pinnate

@@ -1,0 +1,134 @@
+#include "adapt/meta/loss_trial.hpp"
+#include "adapt/meta/outer_loop.hpp"
+#include "adapt/meta/step_hooks.hpp"
+#include "adapt/random_start.hpp"
+#include "adapt/strategies/tuning/group.hpp"
+#include "train/descent.hpp"
+#include "train/physics_loss.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/core.h>
+
+// Psaros, Kawaguchi and Karniadakis (2022): learn the loss with which a few steps lower the plain one most.
+namespace pinnate {
+namespace {
+
+constexpr const char* name = "learned-loss";
+
+LossForm form_named(const std::string& form) {
+    return form == "adaptive" ? LossForm::Adaptive : LossForm::Network;
+}
+
+struct Member {
+    explicit Member(Problem problem) : setup(std::move(problem)), loss(physics_loss(setup, {setup.domain.box()})) {}
+
+    Setup setup;
+    Loss loss;
+};
+
+// The first member is the session's own problem, whose latest trial is on show.
+std::vector<double> learn(Session& session, const std::vector<Member>& members, LossForm form,
+                          const StrategyOptions& options) {
+    const int steps = static_cast<int>(options.number("steps").value_or(20));
+    Model shown = random_model(session.setup(), session.random());
+    const auto gradient = [&](const TaskTurn& turn) {
+        const auto& [setup, plain] = members[turn.task];
+        const LearnedLoss loss(form, {turn.shared.begin(), turn.shared.end()});
+        LossTrial trial(random_model(setup, turn.random), free_numbers(setup.problem), plain, turn.points, turn.random);
+        TaskGradient result{trial.run(loss, steps)};
+        if (turn.question != Question::Loss) {
+            // Of the logarithm, so that a poor start counts no more than a good one.
+            result.gradient.resize(turn.shared.size());
+            add_scaled(result.gradient, 1 / result.loss, trial.gradient(loss));
+        }
+        if (turn.task == 0 && std::isfinite(result.loss)) {
+            shown = trial.model();
+        }
+        result.multiply_accumulates = trial.take_work();
+        return result;
+    };
+    const bool adaptive = form == LossForm::Adaptive;
+    return train_over_tasks({.activity = adaptive ? "learning the adaptive loss" : "learning the network's loss",
+                             .start = LearnedLoss::first_numbers(form, session.random()),
+                             .tasks = members.size(),
+                             .tasks_per_step = 2,
+                             .points = 256,
+                             .gradient = gradient,
+                             .shown = [&](std::span<const double> /*shared*/) { return shown; },
+                             .sampling = task_sampling(options),
+                             .first_rate = adaptive ? 0.08 : 3e-3,
+                             .longest_gradient = 1,
+                             .most_steps = 150,
+                             .iterations_per_step = steps},
+                            session)
+        .shared;
+}
+
+// Both forms, so that a library serves either.
+LibraryPart prepare(Session& session, const Family& family, const StrategyOptions& options) {
+    const std::size_t count =
+        family.dimensions() == 0 ? 1 : static_cast<std::size_t>(options.number("tasks").value_or(8));
+    std::vector<Task> tasks = family.spread(count, session.random());
+    tasks.front() = family.task_at(family.problem().parameter_values());
+    LibraryPart part;
+    Tensor& listed = part.tensors["tasks"] = {{tasks.size(), family.dimensions()}};
+    std::vector<Member> members;
+    for (const Task& task : tasks) {
+        members.emplace_back(members.empty() ? family.problem() : family.member(task));
+        std::ranges::copy(task, std::back_inserter(listed.values));
+    }
+    for (const auto& [form, share] : {std::pair("adaptive", 0.5), std::pair("network", 1.0)}) {
+        Session own(session.setup(), session.share_of_rest(share));
+        const std::vector<double> numbers = learn(own, members, form_named(form), options);
+        part.tensors[form] = {{numbers.size()}, numbers};
+        session.charge(own);
+    }
+    return part;
+}
+
+LearnedLoss stored_loss(const Transfer& transfer, const std::string& form) {
+    const Tensors& tensors = transfer.library().parts.at(name).tensors;
+    const auto stored = tensors.find(form);
+    if (stored != tensors.end() && stored->second.values.size() == LearnedLoss::number_count(form_named(form))) {
+        LearnedLoss loss(form_named(form), stored->second.values);
+        if (std::isnormal(loss.root(1e-6).value) && std::isnormal(loss.root(100).value)) {
+            return loss;
+        }
+    }
+    throw InputError("What the library holds for 'learned-loss' is no loss. Pre-train it again.");
+}
+
+void refine(Stage& stage, Session& session, const Transfer* transfer, const StrategyOptions& options) {
+    const std::string& form = options.choice("form");
+    const LearnedLoss loss = stored_loss(*transfer, form);
+    before_each_step(stage, [loss, plain = stage.loss](const ComingStep& step) {
+        if (step.new_points) {
+            use_loss(step.objective, loss, row_factors(step.objective, plain));
+        }
+        return step.new_points;
+    });
+    session.choose("learned loss",
+                   form == "adaptive"
+                       ? fmt::format("adaptive, of shape {:.2f} and scale {:.2g}", loss.shape(), loss.scale())
+                       : fmt::format("a network, {:.2g} times as steep as the square at 0.01 and {:.2g} times at 1",
+                                     loss.slope(0.01) / 0.02, loss.slope(1) / 2));
+}
+
+} // namespace
+
+Strategy learned_loss_strategy() {
+    return {.info = {.name = name,
+                     .summary = "Trains on a loss that was learned to make the first steps count.",
+                     .example = "burgers",
+                     .needs = Needs::OwnPart,
+                     .options = {{"form", "Barron's loss of two numbers, or a network", {"adaptive", "network"}},
+                                 {"steps", "Of each inner run in pre-training; by default 20", {}, 1, 200, true},
+                                 {"tasks", "Members in pre-training; by default 8", {}, 1, 96, true},
+                                 task_sampler_option()},
+                     .axis = StrategyAxis::Loss},
+            .prepare = prepare,
+            .refine = refine};
+}
+
+} // namespace pinnate

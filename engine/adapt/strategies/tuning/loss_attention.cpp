@@ -1,0 +1,31 @@
+#include "adapt/meta/attended_loss.hpp"
+#include "adapt/strategies/tuning/group.hpp"
+
+#include <fmt/core.h>
+
+// Song and others (2024): a network for each term weighs its points' errors, and is trained to raise the loss.
+namespace pinnate {
+namespace {
+
+void refine(Stage& stage, Session& session, const Transfer* /*transfer*/, const StrategyOptions& options) {
+    const bool adam = options.choice("ascent") == "adam";
+    const double rate = options.number("rate").value_or(1e-3);
+    session.choose("attention", fmt::format("{} at the rate {:g}, on {}", adam ? "Adam's ascent" : "plain ascent", rate,
+                                            stage.sampler ? "points that inherit their weights" : "fixed points"));
+    attend_to_errors(stage, rate, adam ? Ascent::Adam : Ascent::Plain);
+}
+
+} // namespace
+
+Strategy loss_attention_strategy() {
+    return {
+        .info = {.name = "loss-attention",
+                 .summary = "Weighs each point by a network that is trained to raise the loss.",
+                 .example = "burgers",
+                 .options = {{"ascent", "Plain, which keeps the errors' sizes, or the paper's Adam", {"plain", "adam"}},
+                             {"rate", "Of the ascent; by default 0.001, and 0 for even weights", {}, 0, 1}},
+                 .axis = StrategyAxis::Loss},
+        .refine = refine};
+}
+
+} // namespace pinnate
