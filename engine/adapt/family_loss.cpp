@@ -6,6 +6,7 @@
 #include "train/physics_loss.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace pinnate {
 namespace {
@@ -16,37 +17,6 @@ void bind_parameters(std::vector<Expr>& formulas, std::span<const double> values
             return part->op == Op::Parameter ? std::optional(Expr(values[part->index])) : std::nullopt;
         });
     }
-}
-
-// Each member's part of the mean. Its integrals, and with `own_fields` its fields, follow those of the member before.
-std::vector<Loss> member_losses(std::span<const Setup> members, bool own_fields) {
-    std::vector<Loss> losses;
-    int first_field = 0;
-    int first_integral = 0;
-    const auto renumber = [&](Expr& formula) {
-        formula = substitute(formula, [&](const Expr& part) -> std::optional<Expr> {
-            if (part->op != Op::Field && part->op != Op::Integral) {
-                return {};
-            }
-            Node moved = *part;
-            moved.index += part->op == Op::Field ? first_field : first_integral;
-            return Expr(std::move(moved));
-        });
-    };
-    for (const Setup& member : members) {
-        Loss& loss = losses.emplace_back(physics_loss(member, {member.domain.box()}));
-        for (TermRecipe& term : loss.terms) {
-            term.weight /= static_cast<double>(members.size());
-            std::ranges::for_each(term.residuals, renumber);
-        }
-        for (auto& [leaf, term] : loss.integrals) {
-            renumber(leaf);
-            std::ranges::for_each(term.work.formulas, renumber);
-        }
-        first_field += own_fields ? static_cast<int>(member.problem.fields.size()) : 0;
-        first_integral += static_cast<int>(member.problem.integrals.size());
-    }
-    return losses;
 }
 
 bool same_place(const TermRecipe& a, const TermRecipe& b) {
@@ -95,6 +65,54 @@ std::vector<Setup> members_at(const Family& family, std::span<const Task> tasks)
         }
     }
     return members;
+}
+
+std::vector<FieldScale> common_scales(std::span<const Setup> members) {
+    const auto count = static_cast<double>(members.size());
+    std::vector<FieldScale> scales;
+    for (std::size_t index = 0; index < members.front().scales.size(); ++index) {
+        double centre = 0;
+        double square = 0;
+        for (const Setup& member : members) {
+            centre += member.scales[index].centre / count;
+        }
+        for (const Setup& member : members) {
+            square +=
+                (std::pow(member.scales[index].spread, 2) + std::pow(member.scales[index].centre - centre, 2)) / count;
+        }
+        scales.push_back({centre, std::sqrt(square)});
+    }
+    return scales;
+}
+
+std::vector<Loss> member_losses(std::span<const Setup> members, bool own_fields) {
+    std::vector<Loss> losses;
+    int first_field = 0;
+    int first_integral = 0;
+    const auto renumber = [&](Expr& formula) {
+        formula = substitute(formula, [&](const Expr& part) -> std::optional<Expr> {
+            if (part->op != Op::Field && part->op != Op::Integral) {
+                return {};
+            }
+            Node moved = *part;
+            moved.index += part->op == Op::Field ? first_field : first_integral;
+            return Expr(std::move(moved));
+        });
+    };
+    for (const Setup& member : members) {
+        Loss& loss = losses.emplace_back(physics_loss(member, {member.domain.box()}));
+        for (TermRecipe& term : loss.terms) {
+            term.weight /= static_cast<double>(members.size());
+            std::ranges::for_each(term.residuals, renumber);
+        }
+        for (auto& [leaf, term] : loss.integrals) {
+            renumber(leaf);
+            std::ranges::for_each(term.work.formulas, renumber);
+        }
+        first_field += own_fields ? static_cast<int>(member.problem.fields.size()) : 0;
+        first_integral += static_cast<int>(member.problem.integrals.size());
+    }
+    return losses;
 }
 
 Loss family_loss(std::span<const Setup> members) {

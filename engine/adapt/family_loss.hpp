@@ -9,6 +9,12 @@ namespace pinnate {
 // Throws InputError if the members differ in their coordinates, fields or parameters.
 std::vector<Setup> members_at(const Family& family, std::span<const Task> tasks);
 
+// Scales within which every member's fields stay.
+std::vector<FieldScale> common_scales(std::span<const Setup> members);
+
+// Each member's part of the mean. Its integrals, and with `own_fields` its fields, follow those of the member before.
+std::vector<Loss> member_losses(std::span<const Setup> members, bool own_fields);
+
 // The mean of the members' losses, for a model that reads the parameters.
 Loss family_loss(std::span<const Setup> members);
 

@@ -5,9 +5,7 @@
 #include <cmath>
 
 namespace pinnate {
-namespace {
 
-// Every monomial up to `degree`, about the centre of the family.
 std::vector<double> monomials(const Task& task, int degree) {
     std::vector<double> values{1};
     std::vector<std::size_t> last_axis{0};
@@ -21,8 +19,6 @@ std::vector<double> monomials(const Task& task, int degree) {
     }
     return values;
 }
-
-} // namespace
 
 std::vector<double> interpolation_shares(const std::vector<Task>& known, const Task& wanted) {
     const std::size_t count = known.size();

@@ -91,4 +91,24 @@ Matrix DensePass::backward(Matrix seeds, std::span<double> by_weights) {
     return seeds;
 }
 
+Matrix from_rows(std::span<const std::vector<double>> rows) {
+    Matrix batch(rows.size(), rows.front().size());
+    for (std::size_t row = 0; row < batch.rows(); ++row) {
+        for (std::size_t column = 0; column < batch.columns(); ++column) {
+            batch(row, column) = rows[row][column];
+        }
+    }
+    return batch;
+}
+
+std::vector<std::vector<double>> rows_of(const Matrix& batch) {
+    std::vector<std::vector<double>> rows(batch.rows());
+    for (std::size_t column = 0; column < batch.columns(); ++column) {
+        for (std::size_t row = 0; row < rows.size(); ++row) {
+            rows[row].push_back(batch(row, column));
+        }
+    }
+    return rows;
+}
+
 } // namespace pinnate

@@ -38,4 +38,8 @@ private:
     std::vector<Matrix> m_values; // the inputs, then each layer's
 };
 
+// Between a batch and a vector for each sample, of which there must be one at least.
+Matrix from_rows(std::span<const std::vector<double>> rows);
+std::vector<std::vector<double>> rows_of(const Matrix& batch);
+
 } // namespace pinnate

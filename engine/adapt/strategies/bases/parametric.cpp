@@ -66,25 +66,6 @@ private:
     std::vector<double> m_start;
 };
 
-// Scales within which every member's fields stay.
-std::vector<FieldScale> common_scales(std::span<const Setup> members) {
-    const auto count = static_cast<double>(members.size());
-    std::vector<FieldScale> scales;
-    for (std::size_t index = 0; index < members.front().scales.size(); ++index) {
-        double centre = 0;
-        double square = 0;
-        for (const Setup& member : members) {
-            centre += member.scales[index].centre / count;
-        }
-        for (const Setup& member : members) {
-            square +=
-                (std::pow(member.scales[index].spread, 2) + std::pow(member.scales[index].centre - centre, 2)) / count;
-        }
-        scales.push_back({centre, std::sqrt(square)});
-    }
-    return scales;
-}
-
 StackShape parametric_shape(const Setup& setup, const Family& family, int code_width) {
     const TrainingOverrides& training = setup.problem.training;
     const int width =

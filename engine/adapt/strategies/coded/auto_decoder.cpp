@@ -1,0 +1,98 @@
+#include "adapt/meta/decoder.hpp"
+#include "adapt/strategies/bases/group.hpp"
+#include "adapt/strategies/coded/group.hpp"
+#include "adapt/strategies/coded/joint_training.hpp"
+#include "adapt/strategies/coded/stored_part.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+#include <numeric>
+
+// Huang and others (2022), Meta-Auto-Decoder: one network serves a family, and tells its members apart by free codes.
+namespace pinnate {
+namespace {
+
+LibraryPart prepare_auto_decoder(Session& session, const Family& family, const StrategyOptions& options) {
+    constexpr double shrinkage = 1e-7;
+    require_ranges(family, "auto-decoder");
+    const JointTasks tasks(session, family, options);
+    const double code_size = options.number("latent").value_or(std::min(2.0 + family.dimensions(), 16.0));
+    const Decoder decoder(tasks.network, static_cast<std::size_t>(code_size));
+    const AutoDecoder generator(decoder, tasks.trained, shrinkage);
+    const std::vector<double> shared =
+        train_jointly(session, tasks, generator, generator.start(tasks.network, session.random()), options);
+    return {.models = {with_weights(tasks.network, generator.weights(shared).front())},
+            .tensors = {{"decoder", as_tensor(std::span(shared).first(decoder.size()))},
+                        {"tasks", as_tensor(tasks.tasks)},
+                        {"codes", as_tensor(generator.codes(shared))}}};
+}
+
+// The codes worth trying. A member's best is among its neighbours', but a stranger's parameters say little.
+Columns candidate_codes(const StoredPart& part, const Transfer& transfer) {
+    constexpr std::size_t most_tried = 64;
+    const std::vector<Task> tasks = part.rows("tasks", transfer.family().dimensions());
+    const Columns codes = part.rows("codes");
+    part.require(codes.size() == tasks.size());
+    std::vector<std::size_t> order(tasks.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t index) { return distance(tasks[index], transfer.task()); });
+    order.resize(std::min(order.size(), transfer.is_member() ? 3 : most_tried));
+    Columns near(order.size());
+    std::ranges::transform(order, near.begin(), [&](std::size_t index) { return codes[index]; });
+    return near;
+}
+
+Stage latent_stage(Session& session, const Transfer& transfer) {
+    const StoredPart part(transfer, "auto-decoder");
+    const Columns codes = candidate_codes(part, transfer);
+    const Decoder decoder(part.model(), codes.front().size());
+    const std::span<const double> numbers = part.values("decoder", decoder.size());
+    const Model adopted = transfer.adopt(part.model());
+    std::vector<Model> starts;
+    for (const std::vector<double>& code : codes) {
+        starts.push_back(with_weights(adopted, decoder.weights(numbers, code)));
+    }
+    const std::size_t best = lowest_in_loss(session, starts);
+    Stage stage = near_stage(session, std::move(starts[best]));
+    restrict_to(stage, std::make_shared<CodeMap>(decoder, numbers, codes[best]), session.setup().problem);
+    return stage;
+}
+
+Stage start_from_code(Session& session, const Transfer* transfer, const StrategyOptions& options) {
+    constexpr std::size_t points_for_a_code = 768;
+    Stage latent = latent_stage(session, *transfer);
+    const std::size_t code_size = latent.map->start().size();
+    if (options.choice("tune") == "latent") {
+        session.choose("free weights", fmt::format("a code of {} numbers", code_size));
+        latent.patience = 8;
+        return latent;
+    }
+    // The code is cheap to find first. It then lives on in the first layer's biases, which are free like the rest.
+    session.choose("free weights", fmt::format("a code of {} numbers, and then all", code_size));
+    const OptimiserKind& kind = optimiser_kind(latent.phases.back().optimiser);
+    latent.phases.back().steps = kind.holds_jacobian ? 8 : kind.steps_per_review;
+    latent.points = std::min(latent.points, points_for_a_code);
+    latent.patience = 2;
+    latent.goal.loss = 0;
+    return near_stage(session, train(std::move(latent), session).model);
+}
+
+} // namespace
+
+Strategy auto_decoder_strategy() {
+    return {
+        .info = {.name = "auto-decoder",
+                 .summary = "Finds the problem's code for a network that the family shares, then tunes the network.",
+                 .example = "maxwell-pulse",
+                 .needs = Needs::OwnPart,
+                 .options = with_joint_options(
+                     {{"tune", "Whether the weights are trained too, or the code alone", {"weights", "latent"}},
+                      {"latent", "How many numbers a code has", {}, 1, 128, true}}),
+                 .axis = StrategyAxis::Start},
+        .run = run_from<start_from_code>,
+        .why_not = why_not_together,
+        .prepare = prepare_auto_decoder,
+        .start = start_from_code};
+}
+
+} // namespace pinnate
