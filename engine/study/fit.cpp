@@ -2,6 +2,7 @@
 
 #include "adapt/referee.hpp"
 #include "adapt/strategies/data/group.hpp"
+#include "train/carry_on.hpp"
 #include "train/descent.hpp"
 #include "train/features.hpp"
 #include "train/inverse/experiments.hpp"
@@ -35,6 +36,23 @@ Findings findings_of(const Problem& problem, const InverseFit& found) {
 
 bool is_deep(const Model& model) {
     return !model.pieces.empty() && model.pieces.front().networks.front().widths.size() > 2;
+}
+
+// Unknown functions start from their guesses again: smoothing pulls towards the guess, and must not favour a result.
+void start_from(FitPlan& plan, const Setup& setup, const Model& earlier) {
+    const Problem& problem = setup.problem;
+    plan.values = problem.parameter_values();
+    for (const int index : unknown_numbers(problem)) {
+        plan.values[index] = earlier.parameters.at(index);
+    }
+    // A fit that ended before its numbers moved has yet to find their sizes, which a start from networks skips.
+    const bool moved = unknown_numbers(problem).empty() || plan.values != problem.parameter_values();
+    if (moved && problem.experiments.size() == 1 && suits_descent(setup, earlier)) {
+        plan.start = earlier;
+        for (Piece& piece : plan.start->pieces) {
+            piece.fields.resize(std::ranges::count(problem.fields, false, &Field::unknown));
+        }
+    }
 }
 
 // How much a verdict stands in the way.
@@ -266,17 +284,19 @@ FitStudy::FitStudy(Session& session, SessionOptions limits, std::optional<double
 
 FitStudy::~FitStudy() = default;
 
-Outcome FitStudy::train(const ChosenStrategy& chosen, const Transfer* transfer) {
+Outcome FitStudy::train(const ChosenStrategy& chosen, const Transfer* transfer, const Model* earlier) {
     State& state = *m_state;
     const DataStrategy* own = as_data_strategy(chosen);
-    if (own == nullptr) {
-        return {state.fit(), "scratch"};
-    }
-    if (own->plan == nullptr) {
+    if (own != nullptr && own->plan == nullptr) {
         return state.correct(chosen, transfer);
     }
-    state.plan = own->plan(state.session, transfer, chosen.options);
-    return {state.fit(), chosen.strategy.info.name, transfer != nullptr};
+    if (own != nullptr) {
+        state.plan = own->plan(state.session, transfer, chosen.options);
+    }
+    if (earlier != nullptr) {
+        start_from(state.plan, state.session.setup(), *earlier);
+    }
+    return {state.fit(), own != nullptr ? chosen.strategy.info.name : "scratch", own != nullptr && transfer != nullptr};
 }
 
 void FitStudy::report(Run& run) {

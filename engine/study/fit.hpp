@@ -12,8 +12,9 @@ public:
     FitStudy(Session& session, SessionOptions limits, std::optional<double> check_seconds);
     ~FitStudy();
 
-    // The model answers at the problem's own parameter values, and at each experiment's.
-    [[nodiscard]] Outcome train(const ChosenStrategy& chosen, const Transfer* transfer);
+    // The model answers at the problem's own parameter values, and at each experiment's. `earlier` is the model of a
+    // fit to carry on from, or null.
+    [[nodiscard]] Outcome train(const ChosenStrategy& chosen, const Transfer* transfer, const Model* earlier);
     // Fills in the run's unknowns and its fit, and with a check its assessment.
     void report(Run& run);
 

@@ -146,7 +146,7 @@ Run train_and_check(const Problem& problem, const SolveOptions& options, const C
     }
     Outcome outcome;
     if (fit) {
-        outcome = fit->train(chosen, transfer ? &*transfer : nullptr);
+        outcome = fit->train(chosen, transfer ? &*transfer : nullptr, options.carry_on_from.get());
     } else if (options.carry_on_from) {
         outcome = {carry_on(session, *options.carry_on_from), "fine-tune"};
     } else {

@@ -140,12 +140,14 @@ private:
 
     // Fields through the data, and unknowns of the sizes that those call for.
     Attempt informed_start(double reach) {
-        Attempt attempt = m_fitter.through_data(m_problem.parameter_values(), reach);
+        std::vector<double> values = m_problem.parameter_values();
+        std::ranges::copy(m_fitter.plan().values, values.begin());
+        Attempt attempt = m_fitter.through_data(values, reach);
         // Data that the harmonics cannot follow need more of them, while there are data enough to fix those.
         while (reach > 0 && attempt.misfit > 0.2 && (reach = larger_reach(reach)) > 0 && !m_fitter.must_end() &&
                static_cast<double>(m_fitter.harmonic_weights(reach)) <
                    m_fitter.observations() * static_cast<double>(m_problem.fields.size())) {
-            const Attempt finer = m_fitter.through_data(m_problem.parameter_values(), reach);
+            const Attempt finer = m_fitter.through_data(values, reach);
             attempt = finer.misfit < 0.6 * attempt.misfit ? finer : attempt;
         }
         attempt.model.parameters = m_fitter.magnitudes(attempt);

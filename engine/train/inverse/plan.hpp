@@ -11,6 +11,8 @@ struct FitPlan {
     // hold. Every experiment starts from them.
     std::optional<Model> start;
     int last_layers = Freedom::all_layers; // of those, that may move
+    // Without such networks, values of the parameters to try before the problem's guesses. May be empty.
+    std::vector<double> values;
     // Adds to the loss of the equations and conditions: throughout, or once a fit without it is complete.
     std::function<Loss(const Setup&, Loss)> extend;
     bool extend_later = false;
