@@ -1,7 +1,7 @@
 #include "commands/run_commands.hpp"
 
+#include "document/best_model.hpp"
 #include "document/comparison.hpp"
-#include "panels/advice.hpp"
 #include "study/solve.hpp"
 
 namespace pinnate::gui {
@@ -53,7 +53,7 @@ void RunCommands::enable_actions() {
     const Comparison pair = gui::compare(m_document.runs(), selected);
     run.setEnabled(!work);
     pause.setEnabled(work && !work->paused && !work->stopping);
-    carry_on.setEnabled(work ? work->paused : selected && can_carry_on(*selected));
+    carry_on.setEnabled(work ? work->paused : selected && selected->problem);
     stop.setEnabled(work && !work->stopping);
     compare.setEnabled(!work && pair.adapted && pair.adapted->problem && !pair.scratch);
 }
@@ -105,10 +105,12 @@ void RunCommands::compare_with_scratch() {
 
 void RunCommands::solve(const std::shared_ptr<const Problem>& problem, const SolveOptions& options,
                         const Sequel& sequel) {
+    const auto best = std::make_shared<BestModel>(problem);
     const auto job = [=, this](const Controller::Link& link) {
         auto recorded = std::make_shared<RecordedRun>(RecordedRun{.problem = problem});
         const auto observer = [&](Progress progress) {
             recorded->points = progress.points ? progress.points : recorded->points;
+            best->consider(progress);
             progress.now = sequel.continues ? after(sequel.continues->run, progress.now) : progress.now;
             link.observer(progress);
         };
@@ -123,7 +125,7 @@ void RunCommands::solve(const std::shared_ptr<const Problem>& problem, const Sol
             }
         };
     };
-    Work work{.problem = problem, .tolerance = options.tolerance, .refining = sequel.refining};
+    Work work{.problem = problem, .tolerance = options.tolerance, .refining = sequel.refining, .best = best};
     work.from_scratch = options.strategy == "scratch" || (options.library == "none" && options.strategy == "auto");
     if (sequel.continues) {
         work.from_scratch = is_from_scratch(sequel.continues->run);

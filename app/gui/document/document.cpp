@@ -2,13 +2,14 @@
 
 #include "archive/csv.hpp"
 #include "archive/files.hpp"
+#include "document/best_model.hpp"
 #include "problem/problem_file.hpp"
 #include "study/project.hpp"
 
 namespace pinnate::gui {
 namespace {
 
-constexpr std::size_t longest_problem_bytes = 1'000'000;
+constexpr std::size_t longest_problem_bytes = 1 << 20;
 
 constexpr const char* blank_problem = R"(title = "Untitled"
 fields = ["u"]
@@ -44,28 +45,29 @@ std::vector<RunPointer> with_problems(std::vector<Run> runs) {
     return recorded;
 }
 
-// A stage on the way to the answer may train other fields than the problem's, and a project with those would not open.
-bool has_whole_model(const Work& work) {
-    const Model* model = work.kind == Work::Kind::Solve && work.latest ? work.latest->model.get() : nullptr;
-    return model != nullptr && model->parameters.size() == work.problem->parameters.size() &&
-           model->pieces.front().fields.size() == work.problem->fields.size();
-}
-
-Run as_stopped_run(const Work& work) {
+// Nothing without a model of the whole problem, since a project with any other would not open.
+std::optional<Run> as_stopped_run(const Work& work) {
+    if (!work.best || !work.latest) {
+        return {};
+    }
     const Progress& latest = *work.latest;
+    const auto [model, loss] = work.best->kept().value_or(BestModel::Kept{latest.model, latest.now.loss});
+    if (!is_whole_model(*model, *work.problem)) {
+        return {};
+    }
     Run run{.problem = *work.problem->source,
             .options = {.tolerance = work.tolerance},
             .strategy = work.from_scratch ? "scratch" : "auto",
-            .model = latest.model,
+            .model = model,
             .ending = Ending::Stopped,
             .history = work.history,
             .iterations = latest.now.iteration,
-            .loss = latest.now.loss,
+            .loss = loss,
             .train_seconds = latest.now.seconds};
     run.assessment.reason = Document::tr("It was saved while it trained, before any check.").toStdString();
     for (std::size_t index = 0; index < work.problem->parameters.size(); ++index) {
         if (const Parameter& parameter = work.problem->parameters[index]; parameter.unknown) {
-            run.unknowns.push_back({parameter.name, latest.model->parameters.at(index)});
+            run.unknowns.push_back({parameter.name, model->parameters.at(index)});
         }
     }
     return run;
@@ -121,7 +123,8 @@ void Document::replace(std::filesystem::path path, Project project, bool unsaved
     m_work.reset();
     m_notice.reset();
     m_history.clear();
-    m_draft.reset(std::move(project.problem), m_path.empty() ? "." : m_path.parent_path());
+    const bool is_project = unsaved || has_project_file(); // only a recovered copy starts unsaved
+    m_draft.reset(std::move(project.problem), m_path.empty() ? "." : m_path.parent_path(), is_project);
     mark_results(unsaved);
     emit replaced();
     emit runs_changed();
@@ -135,8 +138,8 @@ Project Document::project() const {
     for (const RunPointer& recorded : m_runs) {
         project.runs.push_back(recorded->run);
     }
-    if (m_work && has_whole_model(*m_work)) {
-        project.runs.push_back(as_stopped_run(*m_work));
+    if (std::optional<Run> under_way = m_work ? as_stopped_run(*m_work) : std::nullopt) {
+        project.runs.push_back(std::move(*under_way));
     }
     for (const auto& study : m_studies) {
         project.studies.push_back(*study);

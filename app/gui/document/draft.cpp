@@ -11,7 +11,24 @@
 namespace pinnate::gui {
 namespace {
 
-Draft::Reading try_to_read(const ProblemSource& source, const std::filesystem::path& folder) {
+using Folder = std::optional<std::filesystem::path>;
+
+// Nothing if the text is not TOML.
+std::optional<std::vector<std::string>> files_named_in(const std::string& problem) {
+    try {
+        const ProblemText text(problem);
+        std::vector names{text.value({"data", "file"})};
+        for (const KeyPath& table : text.entries({"tables"})) {
+            names.push_back(text.value(table / "file"));
+        }
+        std::erase(names, "");
+        return names;
+    } catch (const InputError&) {
+        return {};
+    }
+}
+
+Draft::Reading try_to_read(const ProblemSource& source, const Folder& folder) {
     if (source.text.find_first_not_of(" \t\r\n") == std::string::npos) {
         return {};
     }
@@ -24,7 +41,7 @@ Draft::Reading try_to_read(const ProblemSource& source, const std::filesystem::p
     }
 }
 
-std::shared_ptr<const Sketch> try_to_sketch(const ProblemSource& source, const std::filesystem::path& folder) {
+std::shared_ptr<const Sketch> try_to_sketch(const ProblemSource& source, const Folder& folder) {
     try {
         return std::make_shared<const Sketch>(sketch_problem(source, folder));
     } catch (const std::exception&) {
@@ -72,7 +89,8 @@ Draft::Draft(QUndoStack& history) : m_history(history) {
     connect(&m_pause, &QTimer::timeout, this, &Draft::read_in_background);
 }
 
-void Draft::reset(ProblemSource source, std::filesystem::path folder) {
+void Draft::reset(ProblemSource source, std::filesystem::path folder, bool is_project) {
+    m_project_text = is_project ? source.text : "";
     m_attachments = std::exchange(source.files, {});
     m_source = std::move(source);
     m_folder = std::move(folder);
@@ -162,9 +180,21 @@ ProblemSource Draft::with_attachments(ProblemSource source) const {
     return source;
 }
 
+Folder Draft::folder_to_read() const {
+    const auto theirs = files_named_in(m_project_text);
+    for (const std::string& name : files_named_in(text()).value_or(std::vector<std::string>())) {
+        const bool is_theirs =
+            theirs ? std::ranges::count(*theirs, name) > 0 : m_project_text.find(name) != std::string::npos;
+        if (is_theirs && !m_attachments.contains(name)) {
+            return {};
+        }
+    }
+    return m_folder;
+}
+
 void Draft::read_now() {
     if (!m_up_to_date || !m_reading.problem || !m_last_read->files.empty()) {
-        accept(try_to_read(with_attachments(m_source), m_folder));
+        accept(try_to_read(with_attachments(m_source), folder_to_read()));
     }
 }
 
@@ -174,25 +204,25 @@ bool Draft::is_in_text(const InputError& mistake) const {
 
 void Draft::sketch_now() {
     if (!sketch_is_current()) {
-        accept(try_to_sketch(with_attachments(m_source), m_folder));
+        accept(try_to_sketch(with_attachments(m_source), folder_to_read()));
     }
 }
 
 void Draft::read_in_background() {
     m_pause.stop();
     m_reader.clear();
-    m_reader.start(
-        [this, source = with_attachments(m_source), folder = m_folder, revision = m_revision, is_read = m_up_to_date] {
-            const ThreadLimit limit(1);
-            const auto deliver = [&](const auto& take) {
-                QMetaObject::invokeMethod(
-                    this, [=, this] { revision == m_revision ? take() : void(); }, Qt::QueuedConnection);
-            };
-            if (!is_read) {
-                deliver([this, reading = try_to_read(source, folder)] { m_up_to_date ? void() : accept(reading); });
-            }
-            deliver([this, sketch = try_to_sketch(source, folder)] { accept(sketch); });
-        });
+    m_reader.start([this, source = with_attachments(m_source), folder = folder_to_read(), revision = m_revision,
+                    is_read = m_up_to_date] {
+        const ThreadLimit limit(1);
+        const auto deliver = [&](const auto& take) {
+            QMetaObject::invokeMethod(
+                this, [=, this] { revision == m_revision ? take() : void(); }, Qt::QueuedConnection);
+        };
+        if (!is_read) {
+            deliver([this, reading = try_to_read(source, folder)] { m_up_to_date ? void() : accept(reading); });
+        }
+        deliver([this, sketch = try_to_sketch(source, folder)] { accept(sketch); });
+    });
 }
 
 void Draft::accept(Reading reading) {

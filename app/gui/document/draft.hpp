@@ -29,8 +29,9 @@ public:
 
     explicit Draft(QUndoStack& history);
 
-    // Files that `source` names but does not hold are looked for in `folder`.
-    void reset(ProblemSource source, std::filesystem::path folder);
+    // Files that `source` names but does not hold are looked for in `folder`. A project may come from anyone, so of
+    // those only the ones that the user names later are.
+    void reset(ProblemSource source, std::filesystem::path folder, bool is_project);
 
     // `step` is what the Edit menu calls the change. Changes to one `target` in quick succession are undone together.
     void set_text(std::string text, const QString& step, const QString& target = {});
@@ -60,7 +61,6 @@ public:
     [[nodiscard]] bool overrides_text(const std::string& setting) const;
     // With the files that it was last read with, so that it is whole even while its text has a mistake.
     [[nodiscard]] ProblemSource source() const;
-    [[nodiscard]] const std::filesystem::path& folder() const { return m_folder; }
 
 signals:
     void edited();
@@ -79,6 +79,8 @@ private:
     void push(Version version, const QString& step, const QString& target);
     void restore(Version version);
     [[nodiscard]] ProblemSource with_attachments(ProblemSource source) const;
+    // Nothing while the text names a file that must not be read.
+    [[nodiscard]] std::optional<std::filesystem::path> folder_to_read() const;
     void read_in_background();
     void accept(Reading reading);
     void accept(std::shared_ptr<const Sketch> sketch);
@@ -86,6 +88,7 @@ private:
     QUndoStack& m_history;
     ProblemSource m_source; // without files
     std::filesystem::path m_folder;
+    std::string m_project_text;                       // as it was opened; empty for a problem file
     std::map<std::string, std::string> m_attachments; // a project's files, and those dropped on it
     std::shared_ptr<const ProblemSource> m_last_read;
     Reading m_reading;

@@ -12,6 +12,8 @@ struct Sweep;
 
 namespace pinnate::gui {
 
+class BestModel;
+
 // Training that is under way.
 struct Work {
     enum class Kind { Solve, Library, Sweep, Study };
@@ -20,7 +22,8 @@ struct Work {
     std::shared_ptr<const Problem> problem;
     double tolerance = 0;
     bool from_scratch = false;
-    bool refining = false; // a slider's value, which the next one makes pointless
+    bool refining = false;                 // a slider's value, which the next one makes pointless
+    std::shared_ptr<const BestModel> best; // of a solve
     std::optional<Progress> latest;
     std::vector<HistoryEntry> history;
     bool paused = false;

@@ -7,13 +7,12 @@
 namespace pinnate::gui {
 namespace {
 
-QStringList advise_on_ending(const RecordedRun& recorded) {
-    switch (recorded.run.ending) {
+QStringList advise_on_ending(Ending ending) {
+    switch (ending) {
     case Ending::OutOfTime:
     case Ending::OutOfIterations:
     case Ending::Stopped:
-        return {can_carry_on(recorded) ? QObject::tr("Training was cut short. Press Continue to take it further.")
-                                       : QObject::tr("Training was cut short. Allow more seconds, and run it again.")};
+        return {QObject::tr("Training was cut short. Press Continue to take it further.")};
     case Ending::Stalled:
         return {QObject::tr("Training stopped improving. Try another seed under Advanced, or another strategy."),
                 QObject::tr("Conditions that disagree where they meet, and sharp corners, limit the accuracy.")};
@@ -55,16 +54,12 @@ QStringList advise_on_check(const RecordedRun& recorded) {
 
 } // namespace
 
-bool can_carry_on(const RecordedRun& recorded) {
-    return recorded.problem && recorded.problem->observations.empty();
-}
-
 QStringList advise(const RecordedRun& recorded) {
     const Run& run = recorded.run;
     if (run.assessment.verdict == Verdict::Verified) {
         return {};
     }
-    QStringList advice = advise_on_ending(recorded);
+    QStringList advice = advise_on_ending(run.ending);
     if (run.membership == "outside" || run.membership == "borrowed") {
         advice << QObject::tr("The library was not trained on this problem. Build one that covers it, or choose none.");
     }
