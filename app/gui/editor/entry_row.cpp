@@ -58,7 +58,10 @@ QWidget* EntryRow::make_choice(const Section::Column& column) {
     button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     button->setMenu(new QMenu(button));
     for (const QString& choice : column.choices) {
-        button->menu()->addAction(choice, this, [=, this, &column] { write(column, choice, {}); });
+        const QString written = choice == column.choices.front() ? QString() : choice;
+        button->menu()
+            ->addAction(choice, this, [=, this, &column] { write(column, written, {}); })
+            ->setObjectName(objectName() + '_' + column.name + '_' + choice);
     }
     return button;
 }

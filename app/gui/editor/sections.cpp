@@ -29,8 +29,12 @@ Column end_column(Kind end, bool optional) {
         is_low ? "low" : "high", is_low ? Form::tr("From") : Form::tr("To"), {end, "", optional}, 3, Style::Formula};
 }
 
-Column choice_column(const char* key, const QString& label, const QStringList& choices) {
-    return {.name = key, .label = label, .cell = {Kind::Text, key, true}, .stretch = 3, .choices = choices};
+Column choice_column(const char* key, const QString& label, const QStringList& choices, int stretch = 3) {
+    return {.name = key, .label = label, .cell = {Kind::Text, key, true}, .stretch = stretch, .choices = choices};
+}
+
+Column arguments_column() {
+    return {"of", Form::tr("Of"), {Kind::Names, "of"}, 2};
 }
 
 Adder new_item(const std::string& list) {
@@ -65,6 +69,26 @@ KeyPath add_time(ProblemText& text) {
         throw InputError(Form::tr("The problem has a 't' already.").toStdString());
     }
     return new_name("domain", {"t"}, "[0, 1]")(text);
+}
+
+// A function of the first coordinate, with `keys` besides.
+Adder new_function(const std::string& table, const std::string& keys) {
+    return [=](ProblemText& text) {
+        const std::vector<KeyPath> coordinates = coordinate_entries(text);
+        const std::string of = coordinates.empty() ? "" : toml_string(coordinates.front().back());
+        return new_name(table, {"f", "g", "q"}, "{ " + keys + ", of = [" + of + "] }")(text);
+    };
+}
+
+KeyPath add_training(ProblemText& text) {
+    if (!text.has({"training"})) {
+        text.set({"training"}, "{}");
+    }
+    return {"training"};
+}
+
+Column override_column(const char* key, const QString& label) {
+    return {key, label, {Kind::Number, key, true}, 2, Style::Plain, Form::tr("auto")};
 }
 
 // A table of named formulas, which few problems have.
@@ -142,10 +166,13 @@ std::vector<Section> value_sections() {
              .title = Form::tr("Random functions"),
              .path = {"parameters"},
              .columns = {name_column(),
+                         arguments_column(),
                          {"deviation", Form::tr("Deviation"), {Kind::Number, "deviation"}, 3},
                          {"length", Form::tr("Length"), {Kind::Number, "length"}, 3},
                          {"draw", Form::tr("Draw"), {Kind::Number, "draw", true}, 2, Style::Plain, "1"}},
-             .rows = Rows::RandomFunctions,
+             .additions = {{"add", Form::tr("Add"),
+                            new_function("parameters", R"(random = "gaussian", deviation = 1, length = 0.2)")}},
+             .rows = Rows::Functions,
              .is_rare = true},
             formulas("define", Form::tr("Definitions"), {"define"}, "exp(-x^2)",
                      new_name("define", {"f", "g"}, toml_string(""))),
@@ -154,7 +181,17 @@ std::vector<Section> value_sections() {
              .path = {"unknowns"},
              .columns = number_columns("guess", Form::tr("Guess")),
              .additions = {{"add", Form::tr("Add"), new_name("unknowns", {"k", "a", "b", "c"}, "{ guess = 1 }")}},
+             .rows = Rows::Numbers,
              .change = Section::Change{Form::tr("Make a parameter"), make_parameter}},
+            {.name = "functions",
+             .title = Form::tr("Unknown functions"),
+             .path = {"unknowns"},
+             .columns = {name_column(),
+                         arguments_column(),
+                         {"guess", Form::tr("Guess"), {Kind::Number, "guess"}, 5, Style::Formula}},
+             .additions = {{"add", Form::tr("Add"), new_function("unknowns", "guess = 0")}},
+             .rows = Rows::Functions,
+             .is_rare = true},
             {.name = "data",
              .title = Form::tr("Data"),
              .path = {"data"},
@@ -174,13 +211,23 @@ std::vector<Section> rare_sections() {
              .path = {"tables"},
              .columns = {name_column(),
                          {"file", Form::tr("File"), {Kind::Text, "file"}, 5},
-                         {"of", Form::tr("Of"), {Kind::Names, "of"}, 2},
+                         arguments_column(),
                          choice_column("interpolate", Form::tr("Between"), {"linear", "smooth", "step"})},
              .is_rare = true},
             formulas("quantities", Form::tr("Quantities to report"), {"quantities"}, "mean(u) at t = 1",
                      new_name("quantities", {"result"}, toml_string(""))),
             formulas("guess", Form::tr("Starting guess"), {"guess"}, "x*(1 - x)", next_field({"guess"})),
-            formulas("exact", Form::tr("Exact solution"), {"exact"}, "sin(pi*x)", next_field({"exact"}))};
+            formulas("exact", Form::tr("Exact solution"), {"exact"}, "sin(pi*x)", next_field({"exact"})),
+            {.name = "training",
+             .title = Form::tr("Training"),
+             .path = {"training"},
+             .columns = {override_column("depth", Form::tr("Layers")), override_column("width", Form::tr("Width")),
+                         override_column("points", Form::tr("Points")),
+                         choice_column("optimiser", Form::tr("Optimiser"),
+                                       {Form::tr("auto"), "adam", "lbfgs", "broyden", "levenberg-marquardt"}, 6)},
+             .additions = {{"add", Form::tr("Add"), add_training}},
+             .rows = Rows::Itself,
+             .is_rare = true}};
 }
 
 } // namespace
@@ -192,10 +239,11 @@ std::vector<KeyPath> Section::entries_in(const ProblemText& text) const {
     case Rows::Coordinates:
         return coordinate_entries(text);
     case Rows::Numbers:
-    case Rows::RandomFunctions: {
+    case Rows::Functions: {
         std::vector<KeyPath> entries = text.entries(path);
-        std::erase_if(entries,
-                      [&](const KeyPath& entry) { return text.has(entry / "random") == (rows == Rows::Numbers); });
+        std::erase_if(entries, [&](const KeyPath& entry) {
+            return (text.has(entry / "random") || text.has(entry / "of")) == (rows == Rows::Numbers);
+        });
         return entries;
     }
     default:

@@ -32,10 +32,10 @@ struct Section {
     enum class Rows {
         Entries, // of the table or list at `path`
         Coordinates,
-        Numbers, // among the parameters
-        RandomFunctions,
-        Fixed,  // `path` itself, always
-        Itself, // `path` itself, if it is written
+        Numbers,   // among the parameters or the unknowns
+        Functions, // the others there
+        Fixed,     // `path` itself, always
+        Itself,    // `path` itself, if it is written
     };
 
     enum class Display { None, Typeset, Numbered }; // a formula typeset beneath, or a condition's number before

@@ -63,10 +63,6 @@ void SketchView::arrange() {
     }
 }
 
-void SketchView::resizeEvent(QResizeEvent* /*event*/) {
-    arrange();
-}
-
 QPointF SketchView::position_of(std::size_t side) const {
     return m_drawing->tag_centre(side);
 }
@@ -94,29 +90,27 @@ void SketchView::choose() {
     }
 }
 
-void SketchView::mouseMoveEvent(QMouseEvent* event) {
-    if (const auto side = m_drawing ? m_drawing->side_at(event->position()) : std::nullopt; side != m_pointed) {
+void SketchView::point_near(QPointF position) {
+    if (const auto side = m_drawing && isEnabled() ? m_drawing->side_at(position) : std::nullopt; side != m_pointed) {
         point_at(side);
     }
 }
 
-void SketchView::mouseReleaseEvent(QMouseEvent* event) {
-    mouseMoveEvent(event);
-    choose();
-}
-
-void SketchView::leaveEvent(QEvent* /*event*/) {
-    point_at({});
-}
-
-void SketchView::focusInEvent(QFocusEvent* /*event*/) {
-    if (m_sketch && !m_sketch->sides.empty()) {
+bool SketchView::event(QEvent* event) {
+    const QEvent::Type type = event->type();
+    if (type == QEvent::Resize) {
+        arrange();
+    } else if (type == QEvent::Leave || type == QEvent::FocusOut) {
+        point_at({});
+    } else if (type == QEvent::FocusIn && m_sketch && !m_sketch->sides.empty()) {
         point_at(m_pointed.value_or(0));
+    } else if (type == QEvent::MouseMove || type == QEvent::MouseButtonRelease) {
+        point_near(static_cast<QMouseEvent*>(event)->position());
     }
-}
-
-void SketchView::focusOutEvent(QFocusEvent* /*event*/) {
-    point_at({});
+    if (type == QEvent::MouseButtonRelease) {
+        choose();
+    }
+    return QWidget::event(event);
 }
 
 void SketchView::keyPressEvent(QKeyEvent* event) {

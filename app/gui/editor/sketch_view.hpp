@@ -28,18 +28,15 @@ signals:
     void side_chosen(const pinnate::Sketch::Side& side, const QPoint& global_position);
 
 protected:
+    // Follows the size, and points at a side as the mouse and the focus move.
+    bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
-    void mouseMoveEvent(QMouseEvent* event) override;
-    void mouseReleaseEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
-    void leaveEvent(QEvent* event) override;
-    void focusInEvent(QFocusEvent* event) override;
-    void focusOutEvent(QFocusEvent* event) override;
 
 private:
     void arrange();
     void point_at(std::optional<std::size_t> side);
+    void point_near(QPointF position);
     void choose();
 
     std::shared_ptr<const Sketch> m_sketch;
