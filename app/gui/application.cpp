@@ -1,12 +1,24 @@
 #include "application.hpp"
 
+#include "archive/files.hpp"
 #include "shell/preferences.hpp"
+#include "text.hpp"
 
 #include <QIcon>
+#include <QLibraryInfo>
+#include <QTranslator>
 
 #include <clocale>
 
 namespace pinnate::gui {
+namespace {
+
+bool translate_from(const QString& folder, const char* catalogue) {
+    auto* translator = new QTranslator(qApp);
+    return translator->load(QLocale(), catalogue, "_", folder) && QCoreApplication::installTranslator(translator);
+}
+
+} // namespace
 
 Application::Application(int& argc, char** argv) : QApplication(argc, argv) {
     // Qt has just taken the locale from the environment, but our files have decimal points everywhere.
@@ -17,6 +29,10 @@ Application::Application(int& argc, char** argv) : QApplication(argc, argv) {
     setDesktopFileName("pinnate");
     setWindowIcon(QIcon(":/icons/pinnate.png"));
     setStyle("Fusion");
+    // Qt's own words follow ours, so that no dialog is in two languages.
+    if (translate_from(to_text((resource_folder() / "translations").string()), "pinnate")) {
+        translate_from(QLibraryInfo::path(QLibraryInfo::TranslationsPath), "qtbase");
+    }
     theme::use(preferences::theme_choice());
 }
 

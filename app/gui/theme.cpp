@@ -29,6 +29,7 @@ constexpr Colours dark_colours = colours_from({0x20252c, 0x15181d, 0x323943, 0x2
                                               true);
 
 Colours current = light_colours;
+std::optional<bool> desktop_prefers_dark;
 
 std::vector<std::pair<QPointer<QObject>, std::function<void()>>> listeners;
 
@@ -38,8 +39,10 @@ QColor mix(const QColor& from, const QColor& to, float share) {
                             between(from.blueF(), to.blueF()));
 }
 
-// Qt 6.4 tells of the desktop's preference only through the palette that it would use by itself.
 bool desktop_is_dark() {
+    if (desktop_prefers_dark) {
+        return *desktop_prefers_dark;
+    }
     QApplication::setPalette(QPalette());
     const QPalette palette = QApplication::palette();
     return palette.window().color().lightness() < palette.windowText().color().lightness();
@@ -147,6 +150,10 @@ QColor tint(const QColor& colour) {
 
 bool is_dark() {
     return current.dark;
+}
+
+void note_desktop_preference(std::optional<bool> dark) {
+    desktop_prefers_dark = dark;
 }
 
 void use(Choice choice) {

@@ -3,6 +3,7 @@
 #include <QColor>
 
 #include <functional>
+#include <optional>
 
 class QObject;
 
@@ -32,6 +33,8 @@ enum class Choice { System, Light, Dark };
 // Sets the colours, and the application's palette and style sheet.
 void use(Choice choice);
 bool is_dark();
+// What Choice::System means from now on. With nothing, it follows the palette that Qt would use by itself.
+void note_desktop_preference(std::optional<bool> dark);
 
 // For colours that are kept. Calls `restyle` after each change of theme, while `context` lives.
 void on_change(QObject* context, std::function<void()> restyle);

@@ -67,6 +67,9 @@ std::vector<Figure> training_figures(const std::vector<RunPointer>& runs, const 
     std::vector<Figure> figures{
         {"loss", loss_curves(history, behind, {}, recorded->run.options.tolerance, Abscissa::Seconds)},
         {"cost", cost_radar(adapted ? &adapted->run : nullptr, scratch ? &scratch->run : nullptr)}};
+    if (recorded->problem) {
+        number_terms(std::get<Curves>(figures.front().plot), *recorded->problem);
+    }
     if (recorded->problem && !recorded->run.unknowns.empty()) {
         figures.push_back({"unknowns", unknown_curves(*recorded->problem, history)});
     }

@@ -89,6 +89,7 @@ QWidget* LibrariesWorkspace::make_plots(const Document& document) {
                 }
             });
     auto* tables = new QTabWidget;
+    tables->setAccessibleName(tr("Tables"));
     tables->addTab(m_anchors, tr("Anchors"));
     tables->addTab(m_trials, tr("Unseen tasks"));
     QSplitter* below = split("libraries_errors", Qt::Horizontal,

@@ -67,7 +67,14 @@ void LossPanel::draw() {
     }
     const auto behind = training.scratch ? whole_history(training.scratch->run) : std::vector<HistoryEntry>();
     const Abscissa abscissa = m_abscissa->currentIndex() == 0 ? Abscissa::Seconds : Abscissa::Iterations;
-    canvas().show_figure({"loss", loss_curves(training.history, behind, others, training.tolerance, abscissa)});
+    Curves plot = loss_curves(training.history, behind, others, training.tolerance, abscissa);
+    if (training.problem != nullptr) {
+        number_terms(plot, *training.problem);
+    }
+    if (!document().work() && training.history.back().iteration == 0) {
+        plot.captions.push_back({tr("No training"), Hue::Accent, Stroke::Badge});
+    }
+    canvas().show_figure({"loss", std::move(plot)});
 }
 
 UnknownsPanel::UnknownsPanel(const Document& document) : PlotPanel(document, "unknowns_plot", tr("Unknowns")) {

@@ -59,7 +59,10 @@ SolutionPanel::SolutionPanel(const Document& document, const Exploration& explor
     connect(&overlaid, &OverlaidRuns::changed, this, &SolutionPanel::redraw);
     connect(&document, &Document::overlays_changed, this, &SolutionPanel::redraw);
     connect(&document.draft(), &Draft::read, this, &SolutionPanel::redraw);
-    connect(&document, &Document::replaced, this, [this] { show_words({}); });
+    connect(&document, &Document::replaced, this, [this] {
+        m_view->show_solution();
+        show_words({});
+    });
     connect(&m_drawing, &Background::failed, this, &SolutionPanel::explain_failure);
     connect(&m_checking, &Background::failed, this, &SolutionPanel::explain_failure);
     follow_runs();
@@ -113,7 +116,7 @@ void SolutionPanel::draw() {
         return;
     }
     const Slice slice = m_slice->slice();
-    m_view->suit(slice, shown->scene.points != nullptr);
+    m_view->suit(slice, shown->scene.points.get());
     try {
         const SolutionView view = view_of(*shown, slice);
         if ((view.aspect == Aspect::Reference || view.aspect == Aspect::Error) && !shown->scene.reference) {

@@ -53,7 +53,7 @@ QString findings_html(const Run& run) {
     for (const auto& [name, value, error] : run.assessment.quantities) {
         quantities.emplace_back(to_text(name),
                                 format_number(value, 6) +
-                                    (error ? VerdictPanel::tr(", off by %1").arg(format_error(*error)) : ""));
+                                    (error ? VerdictPanel::tr(", off by %1").arg(format_number(*error, 2)) : ""));
     }
     return html + html_table(VerdictPanel::tr("Quantities"), quantities);
 }

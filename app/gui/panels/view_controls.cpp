@@ -24,9 +24,10 @@ ViewControls::ViewControls(QObject* parent)
     m_aspect->setAccessibleName(tr("What to show"));
     m_aspect->setDrawBase(false);
     m_aspect->setUsesScrollButtons(false);
-    for (const QString& name : {tr("Solution"), tr("Reference"), tr("Error"), tr("Residual")}) {
+    for (const QString& name : {tr("Solution"), tr("Reference"), tr("Error"), tr("Residual"), tr("Attention")}) {
         m_aspect->addTab(name);
     }
+    m_aspect->setTabVisible(static_cast<int>(Aspect::Attention), false);
     m_formula->setEditable(true);
     m_formula->setCompleter(nullptr);
     m_formula->lineEdit()->setObjectName("formula");
@@ -94,14 +95,22 @@ void ViewControls::offer(const std::shared_ptr<const Problem>& problem) {
 }
 
 void ViewControls::show_boxes() {
-    m_formula->setVisible(m_problem && aspect() != Aspect::Residual);
+    m_formula->setVisible(m_problem && aspect() < Aspect::Residual);
     m_equation->setVisible(m_problem && aspect() == Aspect::Residual);
-    m_layers->setVisible(m_problem != nullptr);
+    m_layers->setVisible(m_problem && aspect() != Aspect::Attention);
 }
 
-void ViewControls::suit(const Slice& slice, bool has_points) {
+void ViewControls::suit(const Slice& slice, const Points* points) {
+    const bool weighted = points != nullptr && !points->weights.empty();
+    if (!weighted && aspect() == Aspect::Attention) {
+        show_solution();
+    }
+    if (const int tab = static_cast<int>(Aspect::Attention); m_aspect->isTabVisible(tab) != weighted) {
+        m_aspect->setTabVisible(tab, weighted);
+        m_aspect->updateGeometry();
+    }
     const bool in_space = slice.up && (!m_problem->time || !slice.spans(*m_problem->time));
-    m_points->setEnabled(has_points);
+    m_points->setEnabled(points != nullptr);
     m_contours->setVisible(slice.up.has_value());
     m_cuts->setVisible(slice.up.has_value());
     m_arrows->setVisible(in_space);
@@ -133,12 +142,19 @@ std::vector<Plottable> ViewControls::plottables() const {
 }
 
 SolutionView ViewControls::view() const {
+    if (aspect() == Aspect::Attention) {
+        return {.aspect = aspect()};
+    }
     return {.aspect = aspect(),
             .plottables = plottables(),
             .points = m_points->isChecked(),
             .contours = m_contours->isChecked(),
             .arrows = m_arrows->isChecked(),
             .cut = m_cuts->isChecked() && !m_cuts->isHidden() ? std::optional(m_cut) : std::nullopt};
+}
+
+void ViewControls::show_solution() {
+    m_aspect->setCurrentIndex(static_cast<int>(Aspect::Solution));
 }
 
 void ViewControls::set_cut(const QLineF& fractions) {

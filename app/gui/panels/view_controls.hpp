@@ -23,10 +23,11 @@ public:
 
     // Keeps the user's choices if the problem offers the same ones as the last. Null hides the widgets.
     void offer(const std::shared_ptr<const Problem>& problem);
-    // Hides what makes no sense for the slice.
-    void suit(const Slice& slice, bool has_points);
+    // Hides what makes no sense for the slice, and for the collocation points, which may be null.
+    void suit(const Slice& slice, const Points* points);
     // Throws InputError for a formula that cannot be read.
     [[nodiscard]] SolutionView view() const;
+    void show_solution();
     void set_cut(const QLineF& fractions);
 
 signals:

@@ -21,6 +21,14 @@ constexpr Stops diverging{0x214495, 0x2759b0, 0x3270c6, 0x4387d8, 0x5c9fe5, 0x7b
 
 ColourScale::ColourScale(std::span<const double> values, bool about_zero) {
     m_axis.fit(values);
+    // An end that falls just short of a round number is taken to it, so that the bar is labelled there.
+    const Axis wider = m_axis.part({-0.01, 1.01});
+    const double rounding = 1e-9 * wider.range.length();
+    for (const Tick& tick : wider.ticks(7)) {
+        const double value = wider.value_at(tick.fraction);
+        m_axis.range.low = value < m_axis.range.low - rounding ? value : m_axis.range.low;
+        m_axis.range.high = value > m_axis.range.high + rounding ? value : m_axis.range.high;
+    }
     // A slight undershoot does not make a positive field a signed one.
     const auto [low, high] = m_axis.range;
     m_diverging = about_zero || std::min(-low, high) > 0.05 * (high - low);

@@ -62,6 +62,18 @@ bool is_line(Stroke stroke) {
 }
 
 Legend::Legend(const std::vector<LegendEntry>& entries, const QFontMetricsF& metrics, double width) {
+    if (!arrange(entries, metrics, width)) {
+        std::vector<LegendEntry> shortened = entries;
+        for (LegendEntry& entry : shortened) {
+            entry.name = entry.brief.isEmpty() ? entry.name : entry.brief;
+        }
+        arrange(shortened, metrics, width);
+    }
+}
+
+bool Legend::arrange(const std::vector<LegendEntry>& entries, const QFontMetricsF& metrics, double width) {
+    m_keys.clear();
+    bool whole = true;
     const double row_height = metrics.height() + 2;
     // Patterned series are the subject of their plot, so they may take more of it.
     const bool plain = std::ranges::count(entries, Pattern::None, &LegendEntry::pattern) == std::ssize(entries);
@@ -73,8 +85,9 @@ Legend::Legend(const std::vector<LegendEntry>& entries, const QFontMetricsF& met
         }
         const bool shares_a_row = entries.size() > most_rows && entry.stroke < Stroke::Caption;
         const double beside = room_beside_name(entry) + 1;
-        entry.name = metrics.elidedText(entry.name.simplified(), Qt::ElideRight,
-                                        (shares_a_row ? width / 2 - gap : width) - beside);
+        const QString name = entry.name.simplified();
+        entry.name = metrics.elidedText(name, Qt::ElideRight, (shares_a_row ? width / 2 - gap : width) - beside);
+        whole = whole && entry.name == name;
         const double needed = beside + metrics.horizontalAdvance(entry.name);
         if (corner.x() > 0 && corner.x() + needed > width) {
             corner = {0, corner.y() + row_height};
@@ -82,11 +95,12 @@ Legend::Legend(const std::vector<LegendEntry>& entries, const QFontMetricsF& met
         if (corner.y() > (rows - 0.5) * row_height) {
             m_keys.back().entry = {QObject::tr("and %1 more").arg(entries.size() - m_keys.size() + 1), Hue::Muted,
                                    Stroke::Caption};
-            break;
+            return false;
         }
         m_keys.push_back({entry, {corner, QSizeF(needed, row_height)}});
         corner.rx() += needed + gap;
     }
+    return whole;
 }
 
 double Legend::height() const {

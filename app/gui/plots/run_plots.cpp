@@ -1,5 +1,6 @@
 #include "plots/run_plots.hpp"
 
+#include "problem/editing/edits.hpp"
 #include "text.hpp"
 
 #include <QObject>
@@ -92,6 +93,19 @@ Curves loss_curves(std::span<const HistoryEntry> history, std::span<const Histor
     }
     plot.fit_up({has_error ? 1.5 * tolerance : 0});
     return plot;
+}
+
+void number_terms(Curves& losses, const Problem& problem) {
+    const ProblemText text(problem.source->text);
+    for (const auto& [list, pattern] :
+         {std::pair("equations", QObject::tr("eq. %1")), std::pair("conditions", QObject::tr("cond. %1"))}) {
+        const std::vector<std::string> written = names_in(text, {list});
+        for (Curve& curve : losses.curves) {
+            if (const auto found = std::ranges::find(written, curve.key.name.toStdString()); found != written.end()) {
+                curve.key.brief = pattern.arg(found - written.begin() + 1);
+            }
+        }
+    }
 }
 
 Curves unknown_curves(const Problem& problem, std::span<const HistoryEntry> history) {

@@ -21,6 +21,9 @@ struct OtherHistory {
 Curves loss_curves(std::span<const HistoryEntry> history, std::span<const HistoryEntry> scratch,
                    std::span<const OtherHistory> others, double tolerance, Abscissa abscissa);
 
+// Lets a crowded legend call equations and conditions by their numbers in the forms.
+void number_terms(Curves& losses, const Problem& problem);
+
 Curves unknown_curves(const Problem& problem, std::span<const HistoryEntry> history);
 
 // Either may be null.

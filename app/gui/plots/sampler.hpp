@@ -17,7 +17,8 @@ struct Scene {
     std::shared_ptr<const Points> points;      // of collocation; may be null
 };
 
-enum class Aspect { Solution, Reference, Error, Residual };
+// The last is the weight that training gave each collocation point, for strategies that weigh them.
+enum class Aspect { Solution, Reference, Error, Residual, Attention };
 
 // A line or a plane through the domain.
 struct Slice {

@@ -227,15 +227,20 @@ QLineF cut_in(const Sampler& sampler, const QLineF& fractions) {
             up.value_at(fractions.y2())};
 }
 
+HeatMap blank_map(const Sampler& sampler, const SolutionView& view, const QString& title) {
+    const Slice& slice = sampler.slice();
+    return {.title = title,
+            .across = sampler.axis(slice.across),
+            .up = sampler.axis(*slice.up),
+            .to_scale = !sampler.problem().time || !slice.spans(*sampler.problem().time),
+            .captions = captions_of(sampler, view)};
+}
+
 HeatMap plane_plot(const Sampler& sampler, const SolutionView& view) {
     const Slice& slice = sampler.slice();
     const std::span<const Plottable> shown(view.plottables.data(), 1);
-    HeatMap map{.title = title_of(shown[0], view.aspect),
-                .across = sampler.axis(slice.across),
-                .up = sampler.axis(*slice.up),
-                .to_scale = !sampler.problem().time || !slice.spans(*sampler.problem().time),
-                .captions = captions_of(sampler, view),
-                .points = collocation_points(sampler, view)};
+    HeatMap map = blank_map(sampler, view, title_of(shown[0], view.aspect));
+    map.points = collocation_points(sampler, view);
     map.cells = lattice(map, view.zoom, affordable_points(sampler, view));
     map.cells.values = std::move(sampler.values(formulas_of(shown), map.cells.centres(), view.aspect).front());
     std::vector<double> spanned = values_over_time(sampler, view, shown, lattice(map, view.zoom, 441).centres());
@@ -267,9 +272,42 @@ HeatMap plane_plot(const Sampler& sampler, const SolutionView& view) {
     return map;
 }
 
+Curves attention_on_line(const Sampler& sampler, const SolutionView& view) {
+    const Points& points = *sampler.scene().points;
+    Curves plot{.across = sampler.axis(sampler.slice().across),
+                .up = {.title = QObject::tr("attention"), .logarithmic = true},
+                .captions = captions_of(sampler, view),
+                .curves = {{{{}, series_hue(0), Stroke::Dots}}}};
+    for (const auto& [index, place] : sampler.near_slice(points)) {
+        plot.curves.front().points.emplace_back(place.x(), points.weights[index]);
+    }
+    plot.fit_up();
+    return plot;
+}
+
+// Dots on a blank domain, with the heaviest on top.
+HeatMap attention_on_plane(const Sampler& sampler, const SolutionView& view) {
+    const Points& points = *sampler.scene().points;
+    HeatMap map = blank_map(sampler, view, QObject::tr("log₁₀ of attention"));
+    std::vector<double> decades;
+    for (const auto& [index, place] : sampler.near_slice(points)) {
+        map.observations.push_back({place, decades.emplace_back(std::log10(points.weights[index]))});
+    }
+    std::ranges::sort(map.observations, {}, &HeatMap::Marker::value);
+    map.colours = ColourScale(decades, true);
+    map.cells = lattice(map, view.zoom, 16000);
+    map.cells.values = sampler.values(std::array{Expr(0)}, map.cells.centres(), Aspect::Solution).front();
+    map.image = map.cells.coloured(map.colours);
+    return map;
+}
+
 } // namespace
 
 Figure solution_figure(const Sampler& sampler, const SolutionView& view) {
+    if (view.aspect == Aspect::Attention) {
+        return sampler.slice().up ? Figure{"attention", attention_on_plane(sampler, view)}
+                                  : Figure{"attention", attention_on_line(sampler, view)};
+    }
     const QString name =
         std::array{"solution", "reference", "error", "residual"}[static_cast<std::size_t>(view.aspect)];
     return sampler.slice().up ? Figure{name, plane_plot(sampler, view)} : Figure{name, line_plot(sampler, view)};
@@ -298,6 +336,9 @@ Figure cut_figure(const Sampler& sampler, const SolutionView& view) {
 
 QString probe(const Sampler& sampler, const SolutionView& view, QPointF place) {
     constexpr std::size_t most_values = 8;
+    if (view.aspect == Aspect::Attention) {
+        return {};
+    }
     const Slice& slice = sampler.slice();
     const std::span shown(view.plottables.data(), std::min(view.plottables.size(), slice.up ? 1 : most_values));
     const Columns values = sampler.values(formulas_of(shown), {&place, 1}, view.aspect);
