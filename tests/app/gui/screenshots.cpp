@@ -1,7 +1,9 @@
-// Takes the tutorial's steps in the real window, and saves a picture at each.
+// Works the real window, and saves a picture of each view.
 //
-//   screenshots FOLDER                   the manual's pictures
-//   screenshots FOLDER dark 1920 1080    every view, to look over in a theme and at a size
+//   screenshots FOLDER                  the manual's pictures
+//   screenshots FOLDER LOOKS [TOUR...]  every view, or those of some tours, to look over
+//
+// LOOKS reads like light-1280x720,dark-1920x1080, or is "all" for both themes at both those sizes.
 
 #include "figures.hpp"
 #include "journeys.hpp"
@@ -9,10 +11,15 @@
 #include "application.hpp"
 #include "archive/files.hpp"
 #include "text.hpp"
+#include "theme.hpp"
 
+#include <QAbstractButton>
+#include <QComboBox>
 #include <QDir>
+#include <QLineEdit>
 #include <QPainter>
 #include <QScrollArea>
+#include <QSlider>
 #include <QTest>
 
 using namespace pinnate;
@@ -21,7 +28,6 @@ using namespace pinnate::gui;
 namespace {
 
 QImage picture_of(QWidget& shown) {
-    QTest::qWait(150);
     QPixmap picture = shown.grab();
     if (QWidget* popup = QApplication::activePopupWidget()) {
         QPainter(&picture).drawPixmap(shown.mapFromGlobal(popup->pos()), popup->grab());
@@ -29,20 +35,99 @@ QImage picture_of(QWidget& shown) {
     return picture.toImage();
 }
 
-void show_other_views(User& user, const Pause& pause) {
+// A user who takes pictures.
+class Tourist : public User {
+public:
+    // With no looks, only the manual's views are taken.
+    Tourist(const QDir& album, QStringList looks)
+        : User(Start::AtTheGallery), m_album(album), m_looks(std::move(looks)) {
+        take_on(m_looks.value(0, "light-1280x720"));
+    }
+
+    // `arrange` is for what a change of size would undo.
+    void take(const QString& view, QWidget& shown, const std::function<void()>& arrange = [] {}) {
+        if (m_looks.isEmpty()) {
+            if (QStringList{"start", "burgers", "side", "plate", "mistake", "import", "fit"}.contains(view)) {
+                save(shown, view, 0);
+            }
+            return;
+        }
+        for (const QString& look : m_looks) {
+            take_on(look);
+            arrange();
+            save(shown, view + '-' + look, 70);
+        }
+        std::ranges::reverse(m_looks); // which saves a change
+    }
+    void take(const QString& view) { take(view, window); }
+    [[nodiscard]] Pause camera() {
+        return [this](const QString& view, QWidget& shown) { take(view, shown); };
+    }
+
+    void take_dialog(const char* action) {
+        will_work_dialog([this, action] {
+            take(QString("dialog-%1").arg(action).replace('_', '-'), *QApplication::activeModalWidget());
+            QApplication::activeModalWidget()->close();
+        });
+        pick_from_menu(action);
+    }
+
+    void solve_briefly(const char* problem, const char* iterations, bool checked = false) {
+        window.open(problem);
+        find<QLineEdit>("iterations").setText(iterations);
+        find<QAbstractButton>("check").setChecked(checked);
+        click_and_wait("run");
+    }
+
+private:
+    void take_on(const QString& look) {
+        if (look.startsWith("dark") != theme::is_dark()) {
+            theme::use(theme::is_dark() ? theme::Choice::Light : theme::Choice::Dark);
+        }
+        const QStringList sides = look.section('-', 1).split('x');
+        window.resize(sides.value(0).toInt(), sides.value(1).toInt());
+        QCoreApplication::processEvents();
+    }
+
+    void save(QWidget& shown, const QString& name, int quality) const {
+        window.document().work() ? QTest::qWait(400) : settle(*this);
+        QTest::qWait(40);
+        if (!picture_of(shown).save(m_album.filePath(name + ".png"), "PNG", quality)) {
+            throw std::runtime_error("A picture could not be written in " + m_album.path().toStdString());
+        }
+    }
+
+    QDir m_album;
+    QStringList m_looks;
+};
+
+void tutorial(Tourist& user) {
+    user.take("start");
+    user.open_from_gallery("Viscous Burgers");
+    user.wait_for_work();
+    user.take("burgers");
+    user.press(Qt::CTRL | Qt::Key_1);
+    solve_plate_with_hole(user, user.camera());
+    user.will_answer(QMessageBox::Discard);
+    fit_cooling_rate(user, user.camera());
+}
+
+void define(Tourist& user) {
     for (const char* name :
-         {"cavity", "hollow-ball", "wave-packet", "heat-2d", "measured-air", "poisson-lshape", "kdv"}) {
+         {"cavity", "hollow-ball", "wave-packet", "inverse-source", "measured-air", "burgers-random"}) {
         user.window.open(name);
         user.wait_for_reading();
-        pause(name, *user.find<QScrollArea>("form").widget());
+        user.take(QString("form-") + name, *user.find<QScrollArea>("form").widget());
     }
+    user.pick_from_menu("more_training");
+    user.take("form-training");
     user.press(Qt::CTRL | Qt::Key_T);
     user.replace_in_problem("u_t", "u_t + kappa*u_xx + lap");
     user.wait_for_reading();
-    pause("text", user.window);
+    user.take("text");
     QTest::keyClick(user.window.focusWidget(), Qt::Key_Tab);
     user.press(Qt::Key_F1);
-    pause("manual", user.find<QWidget>("manual"));
+    user.take("manual", user.find<QWidget>("manual"));
     user.find<QWidget>("manual").close();
 
     user.will_name_file(user.folder.filePath("waves.pinnate"));
@@ -51,7 +136,89 @@ void show_other_views(User& user, const Pause& pause) {
     User::wait_until([&] { return user.find<QWidget>("disk_change").isVisible(); });
     user.press(QKeySequence::Find);
     user.type("heat");
-    pause("search", user.window);
+    user.take("search-and-banner");
+}
+
+void watch(Tourist& user) {
+    user.open_from_gallery("Viscous Burgers");
+    settle(user);
+    user.click("overlay_run");
+    auto& slider = user.find<QSlider>("slider_nu");
+    slider.setSliderDown(true);
+    slider.setValue(400);
+    user.take("slider-preview");
+    slider.setSliderDown(false);
+    settle(user);
+    user.click_and_wait("compare");
+    user.take("overlay-and-cost");
+    user.click("advanced");
+    click_tab(user, "aspect", "Reference");
+    user.take("reference-and-advanced");
+    user.click("advanced");
+    user.click("show_cut");
+    click_tab(user, "aspect", "Error");
+    user.take("error-and-cut");
+    click_tab(user, "aspect", "Solution");
+    user.choose("up", "↑ value");
+    user.take("profile-and-probe", user.window, [&] {
+        const auto& canvas = user.find<Canvas>("solution");
+        settle(user);
+        QTest::mouseMove(user.window.windowHandle(), canvas.mapTo(&user.window, canvas.rect().center() / 2));
+    });
+    auto& strategies = user.find<QComboBox>("strategy");
+    strategies.showPopup();
+    user.take("strategies", *QApplication::activePopupWidget());
+    strategies.hidePopup();
+    for (const char* action : {"export_model", "export_fields", "export_all_plots", "build_library"}) {
+        user.take_dialog(action);
+    }
+    click_tab(user, "workspaces", "Libraries");
+    user.take("libraries");
+}
+
+void fall_short(Tourist& user) {
+    user.choose("library", "none");
+    user.solve_briefly("burgers", "200", true);
+    user.take("not-verified");
+    user.click("show_points");
+    click_tab(user, "aspect", "Residual");
+    user.find<QLineEdit>("iterations").clear();
+    user.click("continue");
+    User::wait_until([&] { return user.window.document().work().value().latest.has_value(); });
+    user.click("pause");
+    user.take("paused-residual-and-points");
+}
+
+void ode(Tourist& user) {
+    user.solve_briefly("predator-prey", "1000", true);
+    user.take("ode");
+}
+
+void solid(Tourist& user) {
+    user.solve_briefly("hollow-ball", "2");
+    user.take("slice-of-a-solid");
+}
+
+void in_time(Tourist& user) {
+    user.solve_briefly("heat-2d", "3");
+    user.take("slice-in-time");
+}
+
+void flow(Tourist& user) {
+    user.solve_briefly("cavity", "250");
+    user.take("vector-arrows");
+}
+
+void sweep_logistic(Tourist& user) {
+    user.press(Qt::CTRL | Qt::Key_T);
+    user.type_problem(QString(logistic_problem).replace("(1 - u)", "(c - u)") + "\nc = 1");
+    user.wait_for_reading();
+    click_tab(user, "workspaces", "Sweep");
+    user.take("sweep-empty");
+    user.fill("sweep_k_count", "4");
+    user.click("sweep_c");
+    user.click_and_wait("sweep_start");
+    user.take("sweep");
 }
 
 } // namespace
@@ -60,32 +227,19 @@ int main(int argc, char** argv) try {
     const FreshHome home;
     const Application application(argc, argv);
     const QStringList arguments = QApplication::arguments();
-    const QDir folder(arguments.value(1, "."));
-    const bool every_view = arguments.size() > 2;
-    const QStringList in_manual{"start", "burgers", "side", "plate", "mistake", "import", "fit"};
-    User user(User::Start::AtTheGallery);
-    const Pause pause = [&](const QString& moment, QWidget& shown) {
-        settle(user);
-        if ((every_view || in_manual.contains(moment)) &&
-            !picture_of(shown).save(folder.filePath(moment + ".png"), "PNG", 0)) {
-            qFatal("A picture could not be written in %s", qPrintable(folder.path()));
+    const QStringList looks = arguments.value(2) == "all"
+                                  ? QStringList{"light-1280x720", "light-1920x1080", "dark-1920x1080", "dark-1280x720"}
+                                  : arguments.value(2).split(',', Qt::SkipEmptyParts);
+    const QStringList asked = looks.isEmpty() ? QStringList("tutorial") : arguments.mid(3);
+    const std::map<QString, void (*)(Tourist&)> tours{
+        {"tutorial", tutorial}, {"define", define}, {"watch", watch}, {"short", fall_short},    {"ode", ode},
+        {"solid", solid},       {"time", in_time},  {"flow", flow},   {"sweep", sweep_logistic}};
+    for (const auto& [name, tour] : tours) {
+        if (asked.isEmpty() || asked.contains(name)) {
+            Tourist user(arguments.value(1, "."), looks);
+            tour(user);
         }
-    };
-
-    user.pick_from_menu(arguments.value(2) == "dark" ? "theme_dark" : "theme_light");
-    user.window.resize(arguments.value(3, "1280").toInt(), arguments.value(4, "720").toInt());
-    pause("start", user.window);
-    user.open_from_gallery("Viscous Burgers");
-    user.wait_for_work();
-    pause("burgers", user.window);
-    if (every_view) {
-        show_other_views(user, pause);
-        user.press(Qt::CTRL | Qt::Key_T);
     }
-    user.press(Qt::CTRL | Qt::Key_1);
-    solve_plate_with_hole(user, pause);
-    user.will_answer(QMessageBox::Discard);
-    fit_cooling_rate(user, pause);
 } catch (const std::exception& failure) {
     qCritical("%s", failure.what());
     return 1;
