@@ -110,8 +110,6 @@ QScrollArea* make_scroll_area() {
     area->setFrameShape(QFrame::NoFrame);
     area->setBackgroundRole(QPalette::Base);
     area->setFocusPolicy(Qt::NoFocus);
-    // Beside wrapped text a layout takes the preferred height for the least, and would crush the neighbours.
-    area->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     return area;
 }

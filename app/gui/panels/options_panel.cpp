@@ -79,6 +79,8 @@ OptionsPanel::OptionsPanel(const Document& document, RunCommands& commands)
     unfold->setProperty("role", "quiet");
     QScrollArea* folded = make_scroll_area();
     folded->setWidget(m_advanced);
+    // Beside wrapped text a layout takes the preferred height for the least, and would crush the verdict.
+    folded->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
     QVBoxLayout* column = make_column(this);
     column->setSpacing(4);
     column->addLayout(form);
