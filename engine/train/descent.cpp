@@ -3,6 +3,7 @@
 #include "train/architecture.hpp"
 #include "train/balancing.hpp"
 #include "train/physics_loss.hpp"
+#include "train/room.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -22,7 +23,9 @@ std::size_t choose_points(const Problem& problem, const Model& model) {
 // Levenberg-Marquardt takes the fewest steps, and pays where they are few or cheap. Otherwise Broyden is sooner.
 std::vector<Phase> choose_phases(const Problem& problem, std::size_t weights, Start start) {
     const bool few_steps = start == Start::Near || problem.coordinates.size() == 1;
-    const char* dense = few_steps && weights <= 2000 ? "levenberg-marquardt" : "broyden";
+    const std::size_t residuals = problem.training.points.value_or(0) * problem.equations.size();
+    const char* dense =
+        few_steps && weights <= 2000 && jacobian_fits(2 * residuals, weights) ? "levenberg-marquardt" : "broyden";
     const std::string main =
         problem.training.optimiser.value_or(weights <= optimiser_kind(dense).most_weights ? dense : "lbfgs");
     if (const OptimiserKind& kind = optimiser_kind(main); weights > kind.most_weights) {

@@ -1,5 +1,7 @@
 #include "train/loss.hpp"
 
+#include "train/room.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -106,7 +108,10 @@ Terms Loss::draw(std::size_t points, Random& random, std::size_t surplus) const 
 }
 
 Terms Loss::draw_by_residual(const Model& model, std::size_t points, Random& random) const {
-    constexpr std::size_t surplus = 12;
+    const std::size_t surplus = affordable_surplus(*this, points, 12);
+    if (surplus == 1) {
+        return draw(points, random);
+    }
     const Terms pool = draw(points, random, surplus);
     const Objective survey = evaluated(model, pool);
 

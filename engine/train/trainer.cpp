@@ -1,5 +1,6 @@
 #include "train/trainer.hpp"
 
+#include "train/room.hpp"
 #include "train/shown_points.hpp"
 
 #include <algorithm>
@@ -9,7 +10,11 @@
 namespace pinnate {
 namespace {
 
-constexpr std::size_t held_out_surplus = 3;
+Terms held_out_terms(const Stage& stage, std::size_t free, Random& random) {
+    require_room_for_stage(stage, free);
+    return stage.held_out ? *stage.held_out
+                          : stage.loss.draw(stage.points, random, affordable_surplus(stage.loss, stage.points, 3));
+}
 
 // Subdomains, and the parts of an interface condition, share their names.
 std::vector<TermLoss> losses_by_name(const std::vector<std::string>& names, const std::vector<double>& losses) {
@@ -45,9 +50,7 @@ Trainer::Trainer(Stage stage, Session& session)
     : m_stage(std::move(stage)), m_session(session),
       m_freedom(m_stage.start, m_stage.last_layers, m_stage.numbers, m_stage.map),
       m_free(m_freedom.read(m_stage.start)), m_model(m_stage.start), m_points(m_stage.points),
-      m_held_out(m_model, m_freedom,
-                 m_stage.held_out ? *m_stage.held_out
-                                  : m_stage.loss.draw(m_points, session.random(), held_out_surplus)),
+      m_held_out(m_model, m_freedom, held_out_terms(m_stage, m_free.size(), session.random())),
       m_kind(&optimiser_kind(m_stage.phases.front().optimiser)), m_optimiser(make_optimiser(m_stage.phases.front())),
       m_best{.model = m_model, .free = m_free} {
     session.ledger().trained_weights = std::max(session.ledger().trained_weights, m_free.size());
@@ -151,7 +154,7 @@ bool Trainer::next_phase() {
 
 void Trainer::redraw_points() {
     // A loss that is much higher between the points than on them shows that they are too few.
-    if (m_objective && m_held_out_loss > 10 * m_training_loss) {
+    if (m_objective && m_held_out_loss > 10 * m_training_loss && has_room_to_grow(*m_kind, *m_objective)) {
         m_points = std::min(m_points + m_points / 8, 3 * m_stage.points);
     }
     Random& random = m_session.random();
@@ -166,11 +169,7 @@ void Trainer::use_points(const Terms& terms) {
     if (!weights.empty()) {
         m_objective->weigh(weights);
     }
-    constexpr double most_entries = 2e8;
-    if (m_kind->holds_jacobian && static_cast<double>(m_objective->rows() * m_free.size()) > most_entries) {
-        throw InputError("With this many points and weights, " + m_kind->title +
-                         " would need more than 1.6 GB. Ask for fewer in [training], or for another optimiser.");
-    }
+    require_room_for_jacobian(*m_kind, m_objective->rows(), m_free.size());
     m_shown_points = std::make_shared<Points>(shown_points(terms));
     m_session.ledger().points = std::max(m_session.ledger().points, m_shown_points->size());
 }

@@ -2,6 +2,7 @@
 
 #include "train/architecture.hpp"
 #include "train/physics_loss.hpp"
+#include "train/room.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -102,7 +103,10 @@ void WaveSearch::grow(std::size_t most_unknowns, double least_gain) {
         // Slow gains at a low loss mean a singularity, which more waves would only chase.
         const bool promising =
             m_best.loss < m_earlier_loss / least_gain || unknowns(larger) < cheap / 2 || unresolved();
-        if (finished() || m_setup.problem.training.width || !promising || unknowns(larger) > most_unknowns) {
+        const std::size_t residuals = residuals_at(m_loss, points_for(m_setup, larger));
+        const bool fits =
+            unknowns(larger) <= most_unknowns && jacobian_fits(residuals + residuals / 4, unknowns(larger));
+        if (finished() || m_setup.problem.training.width || !promising || !fits) {
             return;
         }
         m_earlier_loss = m_best.loss;

@@ -81,6 +81,37 @@ TEST_CASE("A run whose loss stops being a number says that it diverged, and keep
           error_of(setup.problem, stage.start, "u", "1/(1 + x)"));
 }
 
+TEST_CASE("Too many points or weights are refused before any training") {
+    const auto [training, message] = GENERATE(table<std::string, std::string>({
+        {"method = 'least-squares', width = 4000, points = 500000", "1.6 GB"},
+        {"method = 'least-squares', width = 4000, points = 16", "1.6 GB"},
+        {"optimiser = 'levenberg-marquardt', points = 500000", "1.6 GB"},
+        {"optimiser = 'adam', width = 400, depth = 4, points = 500000", "takes at most 103"},
+        {"optimiser = 'adam', points = 900000", "at most 4 million"},
+    }));
+    CAPTURE(training);
+    const Setup setup(problem_from(R"toml(
+fields = ["a", "b", "c", "d", "e"]
+equations = ["a_x = b", "b_x = c", "c_x = d", "d_x = e", "e_x = a"]
+conditions = ["a = 1 at x = 0", "b = 0 at x = 0", "c = 0 at x = 0", "d = 0 at x = 0", "e = 0 at x = 1"]
+domain.x = [0, 1]
+training = { )toml" + training + " }"));
+    Session session(setup, {.iterations = 1});
+    CHECK_THROWS_WITH(train_from_scratch(session), ContainsSubstring(message));
+    CHECK(session.ledger().multiply_accumulates == 0);
+}
+
+TEST_CASE("With many points, an optimiser is chosen that holds no Jacobian") {
+    const auto chosen_for = [](const std::string& points) {
+        const Setup setup(problem_from(nonlinear_rod + "[training]\nwidth = 32\npoints = " + points));
+        Session session(setup, {});
+        const Window whole{setup.domain.box()};
+        return descent_stage(session, whole, fresh_model(session, whole), Start::Near, {}).phases.back().optimiser;
+    };
+    CHECK(chosen_for("1000") == "levenberg-marquardt");
+    CHECK(chosen_for("1000000") == "broyden");
+}
+
 TEST_CASE("With no reference, a run stops by itself near its tolerance") {
     const double tolerance = GENERATE(1e-3, 1e-6);
     const Trained run(nonlinear_rod, tolerance);

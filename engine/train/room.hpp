@@ -1,0 +1,23 @@
+#pragma once
+
+#include "train/trainer.hpp"
+
+// What training may ask of memory. The manual states these limits.
+namespace pinnate {
+
+// How many residuals `points` give in the domain, without drawing them. Conditions add a few more.
+std::size_t residuals_at(const Loss& loss, std::size_t points);
+
+// How many times over `points` can be drawn to survey a model: `wanted` times, or less if they are very many.
+std::size_t affordable_surplus(const Loss& loss, std::size_t points, std::size_t wanted);
+
+bool jacobian_fits(std::size_t residuals, std::size_t free);
+
+// Whether the objective may have somewhat more points.
+bool has_room_to_grow(const OptimiserKind& kind, const Objective& objective);
+
+// These two throw InputError. The second is asked before anything is drawn, so that a refusal is quick.
+void require_room_for_jacobian(const OptimiserKind& kind, std::size_t residuals, std::size_t free);
+void require_room_for_stage(const Stage& stage, std::size_t free);
+
+} // namespace pinnate
