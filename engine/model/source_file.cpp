@@ -5,7 +5,8 @@
 namespace pinnate {
 
 Json write_source(ArchiveWriter& archive, const ProblemSource& source) {
-    Json record{{"name", source.name},
+    // Files are passed on, and the folder is nobody else's business.
+    Json record{{"name", std::filesystem::path(source.name).filename().string()},
                 {"text", archive.share("sources", ".toml", source.text)},
                 {"files", Json::object()},
                 {"settings", Json::object()}};

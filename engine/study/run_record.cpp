@@ -32,7 +32,9 @@ auto read_each(const JsonView& array, Read read) {
 }
 
 Json write_options(const SolveOptions& options) {
-    return {{"library", options.library},
+    // A library's name, and not where its file was, since projects are passed on.
+    const std::filesystem::path library = options.library;
+    return {{"library", library.has_parent_path() ? library.stem().string() : options.library},
             {"strategy", options.strategy},
             {"tolerance", json_number(options.tolerance)},
             {"seconds", json_number(options.seconds)},

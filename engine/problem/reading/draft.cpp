@@ -30,7 +30,8 @@ CsvTable Draft::load_csv(const Entry& name) {
     const std::string& path = name.text().text;
     if (!source->files.contains(path)) {
         if (!folder) {
-            name.fail(fmt::format("The file '{}' is not at hand. Save the problem beside it.", path));
+            name.fail(
+                fmt::format("The file '{}' is not among those kept with this problem. Add it to the project.", path));
         }
         try {
             source->files[path] = decode_text(read_file(*folder / path, largest_table_file));

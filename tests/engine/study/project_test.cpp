@@ -164,6 +164,16 @@ TEST_CASE("a saved project comes back whole, and saves again to the same bytes")
     CHECK(read_file(folder / "a", 100'000) == read_file(folder / "b", 100'000));
 }
 
+TEST_CASE("a project does not say in which folders its files were") {
+    const ScratchFolder folder;
+    Project project = sample_project();
+    project.problem.name = project.runs[0].problem.name = project.sweeps[0].problem.name = "/home/private/rod.toml";
+    project.runs[0].options.library = project.sweeps[0].options.library = "../private/rod.pinnlib";
+    save_project(project, folder / "a");
+    save_project(sample_project(), folder / "b");
+    CHECK(read_file(folder / "a", 100'000) == read_file(folder / "b", 100'000));
+}
+
 TEST_CASE("a project of format version 1 still opens and gives the same numbers") {
     const Run run = load_project(PINNATE_SOURCE_DIR "/tests/samples/version-1.pinnate").runs.at(0);
     check_is_sample(run);
