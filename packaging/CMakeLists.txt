@@ -1,6 +1,12 @@
 set(data ${CMAKE_INSTALL_DATADIR})
 set(manual ${data}/doc/pinnate)
-set(CPACK_PACKAGE_CONTACT "Pinnate <pinnate@example.invalid>" CACHE STRING "Who maintains the package")
+
+# The maintainer is the packager's to give. By default it is whoever made the latest commit, and without a repository
+# there is none, which CPack refuses.
+if(NOT CPACK_PACKAGE_CONTACT)
+  execute_process(COMMAND git log -1 "--format=%cN <%cE>" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    OUTPUT_VARIABLE CPACK_PACKAGE_CONTACT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
 
 function(install_compressed file folder)
   configure_file(${file} ${file} @ONLY)
