@@ -5,9 +5,12 @@
 #include "expression/tape.hpp"
 #include "problem/problem_file.hpp"
 #include "study/gallery.hpp"
+#include "study/sweep.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <charconv>
 #include <cmath>
 
 namespace pinnate::cli {
@@ -46,6 +49,28 @@ double number_in(const Problem& problem, std::string_view text) {
         throw InputError("This is not a finite number.");
     }
     return value;
+}
+
+Variation read_variation(const Problem& problem, std::string_view text) {
+    const std::size_t equals = text.find('=');
+    const std::size_t first = text.find(':');
+    const std::size_t last = text.rfind(':');
+    try {
+        if (equals > first || std::ranges::count(text, ':') != 2) {
+            throw InputError("Expected NAME=LOW:HIGH:COUNT, as in nu=0.01:0.1:20.");
+        }
+        Variation variation{std::string(trimmed(text.substr(0, equals))),
+                            number_in(problem, trimmed(text.substr(equals + 1, first - equals - 1))),
+                            number_in(problem, trimmed(text.substr(first + 1, last - first - 1)))};
+        const std::string_view count = trimmed(text.substr(last + 1));
+        const auto [stop, error] = std::from_chars(count.data(), count.data() + count.size(), variation.count);
+        if (error != std::errc() || stop != count.data() + count.size()) {
+            throw InputError("COUNT, which comes last, must be a whole number of values.");
+        }
+        return variation;
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("--vary {}: {}", text, error.reason()));
+    }
 }
 
 Problem open_problem(const ProblemArgument& argument) {

@@ -2,6 +2,10 @@
 
 #include "problem/problem.hpp"
 
+namespace pinnate {
+struct Variation;
+}
+
 namespace pinnate::cli {
 
 struct ProblemArgument {
@@ -13,5 +17,8 @@ Problem open_problem(const ProblemArgument& argument);
 
 // The value of a number, or of a formula of the problem's parameters, such as 0.01/pi.
 double number_in(const Problem& problem, std::string_view text);
+
+// From NAME=LOW:HIGH:COUNT, whose ends are such values.
+Variation read_variation(const Problem& problem, std::string_view text);
 
 } // namespace pinnate::cli
