@@ -3,11 +3,22 @@
 #include "adapt/pretrain.hpp"
 #include "problem_argument.hpp"
 #include "study/bench.hpp"
-#include "study/run.hpp"
+#include "study/compare/plan.hpp"
 
 namespace pinnate::cli {
 
 enum class Status { Done = 0, Failed = 1, BadInput = 2, NotVerified = 3 };
+
+struct CompareArguments {
+    StudyPlan plan; // but for what follows, and for the options that it shares with solve
+    std::optional<StudyBudget> budget;
+    std::optional<double> loss;
+    std::string preset;
+    std::optional<std::string> amounts;
+    std::vector<std::string> truths;
+    std::string format = "text";
+    bool each_run = false;
+};
 
 // The command line as parsed. Each command reads its own part.
 struct Arguments {
@@ -30,6 +41,8 @@ struct Arguments {
     bool history = false;
     bool metrics = false;
     std::string listed;
+    CompareArguments compare;
+    std::vector<std::string> words; // as typed, after the program's name
 };
 
 Status solve_command(const Arguments& arguments);
@@ -37,6 +50,7 @@ Status eval_command(const Arguments& arguments);
 Status check_command(const Arguments& arguments);
 Status pretrain_command(const Arguments& arguments);
 Status sweep_command(const Arguments& arguments);
+Status compare_command(const Arguments& arguments);
 Status export_command(const Arguments& arguments);
 Status list_command(const Arguments& arguments);
 Status bench_command(const Arguments& arguments);

@@ -81,6 +81,56 @@ void define_sweep(CLI::App& command, Arguments& arguments) {
     add_solve_options(command, arguments);
 }
 
+void add_study_budget(CLI::App& command, CompareArguments& asked) {
+    static const std::map<std::string, StudyBudget> budgets{{"tolerance", StudyBudget::UntilTolerance},
+                                                            {"loss", StudyBudget::UntilLoss},
+                                                            {"time", StudyBudget::EqualTime},
+                                                            {"iterations", StudyBudget::EqualIterations}};
+    StudyPlan& plan = asked.plan;
+    const auto set_budget = [&asked](const std::string& name) { asked.budget = budgets.at(name); };
+    command.add_option_function<std::string>("--budget", set_budget, "What ends a run; by default, the tolerance")
+        ->check(CLI::IsMember(budgets));
+    add_number(command, "--loss", asked.loss, "End each run at this loss")->type_name("L");
+    command.add_option("--optimiser", plan.optimiser, "For every run, as in [training]")->type_name("NAME");
+    add_count(command, "--points", plan.points, "Collocation points for every run, as in [training]");
+    command.add_option("--preset", asked.preset, "survey: Adam, until the loss is 0.05 or for 1,200 epochs")
+        ->check(CLI::IsMember({"survey"}))
+        ->excludes("--budget", "--loss", "--optimiser", "--seconds", "--iterations");
+    add_number(command, "--pretrain-seconds", plan.pretrain_seconds,
+               "For each missing part; by default, ten runs' worth")
+        ->type_name("S");
+    add_count(command, "--pretrain-iterations", plan.pretrain_iterations, "The same, as iterations");
+}
+
+void define_compare(CLI::App& command, Arguments& arguments) {
+    CompareArguments& asked = arguments.compare;
+    StudyPlan& plan = asked.plan;
+    command.add_option("--strategies", plan.strategies, "Those to set beside scratch and the classical solver")
+        ->type_name("A,B")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    add_count(command, "--tasks", plan.tasks, "Inside the parameters' ranges")->capture_default_str();
+    add_count(command, "--outside", plan.outside_tasks, "Further tasks, outside them")->capture_default_str();
+    add_count(command, "--seeds", plan.seeds, "For each task")->capture_default_str();
+    command.add_option("--hold", plan.held, "Keep a parameter at its value in every task, as --set does; repeatable")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    add_solve_options(command, arguments);
+    add_study_budget(command, asked);
+    command.add_option("--vary", asked.amounts, "Run the tasks again with each of these amounts")
+        ->type_name("points|observations|training-tasks=N,N");
+    command.add_option("--truth", asked.truths, "The true value of a number that is fitted; repeatable")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+    add_count(command, "--snapshot-epochs", plan.snapshot_epochs, "After which --out keeps each strategy's solution")
+        ->capture_default_str();
+    command.add_option("--format", asked.format, "Of the table")
+        ->check(CLI::IsMember({"text", "csv", "markdown", "latex"}))
+        ->capture_default_str()
+        ->excludes("--json");
+    command.add_flag("--runs", asked.each_run, "Give the table a row for each run");
+}
+
 // What eval and export share. Returns the option that names the points.
 CLI::Option* add_run_and_points(CLI::App& command, Arguments& arguments) {
     command.add_option("PROJECT", arguments.project, "A .pinnate file")->required();
@@ -170,6 +220,7 @@ constexpr auto commands = std::to_array<Command>({
     {"check", "Read and examine a problem, without training", define_check, check_command},
     {"pretrain", "Build a library across a problem's parameter ranges", define_pretrain, pretrain_command},
     {"sweep", "Solve for many parameter values, and print the quantities as CSV", define_sweep, sweep_command},
+    {"compare", "Run strategies on the same tasks, and say which pays", define_compare, compare_command},
     {"export", "Write a run's model, fields or history for other programs", define_export, export_command},
     {"list", "List the strategies, libraries or built-in problems", define_list, list_command},
     {"bench", "Time one loss-and-gradient pass on Burgers' equation", define_bench, bench_command},
@@ -181,6 +232,7 @@ Status run(int count, char** words) {
     app.footer("Exit status: 0 done, 1 failed, 2 bad input, 3 finished but not verified.");
     app.require_subcommand(0, 1); // so that a misspelt command is named in the message
     Arguments arguments;
+    arguments.words.assign(words + 1, words + count);
     for (const Command& command : commands) {
         command.define(*app.add_subcommand(command.name, command.summary), arguments);
     }

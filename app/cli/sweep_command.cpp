@@ -1,5 +1,6 @@
 #include "commands.hpp"
 #include "json_output.hpp"
+#include "ranks.hpp"
 #include "rescue.hpp"
 #include "study/project.hpp"
 #include "study/solve.hpp"
@@ -78,7 +79,11 @@ Status sweep_command(const Arguments& arguments) {
     validate(arguments.solve);
     const Problem problem = open_problem(arguments.problem);
     const SweepCases cases = cases_of(problem, arguments);
-    if (arguments.out) {
+    const std::unique_ptr<Ranks> ranks = join_ranks(arguments.words, problem);
+    const bool leads = is_leader(ranks.get());
+    SolveOptions options = arguments.solve;
+    options.threads = threads_of(ranks.get(), options.threads);
+    if (leads && arguments.out) {
         require_room_for_run(*arguments.out);
     }
     const Interruption interruption;
@@ -101,8 +106,11 @@ Status sweep_command(const Arguments& arguments) {
                 kept = {run};
             }
         };
-        return sweep(problem, cases, arguments.solve, on_row, observer, interruption.token());
+        return sweep(problem, cases, options, on_row, observer, interruption.token(), ranks.get());
     }();
+    if (!leads) {
+        return Status::Done;
+    }
     const bool lost =
         arguments.out && !save_or_rescue(*arguments.out, [&](const auto& path) { add_sweep(done, kept, path); });
 
@@ -110,6 +118,9 @@ Status sweep_command(const Arguments& arguments) {
         print_json(report(problem, done));
     } else {
         fmt::print("{}", to_csv(done));
+    }
+    if (ranks && done.rows.size() == cases.rows.size()) {
+        ranks->finish();
     }
     const bool all_well = account_for(done);
     return lost ? Status::Failed : all_well ? Status::Done : Status::NotVerified;

@@ -3,6 +3,7 @@
 #include "archive/files.hpp"
 #include "model/model_file.hpp"
 #include "model/source_file.hpp"
+#include "study/compare/study_record.hpp"
 #include "study/run_record.hpp"
 
 #include <nlohmann/json.hpp>
@@ -12,7 +13,7 @@
 namespace pinnate {
 namespace {
 
-constexpr Format project_format{.name = "project", .version = 2};
+constexpr Format project_format{.name = "project", .version = 3};
 constexpr const char* index_entry = "project.json";
 constexpr const char* record_entry = "/run.json";
 
@@ -52,6 +53,15 @@ Sweep read_sweep(ArchiveReader& archive, const std::string& entry) {
     return sweep;
 }
 
+std::string study_folder(std::size_t index) {
+    return "studies/" + std::to_string(index);
+}
+
+auto find_unfinished(std::vector<Study>& studies, const Study& like) {
+    return std::ranges::find_if(studies,
+                                [&](const Study& each) { return is_same_study(each, like) && !is_finished(each); });
+}
+
 Project load_or_start(const std::filesystem::path& path) {
     try {
         return has_contents(path) ? load_project(path) : Project();
@@ -67,7 +77,7 @@ void add_to_project(const std::filesystem::path& path, const ProblemSource& prob
         // An edited text that was never run exists nowhere else, so it stays.
         const auto holds_text = [&](const auto& earlier) { return earlier.problem.text == project.problem.text; };
         if (project.problem.text.empty() || std::ranges::any_of(project.runs, holds_text) ||
-            std::ranges::any_of(project.sweeps, holds_text)) {
+            std::ranges::any_of(project.sweeps, holds_text) || std::ranges::any_of(project.studies, holds_text)) {
             project.problem = problem;
         }
         add(project);
@@ -82,6 +92,7 @@ void save_project(const Project& project, const std::filesystem::path& path) {
     Json index{{"problem", write_source(archive, project.problem)},
                {"runs", project.runs.size()},
                {"sweeps", project.sweeps.size()},
+               {"studies", project.studies.size()},
                {"overlays", Json::array()}};
     for (const auto& [name, text] : project.overlays) {
         index["overlays"].push_back({{"name", name}, {"text", archive.share("sources", ".csv", text)}});
@@ -92,6 +103,9 @@ void save_project(const Project& project, const std::filesystem::path& path) {
     }
     for (std::size_t i = 0; i < project.sweeps.size(); ++i) {
         write_sweep(archive, sweep_entry(i), project.sweeps[i]);
+    }
+    for (std::size_t i = 0; i < project.studies.size(); ++i) {
+        write_study(archive, study_folder(i), project.studies[i]);
     }
     archive.save(path);
 }
@@ -106,10 +120,14 @@ Project load_project(const std::filesystem::path& path) {
             const Run& run = project.runs.emplace_back(read_run(archive, run_folder(i)));
             matcher.require_match(*run.model, run.problem);
         }
-        // Version 1 has neither sweeps nor overlays.
+        // Version 1 has neither sweeps nor overlays, and version 2 no studies.
         const std::optional<JsonView> sweeps = index.find("sweeps");
         for (std::size_t i = 0; sweeps && i < sweeps->count(); ++i) {
             project.sweeps.push_back(read_sweep(archive, sweep_entry(i)));
+        }
+        const std::optional<JsonView> studies = index.find("studies");
+        for (std::size_t i = 0; studies && i < studies->count(); ++i) {
+            require_whole(project.studies.emplace_back(read_study(archive, study_folder(i))));
         }
         if (const std::optional<JsonView> overlays = index.find("overlays")) {
             for (const JsonView& overlay : overlays->items()) {
@@ -134,6 +152,19 @@ void add_sweep(const Sweep& sweep, std::span<const Run> runs, const std::filesys
         project.sweeps.push_back(sweep);
         project.runs.insert(project.runs.end(), runs.begin(), runs.end());
     });
+}
+
+void add_study(const Study& study, const std::filesystem::path& path) {
+    add_to_project(path, study.problem, [&](Project& project) {
+        const auto earlier = find_unfinished(project.studies, study);
+        (earlier != project.studies.end() ? *earlier : project.studies.emplace_back()) = study;
+    });
+}
+
+std::optional<Study> find_unfinished_study(const Study& like, const std::filesystem::path& path) {
+    Project project = load_or_start(path);
+    const auto found = find_unfinished(project.studies, like);
+    return found != project.studies.end() ? std::optional(std::move(*found)) : std::nullopt;
 }
 
 } // namespace pinnate

@@ -17,19 +17,7 @@ constexpr auto endings = std::to_array<StoredName<Ending>>({{Ending::Converged, 
 constexpr auto verdicts = std::to_array<StoredName<Verdict>>(
     {{Verdict::Verified, "verified"}, {Verdict::Inaccurate, "inaccurate"}, {Verdict::Unchecked, "unchecked"}});
 
-template <typename Item, typename Write>
-Json write_each(const std::vector<Item>& items, Write write) {
-    Json array = Json::array();
-    std::ranges::transform(items, std::back_inserter(array), write);
-    return array;
-}
-
-template <typename Read>
-auto read_each(const JsonView& array, Read read) {
-    std::vector<decltype(read(array))> items;
-    std::ranges::transform(array.items(), std::back_inserter(items), read);
-    return items;
-}
+} // namespace
 
 Json write_options(const SolveOptions& options) {
     // A library's name, and not where its file was, since projects are passed on.
@@ -55,6 +43,8 @@ SolveOptions read_options(const JsonView& view) {
             .seed = view["seed"].count(),
             .threads = view["threads"].small_count()};
 }
+
+namespace {
 
 Json write_quantity(const QuantityResult& quantity) {
     return {{"name", quantity.name}, {"value", json_number(quantity.value)}, {"error", json_number(quantity.error)}};
@@ -223,7 +213,7 @@ Run read_run_record(const JsonView& record) {
     return {.options = read_options(record["options"]),
             .strategy = record["strategy"].text(),
             .library = record["library"].text(),
-            .ending = named_entry(endings, record["ending"]).value,
+            .ending = read_ending(record["ending"]),
             .assessment = read_assessment(record["assessment"]),
             .unknowns = read_each(record["unknowns"], read_unknown),
             .fit = fit ? read_fit(*fit, record["unknowns"].items().size()) : FitResult{},
@@ -262,6 +252,10 @@ Sweep read_sweep_record(const JsonView& record) {
     sweep.rows =
         read_each(record["rows"], [&](const JsonView& row) { return read_sweep_row(row, sweep.cases.rows.size()); });
     return sweep;
+}
+
+Ending read_ending(const JsonView& view) {
+    return named_entry(endings, view).value;
 }
 
 const char* ending_name(Ending ending) {

@@ -1,16 +1,17 @@
 #include "study/sweep.hpp"
 
-#include "adapt/pretrain.hpp"
-#include "adapt/shelf.hpp"
 #include "base/stopwatch.hpp"
 #include "problem/problem_file.hpp"
-#include "problem/ranges.hpp"
-#include "study/library_choice.hpp"
-#include "study/library_runs.hpp"
+#include "study/case_solver.hpp"
+#include "study/crew.hpp"
+#include "study/parcels.hpp"
 #include "study/solve.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace pinnate {
 namespace {
@@ -19,6 +20,16 @@ Interval extent_of(const SweepCases& cases, std::size_t column) {
     const auto [low, high] =
         std::ranges::minmax_element(cases.rows, {}, [column](const std::vector<double>& row) { return row[column]; });
     return {(*low)[column], (*high)[column]};
+}
+
+std::map<std::string, Interval> swept_ranges(const SweepCases& cases) {
+    std::map<std::string, Interval> ranges;
+    for (std::size_t column = 0; column < cases.parameters.size(); ++column) {
+        if (const Interval extent = extent_of(cases, column); extent.low < extent.high) {
+            ranges[cases.parameters[column]] = extent;
+        }
+    }
+    return ranges;
 }
 
 // Each case's place in the unit cube, along the parameters' scales.
@@ -73,91 +84,89 @@ Problem problem_of(const Problem& problem, const SweepCases& cases, std::size_t 
     return read_problem(*with_parameters(problem, settings).source);
 }
 
-// Solves cases from a library in memory, which gains those that needed training. A library is replaced only when it
-// grows, since its anchors' derivatives are cached by its address.
-class CaseSolver {
-public:
-    CaseSolver(const SweepCases& cases, const SolveOptions& options, ChosenStrategy chosen, const Observer& observer,
-               std::stop_token stop)
-        : m_cases(cases), m_options(options), m_chosen(std::move(chosen)), m_observer(observer),
-          m_stop(std::move(stop)), m_given(options.library_in_memory) {
-        if (!m_given && m_chosen.needs() != Needs::Nothing && options.library != "auto" && options.library != "none") {
-            m_given = open_library(find_library(options.library).path);
+// If no case is a problem, the mistake is the sweep's.
+Problem first_problem(const Problem& problem, const SweepCases& cases, std::span<const std::size_t> order) {
+    for (const std::size_t index : order.first(order.size() - 1)) {
+        try {
+            return problem_of(problem, cases, index);
+        } catch (const InputError&) {
+            continue; // its row will give the reason
         }
     }
+    return problem_of(problem, cases, order.back());
+}
 
-    Run operator()(const Problem& problem) {
-        if (m_chosen.needs() == Needs::Nothing || !problem.observations.empty()) {
-            return solve(problem, m_options, m_observer, m_stop);
+// Solves the cases that come next, all from the solver's present library.
+class CaseBatch {
+public:
+    CaseBatch(const Problem& problem, const SweepCases& cases, const CaseSolver& solver)
+        : m_problem(problem), m_cases(cases), m_solver(solver) {}
+
+    // Nothing if it was stopped. A case that is refused has only its reason.
+    [[nodiscard]] std::optional<Run> solve_alone(std::size_t index) const {
+        Run run;
+        try {
+            run = m_solver.solve(problem_of(m_problem, m_cases, index));
+        } catch (const InputError& error) {
+            run.assessment.reason = error.reason();
         }
-        const Stopwatch preparing;
-        if (!m_own) {
-            prepare(problem);
+        return run.ending == Ending::Stopped ? std::nullopt : std::optional(std::move(run));
+    }
+
+    [[nodiscard]] std::vector<std::optional<Run>> solve_together(Crew& crew,
+                                                                 std::span<const std::size_t> indices) const {
+        std::vector<std::string> names;
+        names.reserve(indices.size());
+        for (const std::size_t index : indices) {
+            names.push_back(fmt::format("case {}, after {} joined the library", index, m_solver.learned()));
         }
-        std::shared_ptr<const Library>& growing = m_given && !why_not_anchor(*m_given, problem) ? m_given : m_own;
-        SolveOptions options = m_options;
-        options.library = "none";
-        options.library_in_memory = growing->anchors.empty() && growing->parts.empty() ? m_given : growing;
-        const double spent = preparing.seconds();
-        Run run = solve(problem, options, m_observer, m_stop);
-        run.options.library = m_options.library;
-        run.train_seconds += spent;
-        learn(growing, run);
-        return run;
+        const auto work = [&](std::size_t job) -> std::optional<std::string> {
+            std::optional<Run> run = solve_alone(indices[job]);
+            if (!run) {
+                return {};
+            }
+            if (indices[job] + 1 < m_cases.rows.size() && !m_solver.would_learn(*run)) {
+                run->model.reset();
+                run->history.clear();
+            }
+            return pack(*run);
+        };
+        std::vector<std::optional<Run>> runs(indices.size());
+        crew.share(names, work, [&](std::size_t job, const std::string& bytes) { runs[job] = unpack_run(bytes); });
+        return runs;
     }
 
 private:
-    void prepare(const Problem& problem) {
-        std::map<std::string, Interval> ranges;
-        for (std::size_t column = 0; column < m_cases.parameters.size(); ++column) {
-            if (const Interval extent = extent_of(m_cases, column); extent.low < extent.high) {
-                ranges[m_cases.parameters[column]] = extent;
-            }
-        }
-        Library own{.family = with_ranges(problem, ranges), .tolerance = m_options.tolerance};
-        if (!m_given && m_options.library == "auto") {
-            if (const std::optional<Transfer> installed = best_installed(problem, m_chosen)) {
-                m_given = installed->shared_library();
-            } else if (needs_library(m_chosen)) { // once, where each solve would do it for itself
-                PretrainOptions asked{.strategies = {m_options.strategy},
-                                      .tolerance = m_options.tolerance,
-                                      .seed = m_options.seed,
-                                      .threads = m_options.threads,
-                                      .trials = 0,
-                                      .iterations = m_options.seconds ? std::nullopt : m_options.iterations};
-                asked.seconds = m_options.seconds.value_or(asked.seconds);
-                own = pretrain(reread_problem(own.family), asked, m_observer, m_stop);
-            }
-        }
-        own.name = "earlier cases";
-        m_own = std::make_shared<const Library>(std::move(own));
-    }
-
-    void learn(std::shared_ptr<const Library>& library, const Run& run) {
-        constexpr std::size_t most_added = 32;
-        constexpr std::size_t most_weights = 1'000'000;
-        const std::size_t weights = m_weights + run.model->weight_count();
-        if (m_chosen.needs() == Needs::OwnPart || run.strategy == "gpt-pinn" || m_added == most_added ||
-            weights > most_weights || why_not_add(*library, run)) {
-            return;
-        }
-        auto grown = std::make_shared<Library>(*library);
-        add_to_library(*grown, run);
-        library = std::move(grown);
-        m_weights = weights;
-        ++m_added;
-    }
-
+    const Problem& m_problem;
     const SweepCases& m_cases;
-    const SolveOptions& m_options;
-    ChosenStrategy m_chosen;
-    const Observer& m_observer;
-    std::stop_token m_stop;
-    std::shared_ptr<const Library> m_given; // named or installed; may be null
-    std::shared_ptr<const Library> m_own;   // of the swept ranges, for the cases that cannot join that one
-    std::size_t m_added = 0;
-    std::size_t m_weights = 0;
+    const CaseSolver& m_solver;
 };
+
+// A crew solves several cases at once, in the hope that none adds to the library. Those after one that does are solved
+// again, so that each has the library which it would have had in one process.
+void solve_in_order(const CaseBatch& batch, CaseSolver& solver, std::span<const std::size_t> order, Crew* crew,
+                    const std::stop_token& stop, const std::function<void(std::size_t, Run&)>& finish) {
+    constexpr std::size_t most_each = 64;
+    std::size_t each = 1;
+    while (!order.empty() && (crew != nullptr || !stop.stop_requested())) {
+        each = solver.may_learn() ? std::min(each, most_each) : most_each;
+        std::vector<std::optional<Run>> runs =
+            crew != nullptr ? batch.solve_together(*crew, order.first(std::min(order.size(), each * crew->size())))
+                            : std::vector(1, batch.solve_alone(order.front()));
+        each *= 2;
+        for (std::optional<Run>& run : runs) {
+            if (!run) {
+                return;
+            }
+            finish(order.front(), *run);
+            order = order.subspan(1);
+            if (solver.learn(*run)) {
+                each = 1;
+                break;
+            }
+        }
+    }
+}
 
 SweepRow row_of(std::size_t index, const Run& run) {
     SweepRow row{index, run.assessment, run.strategy, run.train_seconds, run.check_seconds};
@@ -182,7 +191,7 @@ std::vector<std::string> reported_names(const Problem& problem) {
 
 Sweep sweep(const Problem& problem, const SweepCases& cases, const SolveOptions& options,
             const std::function<void(const SweepRow&, const Run&)>& on_row, const Observer& observer,
-            const std::stop_token& stop, Crew* /*crew*/) {
+            const std::stop_token& stop, Crew* crew) {
     validate(options);
     const auto is_whole = [&](const std::vector<double>& row) { return row.size() == cases.parameters.size(); };
     if (cases.rows.empty() || !std::ranges::all_of(cases.rows, is_whole)) {
@@ -191,32 +200,24 @@ Sweep sweep(const Problem& problem, const SweepCases& cases, const SolveOptions&
     SolveOptions used = options;
     used.strategy = options.strategy == "auto" ? problem.training.strategy.value_or("auto") : options.strategy;
     used.carry_on_from.reset();
-    CaseSolver solver(cases, used, ChosenStrategy(used.strategy), observer, stop);
     Sweep result{*problem.source, options, cases, reported_names(problem)};
     result.options.library_in_memory.reset();
     result.options.carry_on_from.reset();
 
-    std::size_t refused = 0;
-    for (const std::size_t index : order_of(problem, cases)) {
-        if (stop.stop_requested()) {
-            break;
+    const std::vector<std::size_t> order = order_of(problem, cases);
+    const Stopwatch preparing;
+    CaseSolver solver(first_problem(problem, cases, order), swept_ranges(cases), used, observer, stop, crew);
+    double unpaid_seconds = preparing.seconds();
+    solve_in_order({problem, cases, solver}, solver, order, crew, stop, [&](std::size_t index, Run& run) {
+        run.train_seconds += run.strategy.empty() ? 0 : std::exchange(unpaid_seconds, 0);
+        result.rows.push_back(row_of(index, run));
+        if (on_row) {
+            on_row(result.rows.back(), run);
         }
-        Run run;
-        try {
-            run = solver(problem_of(problem, cases, index));
-        } catch (const InputError& error) {
-            // If no case can be solved, the mistake is the sweep's.
-            if (++refused == cases.rows.size()) {
-                throw;
-            }
-            run.assessment.reason = error.reason();
-        }
-        if (run.ending != Ending::Stopped) {
-            result.rows.push_back(row_of(index, run));
-            if (on_row) {
-                on_row(result.rows.back(), run);
-            }
-        }
+    });
+    if (result.rows.size() == order.size() &&
+        std::ranges::all_of(result.rows, [](const SweepRow& row) { return row.strategy.empty(); })) {
+        throw InputError(result.rows.back().assessment.reason);
     }
     std::ranges::sort(result.rows, {}, &SweepRow::index);
     return result;

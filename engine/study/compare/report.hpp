@@ -24,6 +24,8 @@ struct StudyTable {
 StudyTable summary_table(const Study& study, TaskZone zone);
 // A row for each run.
 StudyTable runs_table(const Study& study);
+// With a column for each row, which suits a page better.
+StudyTable transposed(const StudyTable& table);
 
 // Whatever the cells hold stays text.
 std::string to_csv(const StudyTable& table);

@@ -1,3 +1,6 @@
 add_catch_tests(cli ${CMAKE_CURRENT_SOURCE_DIR} pinnate::engine)
 add_dependencies(test_cli pinnate-cli)
 target_compile_definitions(test_cli PRIVATE PINNATE_CLI="$<TARGET_FILE:pinnate-cli>")
+if(MPIEXEC_EXECUTABLE AND MPI_CXX_HEADER_DIR)
+  set_source_files_properties(compare_cli_test.cpp PROPERTIES COMPILE_DEFINITIONS PINNATE_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+endif()

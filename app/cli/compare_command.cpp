@@ -1,0 +1,150 @@
+#include "base/stopwatch.hpp"
+#include "commands.hpp"
+#include "compare_output.hpp"
+#include "ranks.hpp"
+#include "rescue.hpp"
+#include "study/compare/running.hpp"
+#include "study/project.hpp"
+#include "terminal.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <sstream>
+
+namespace pinnate::cli {
+namespace {
+
+void read_amounts(const std::string& text, StudyPlan& plan) {
+    const auto refuse = [&] {
+        throw InputError(fmt::format("--vary {}: Expected points, observations or training-tasks, and then whole "
+                                     "numbers, as in points=250,500,1000.",
+                                     text));
+    };
+    std::istringstream stream(text);
+    std::string name;
+    std::getline(stream, name, '=');
+    for (std::string item; std::getline(stream, item, ',');) {
+        const char* end = item.data() + item.size();
+        const auto [stop, error] = std::from_chars(item.data(), end, plan.amounts.emplace_back());
+        if (error != std::errc() || stop != end) {
+            refuse();
+        }
+    }
+    for (const Resource resource : {Resource::Points, Resource::Observations, Resource::TrainingTasks}) {
+        plan.resource = name == resource_name(resource) ? resource : plan.resource;
+    }
+    if (name != resource_name(plan.resource) || plan.amounts.empty()) {
+        refuse();
+    }
+}
+
+void read_truth(const Problem& problem, const std::string& text, StudyPlan& plan) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos) {
+        throw InputError(fmt::format("--truth {}: Expected NAME=VALUE, as in nu=0.02.", text));
+    }
+    plan.truth[text.substr(0, equals)] = number_in(problem, std::string_view(text).substr(equals + 1));
+}
+
+StudyPlan plan_of(const Problem& problem, const Arguments& arguments) {
+    const CompareArguments& asked = arguments.compare;
+    StudyPlan plan = asked.plan;
+    plan.options = arguments.solve;
+    if (plan.options.strategy != "auto" || plan.strategies.empty()) {
+        plan.strategies.push_back(plan.options.strategy);
+    }
+    for (const auto& [name, value] : problem.source->settings) {
+        plan.held.push_back(name);
+    }
+    if (asked.amounts) {
+        read_amounts(*asked.amounts, plan);
+    }
+    for (const std::string& text : asked.truths) {
+        read_truth(problem, text, plan);
+    }
+    if (asked.loss && asked.budget && asked.budget != StudyBudget::UntilLoss) {
+        throw InputError("--loss ends a run, so it goes only with --budget loss.");
+    }
+    plan.budget = asked.budget.value_or(asked.loss ? StudyBudget::UntilLoss : StudyBudget::UntilTolerance);
+    plan.loss_goal = asked.loss.value_or(plan.loss_goal);
+    // Only a project can hold a snapshot.
+    plan.snapshot_epochs = arguments.out ? plan.snapshot_epochs : 0;
+    return asked.preset.empty() ? plan : with_survey_rule(plan);
+}
+
+void show_progress(const StudyProgress& progress) {
+    const double left = progress.seconds_left.value_or(0);
+    const std::string time = left < 120 ? fmt::format("{:.0f} s", left) : fmt::format("{:.0f} min", left / 60);
+    fmt::print(stderr, "[{}/{}{}] {}\n", progress.done, progress.total,
+               progress.seconds_left ? ", about " + time + " left" : "", progress.activity);
+}
+
+// Saves an unfinished study whenever it has grown, but spends no more than a twentieth of the time on that.
+std::function<void(const Study&)> saver(const std::string& path) {
+    return [path, clock = Stopwatch(), next = 0.0](const Study& study) mutable {
+        const double begun = clock.seconds();
+        if (begun < next || is_finished(study)) {
+            return;
+        }
+        try {
+            add_study(study, path);
+        } catch (const std::exception& error) {
+            fmt::print(stderr, "Not saved yet: {}\n", error.what());
+        }
+        next = begun + 20 * (clock.seconds() - begun);
+    };
+}
+
+Study resumed(Study study, const std::string& path) {
+    require_room_for_run(path);
+    std::optional<Study> earlier = find_unfinished_study(study, path);
+    if (!earlier) {
+        return study;
+    }
+    fmt::print(stderr, "Carrying on with the unfinished study in {}.\n", path);
+    earlier->plan = study.plan;
+    return std::move(*earlier);
+}
+
+} // namespace
+
+Status compare_command(const Arguments& arguments) {
+    const Problem problem = open_problem(arguments.problem);
+    StudyPlan plan = plan_of(problem, arguments);
+    const std::unique_ptr<Ranks> ranks = join_ranks(arguments.words, problem);
+    const bool leads = is_leader(ranks.get());
+    plan.options.threads = threads_of(ranks.get(), plan.options.threads);
+    Study study = start_study(problem, plan);
+    if (ranks && plan.options.threads > ranks->threads_each()) {
+        study.notes.emplace_back("The ranks had more threads than cores, so the times are too long.");
+    }
+    StudyWatchers watchers;
+    if (leads) {
+        watchers.on_progress = show_progress;
+    }
+    if (leads && arguments.out) {
+        study = resumed(std::move(study), *arguments.out);
+        watchers.on_growth = saver(*arguments.out);
+    }
+    const Interruption interruption;
+    study = run_study(std::move(study), watchers, interruption.token(), ranks.get());
+    if (!leads) {
+        return Status::Done;
+    }
+    const bool lost =
+        arguments.out && !save_or_rescue(*arguments.out, [&](const auto& path) { add_study(study, path); });
+    if (arguments.json) {
+        print_study_json(study);
+    } else {
+        print_study(study, arguments.compare.format, arguments.compare.each_run);
+    }
+    if (!is_finished(study)) {
+        fmt::print(stderr, "Stopped.{}\n", arguments.out || ranks ? " The same command carries on from here." : "");
+    } else if (ranks) {
+        ranks->finish();
+    }
+    return lost ? Status::Failed : is_finished(study) ? Status::Done : Status::NotVerified;
+}
+
+} // namespace pinnate::cli

@@ -1,0 +1,206 @@
+#include "../ranks.hpp"
+#include "archive/files.hpp"
+#include "job_board.hpp"
+
+#include <fmt/format.h>
+#include <mpi.h>
+
+#include <sched.h>
+
+#include <algorithm>
+#include <future>
+#include <thread>
+
+// MPI's default is to end the whole job on an error, so no call's result needs testing.
+namespace pinnate::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+// What a follower tells the leader, who answers with its next job.
+enum Message : int { Ready, Finished, Stopped };
+constexpr std::int64_t no_job = -1;
+
+// A rank's cores, divided among the ranks of its machine that may run on them. The least of all ranks.
+int unshared_cores() {
+    MPI_Comm machine = MPI_COMM_NULL;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+    int neighbours = 0;
+    MPI_Comm_size(machine, &neighbours);
+    cpu_set_t own{};
+    sched_getaffinity(0, sizeof own, &own);
+    std::vector<cpu_set_t> all(neighbours);
+    MPI_Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE, machine);
+    MPI_Comm_free(&machine);
+    const auto sharers = std::ranges::count_if(all, [&](cpu_set_t other) {
+        CPU_AND(&other, &other, &own);
+        return CPU_COUNT(&other) > 0;
+    });
+    int cores = CPU_COUNT(&own) / std::max(static_cast<int>(sharers), 1);
+    MPI_Allreduce(MPI_IN_PLACE, &cores, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    return cores;
+}
+
+// MPI's own waiting spins, on a core that a run is being timed on.
+MPI_Status await_message() {
+    MPI_Status status{};
+    for (int arrived = 0;; std::this_thread::sleep_for(2ms)) {
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &arrived, &status);
+        if (arrived != 0) {
+            return status;
+        }
+    }
+}
+
+// Until every follower has been told that no job is left.
+void serve(JobBoard& board, std::size_t ranks) {
+    std::vector<std::size_t> in_hand(ranks);
+    for (std::size_t busy = ranks - 1; busy > 0;) {
+        const MPI_Status status = await_message();
+        const int rank = status.MPI_SOURCE;
+        int size = 0;
+        MPI_Get_count(&status, MPI_BYTE, &size);
+        std::string result(size, '\0');
+        MPI_Recv(result.data(), size, MPI_BYTE, rank, status.MPI_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        if (status.MPI_TAG == Stopped) {
+            board.close();
+        }
+        const std::optional<std::size_t> next = board.take();
+        const std::int64_t answer = next ? static_cast<std::int64_t>(*next) : no_job;
+        MPI_Send(&answer, 1, MPI_INT64_T, rank, 0, MPI_COMM_WORLD);
+        if (status.MPI_TAG == Finished) {
+            board.post(in_hand[rank], std::move(result));
+        }
+        in_hand[rank] = next.value_or(0);
+        busy -= next ? 0 : 1;
+    }
+}
+
+void follow(const Crew::Work& work) {
+    Message message = Ready;
+    std::string result;
+    while (true) {
+        std::int64_t job = no_job;
+        MPI_Sendrecv(result.data(), static_cast<int>(result.size()), MPI_BYTE, 0, message, &job, 1, MPI_INT64_T, 0, 0,
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        if (job == no_job) {
+            return;
+        }
+        result = work(job).value_or("");
+        message = result.empty() ? Stopped : Finished;
+    }
+}
+
+// Its own jobs are worked on this thread, while another hands out the rest.
+void lead(JobBoard& board, std::size_t ranks, const Crew::Work& work, const Crew::Collect& collect) {
+    std::future<void> serving = std::async(std::launch::async, serve, std::ref(board), ranks);
+    try {
+        board.collect(collect);
+        while (const std::optional<std::size_t> job = board.take()) {
+            if (std::optional<std::string> result = work(*job)) {
+                board.post(*job, std::move(*result));
+            } else {
+                board.close();
+            }
+            board.collect(collect);
+        }
+    } catch (...) {
+        board.close();
+        throw;
+    }
+    serving.get();
+    board.collect(collect);
+}
+
+class MpiRanks final : public Ranks {
+public:
+    explicit MpiRanks(std::filesystem::path folder) : m_folder(std::move(folder)) {
+        int threading = 0;
+        MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
+        MPI_Comm_rank(MPI_COMM_WORLD, &m_rank);
+        MPI_Comm_size(MPI_COMM_WORLD, &m_size);
+        m_threads = unshared_cores();
+    }
+
+    // After a failure the others may be waiting for this rank. Leaving without a word makes the launcher end them.
+    ~MpiRanks() override {
+        if (std::uncaught_exceptions() == 0) {
+            MPI_Finalize();
+        }
+    }
+
+    MpiRanks(const MpiRanks&) = delete;
+    MpiRanks& operator=(const MpiRanks&) = delete;
+
+    [[nodiscard]] std::size_t size() const override { return m_size; }
+    [[nodiscard]] bool leads() const override { return m_rank == 0; }
+    [[nodiscard]] int threads_each() const override { return m_threads; }
+
+    std::string broadcast(std::string bytes) override {
+        auto size = static_cast<int>(bytes.size());
+        MPI_Bcast(&size, 1, MPI_INT, 0, MPI_COMM_WORLD);
+        bytes.resize(size);
+        MPI_Bcast(bytes.data(), size, MPI_BYTE, 0, MPI_COMM_WORLD);
+        return bytes;
+    }
+
+    bool share(std::span<const std::string> jobs, const Work& work, const Collect& collect) override {
+        std::vector<std::string> results(jobs.size());
+        if (leads()) {
+            JobBoard board(jobs, m_folder);
+            lead(board, size(), work, collect);
+            results = board.release_results();
+        } else {
+            follow(work);
+        }
+        bool whole = true;
+        for (std::size_t job = 0; job < jobs.size(); ++job) {
+            const std::string result = broadcast(std::move(results[job]));
+            whole = whole && !result.empty();
+            if (!leads() && !result.empty()) {
+                collect(job, result);
+            }
+        }
+        return whole;
+    }
+
+    void finish() override {
+        if (leads()) {
+            std::filesystem::remove_all(m_folder);
+        }
+    }
+
+private:
+    std::filesystem::path m_folder;
+    int m_rank = 0;
+    int m_size = 1;
+    int m_threads = 1;
+};
+
+// Any word may name a file, such as a library or a table of cases, whose results are stale once it has changed.
+std::string fingerprint(std::span<const std::string> words, const ProblemSource& source) {
+    std::string all = fmt::format("{}\n{}\n{}", PINNATE_VERSION, fmt::join(words, "\n"), source.text);
+    for (const auto& [name, text] : source.files) {
+        all += text;
+    }
+    for (const std::string& word : words) {
+        const std::string file = word.substr(word.starts_with("--") ? word.find('=') + 1 : 0);
+        std::error_code missing;
+        const auto written = std::filesystem::last_write_time(file, missing);
+        if (!missing && !file.ends_with(".pinnate")) {
+            all += std::to_string(written.time_since_epoch().count());
+        }
+    }
+    return fmt::format("{:016x}", std::hash<std::string>()(all));
+}
+
+} // namespace
+
+std::unique_ptr<Ranks> join_ranks(std::span<const std::string> words, const Problem& problem) {
+    if (!is_launched_as_many()) {
+        return nullptr;
+    }
+    return std::make_unique<MpiRanks>(user_folder() / "unfinished" / fingerprint(words, *problem.source));
+}
+
+} // namespace pinnate::cli

@@ -1,0 +1,306 @@
+#include "study/compare/preparing.hpp"
+
+#include "adapt/combination.hpp"
+#include "adapt/shelf.hpp"
+#include "problem/problem_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace pinnate {
+namespace {
+
+bool uses_anchors(const ChosenStrategy& member) {
+    return member.needs() == Needs::Anchors || member.needs() == Needs::AnythingThere;
+}
+
+// The option that says how many tasks its part is trained on.
+std::optional<std::string> task_option(const ChosenStrategy& chosen) {
+    for (const StrategyOption& option : chosen.strategy.info.options) {
+        if ((option.name == "tasks" || option.name == "snapshots") && !chosen.options.number(option.name)) {
+            return option.name;
+        }
+    }
+    return {};
+}
+
+std::string with_task_count(std::string text, int count) {
+    const ChosenStrategy chosen(text);
+    const std::string& name = chosen.strategy.info.name;
+    return text.insert(text.find(name) + name.size(), fmt::format(":{}={}", *task_option(chosen), count));
+}
+
+void add_note(Study& study, std::string note) {
+    if (std::ranges::find(study.notes, note) == study.notes.end()) {
+        study.notes.push_back(std::move(note));
+    }
+}
+
+// What the strategy reads of the library, with the time that just this took. Parts that took none describe the anchors.
+Library share_of(const Library& whole, const ChosenStrategy& chosen) {
+    const std::vector<ChosenStrategy> members = members_of(chosen);
+    const bool anchored = std::ranges::any_of(members, uses_anchors);
+    const bool takes_any = chosen.needs() == Needs::AnythingThere;
+    Library share{.name = whole.name, .family = whole.family, .tolerance = whole.tolerance, .seed = whole.seed};
+    if (anchored) {
+        share.anchors = whole.anchors;
+        share.pretrain_seconds = whole.pretrain_seconds;
+    }
+    for (const auto& entry : whole.parts) {
+        const bool own = std::ranges::any_of(
+            members, [&](const ChosenStrategy& member) { return member.strategy.info.name == entry.first; });
+        if (own || takes_any || (anchored && entry.second.seconds == 0)) {
+            share.parts.insert(entry);
+        }
+        share.pretrain_seconds += ((own ? 1 : 0) - (anchored ? 1 : 0)) * entry.second.seconds;
+    }
+    return share;
+}
+
+// As values of all of the family's parameters.
+Columns training_members(const Library& library, const Family& family, const ChosenStrategy& chosen) {
+    Columns members;
+    for (const Anchor& anchor : library.anchors) {
+        members.push_back(anchor.model.parameters);
+    }
+    const auto part = library.parts.find(chosen.strategy.info.name);
+    if (part == library.parts.end() || !part->second.tensors.contains("tasks")) {
+        return members;
+    }
+    const Tensor& tasks = part->second.tensors.at("tasks");
+    const std::size_t width = family.dimensions();
+    const bool fits = tasks.shape.size() == 2 && tasks.shape[1] == width && width > 0;
+    for (std::size_t row = 0; fits && row < tasks.shape[0]; ++row) {
+        const std::span place = std::span(tasks.values).subspan(row * width, width);
+        const std::map<std::string, double> settings = family.settings({place.begin(), place.end()});
+        std::vector<double>& values = members.emplace_back(family.problem().parameter_values());
+        for (const int index : family.varied()) {
+            values[index] = settings.at(family.problem().parameters[index].name);
+        }
+    }
+    return members;
+}
+
+// Nothing if the library knows the study's parameters by other names, or in other units.
+Columns in_study_terms(const Study& study, const Transfer& first_task, const Columns& members) {
+    const std::vector<Parameter>& declared = first_task.family().problem().parameters;
+    Columns rows(members.size());
+    for (std::size_t column = 0; column < study.parameters.size(); ++column) {
+        const std::size_t index =
+            std::ranges::find(declared, study.parameters[column], &Parameter::name) - declared.begin();
+        const double value = study.tasks.front().values[column];
+        if (index == declared.size() || std::abs(first_task.parameters()[index] - value) > 1e-9 * std::abs(value)) {
+            return {};
+        }
+        for (std::size_t row = 0; row < rows.size(); ++row) {
+            rows[row].push_back(members[row].at(index));
+        }
+    }
+    return rows;
+}
+
+Preparation preparation_from(const Study& study, const Transfer& first_task, const std::string& contender,
+                             const ChosenStrategy& chosen) {
+    auto share = std::make_shared<const Library>(share_of(first_task.library(), chosen));
+    const Columns members = training_members(*share, first_task.family(), chosen);
+    const std::size_t count = members.size();
+    return {.contender = contender,
+            .library = share->name,
+            .seconds = std::max(share->pretrain_seconds, 0.0),
+            .task_count = count > 0 ? std::optional(count) : std::nullopt,
+            .tasks = in_study_terms(study, first_task, members),
+            .learned = std::move(share)};
+}
+
+// Whether inside and outside mean the same to the library as to the study.
+bool has_same_zones(const Study& study, const Transfer& first_task) {
+    for (std::size_t task = 0; !study.parameters.empty() && task < study.tasks.size(); ++task) {
+        const Transfer transfer(first_task.shared_library(), first_task.family().problem(), first_task.kinship(),
+                                task_problem(study, task));
+        if (transfer.outside().has_value() != (study.tasks[task].zone == TaskZone::Outside)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+std::optional<Transfer> from_named(Study& study, const ChosenStrategy& chosen) {
+    const LibraryEntry entry = find_library(study.plan.options.library);
+    std::string why_not;
+    std::optional<Transfer> transfer = transfer_from(open_library(entry.path), task_problem(study, 0), &why_not);
+    if (!transfer) {
+        throw InputError(fmt::format("The library '{}' is of no use here. {}", entry.name, why_not));
+    }
+    if (!serves(entry, chosen)) {
+        return {};
+    }
+    if (!transfer->is_member() || !has_same_zones(study, *transfer)) {
+        add_note(study, fmt::format("The library '{}' was trained on another family or over other ranges. Inside and "
+                                    "outside refer to the problem's own.",
+                                    entry.name));
+    }
+    return transfer;
+}
+
+std::optional<Transfer> from_installed(const Study& study, const std::string& text) {
+    const ChosenStrategy chosen(text);
+    // A part does not say with which options it was trained.
+    if (chosen.needs() == Needs::OwnPart && text.find(':') != std::string::npos) {
+        return {};
+    }
+    std::optional<Transfer> transfer = best_installed(task_problem(study, 0), chosen);
+    return transfer && has_same_zones(study, *transfer) ? transfer : std::nullopt;
+}
+
+// 'auto' can do without a library, and does where there is none to be had.
+bool wants_library(const Problem& problem, const StudyPlan& plan, const ChosenStrategy& chosen) {
+    return chosen.needs() != Needs::Nothing &&
+           (chosen.needs() != Needs::AnythingThere || (plan.options.library != "none" && problem.observations.empty()));
+}
+
+} // namespace
+
+std::vector<std::string> strategies_in(const StudyPlan& plan) {
+    std::vector<std::string> names = contenders(plan);
+    names.pop_back();
+    return names;
+}
+
+std::string strategy_of(const Problem& problem, const std::string& contender) {
+    return contender == "auto" ? problem.training.strategy.value_or("auto") : contender;
+}
+
+bool takes_training_tasks(const std::string& contender) {
+    const ChosenStrategy chosen(contender);
+    return chosen.needs() == Needs::Anchors || (chosen.needs() == Needs::OwnPart && task_option(chosen));
+}
+
+void take_from_libraries(Study& study) {
+    const Problem problem = reread_problem(study.problem);
+    const std::string& library = study.plan.options.library;
+    for (const std::string& contender : strategies_in(study.plan)) {
+        const std::string text = strategy_of(problem, contender);
+        const ChosenStrategy chosen(text);
+        if (library == "none" || !wants_library(problem, study.plan, chosen)) {
+            continue;
+        }
+        if (const auto found = library == "auto" ? from_installed(study, text) : from_named(study, chosen)) {
+            study.preparations.push_back(preparation_from(study, *found, contender, chosen));
+            note_seen_tasks(study, study.preparations.back());
+        }
+    }
+}
+
+std::vector<Lesson> lessons_left(const Study& study) {
+    const Problem problem = reread_problem(study.problem);
+    const StudyPlan& plan = study.plan;
+    std::vector<Lesson> lessons(1);
+    for (const std::string& contender : strategies_in(plan)) {
+        const ChosenStrategy chosen(strategy_of(problem, contender));
+        const bool has_part = chosen.needs() == Needs::OwnPart;
+        if (wants_library(problem, plan, chosen) && find_preparation(study, contender) == nullptr &&
+            (chosen.needs() != Needs::AnythingThere || Family(problem).dimensions() > 0)) {
+            (has_part ? lessons.emplace_back() : lessons.front()).contenders.push_back(contender);
+        }
+        for (const int amount : plan.amounts) {
+            if (plan.resource == Resource::TrainingTasks && has_part && takes_training_tasks(contender) &&
+                find_preparation(study, contender, amount) == nullptr) {
+                lessons.push_back({{contender}, amount});
+            }
+        }
+    }
+    std::erase_if(lessons, [](const Lesson& lesson) { return lesson.contenders.empty(); });
+    return lessons;
+}
+
+PretrainOptions pretraining_options(const StudyPlan& plan) {
+    constexpr int runs_worth = 10;
+    const SolveOptions& run = plan.options;
+    PretrainOptions options{.tolerance = run.tolerance,
+                            .seed = run.seed,
+                            .threads = run.threads,
+                            .trials = 0,
+                            .iterations = plan.pretrain_iterations};
+    if (plan.pretrain_seconds) {
+        options.seconds = *plan.pretrain_seconds;
+    } else if (run.seconds) {
+        options.seconds = std::min(options.seconds, runs_worth * *run.seconds);
+    } else if (run.iterations && !options.iterations) {
+        options.iterations = runs_worth * std::clamp(*run.iterations, 1, 100'000'000);
+    }
+    return options;
+}
+
+std::vector<Preparation> give_lesson(const Study& study, const Lesson& lesson, const Observer& observer,
+                                     const std::stop_token& stop) {
+    const Problem problem = reread_problem(study.problem);
+    PretrainOptions options = pretraining_options(study.plan);
+    std::vector<Preparation> preparations;
+    try {
+        for (const std::string& contender : lesson.contenders) {
+            const std::string text = strategy_of(problem, contender);
+            options.strategies.push_back(lesson.amount ? with_task_count(text, *lesson.amount) : text);
+        }
+        const Transfer first_task(std::make_shared<const Library>(pretrain(problem, options, observer, stop)),
+                                  task_problem(study, 0));
+        for (std::size_t index = 0; index < lesson.contenders.size(); ++index) {
+            preparations.push_back(preparation_from(study, first_task, lesson.contenders[index],
+                                                    ChosenStrategy(options.strategies[index])));
+        }
+    } catch (const std::exception& error) {
+        preparations.clear();
+        for (const std::string& contender : lesson.contenders) {
+            preparations.push_back(
+                {.contender = contender, .failure = fmt::format("Pre-training failed. {}", error.what())});
+        }
+    }
+    for (Preparation& each : preparations) {
+        each.amount = lesson.amount;
+    }
+    return preparations;
+}
+
+std::shared_ptr<const Library> library_for(const Study& study, const RunKey& key) {
+    const std::optional<int> count = study.plan.resource == Resource::TrainingTasks ? key.amount : std::nullopt;
+    const Preparation* own = find_preparation(study, key.contender, count);
+    const Preparation* preparation = own != nullptr ? own : find_preparation(study, key.contender);
+    if (preparation == nullptr) {
+        return nullptr;
+    }
+    if (!preparation->learned) {
+        throw InputError(preparation->failure.empty() ? "What was pre-trained is gone." : preparation->failure);
+    }
+    auto library = std::make_shared<Library>(*preparation->learned);
+    // Anchors are chosen greedily, so the first few are those that a shorter pre-training would have had.
+    if (count && own == nullptr) {
+        if (std::ssize(library->anchors) < *count) {
+            throw InputError(fmt::format("The library has only {} anchors.", library->anchors.size()));
+        }
+        library->anchors.resize(*count);
+        library->parts.clear();
+    }
+    return library;
+}
+
+void note_seen_tasks(Study& study, const Preparation& preparation) {
+    if (!preparation.learned || preparation.learned->anchors.size() + preparation.tasks.size() == 0) {
+        return;
+    }
+    const Problem family = reread_problem(preparation.learned->family);
+    const Columns members = training_members(*preparation.learned, Family(family),
+                                             ChosenStrategy(strategy_of(family, preparation.contender)));
+    // Tasks that were drawn at random cannot be among them, but one that the user has set can.
+    const std::vector<double> first = task_problem(study, 0).parameter_values();
+    const auto is_first = [&](const std::vector<double>& values) {
+        return std::ranges::equal(values, first,
+                                  [](double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(b); });
+    };
+    if (std::ranges::any_of(members, is_first)) {
+        add_note(study,
+                 fmt::format("'{}' was pre-trained on the very task that it is tried on.", preparation.contender));
+    }
+}
+
+} // namespace pinnate

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "adapt/pretrain.hpp"
+#include "adapt/strategy.hpp"
+#include "study/compare/study.hpp"
+
+// What a study's strategies need before their runs.
+namespace pinnate {
+
+// Its contenders but the classical solver.
+std::vector<std::string> strategies_in(const StudyPlan& plan);
+
+// A problem file may say what 'auto' stands for.
+std::string strategy_of(const Problem& problem, const std::string& contender);
+
+// Whether the number of its training tasks can be set.
+bool takes_training_tasks(const std::string& contender);
+
+// One pre-training. Contenders that need only anchors share theirs.
+struct Lesson {
+    std::vector<std::string> contenders;
+    std::optional<int> amount; // of training tasks
+};
+
+// Adds the preparations that the plan's library, or installed ones, already hold.
+// Throws InputError if the library that the plan names does not hold the problem's family.
+void take_from_libraries(Study& study);
+
+// What is left to pre-train.
+std::vector<Lesson> lessons_left(const Study& study);
+
+PretrainOptions pretraining_options(const StudyPlan& plan);
+
+// One for each of the lesson's contenders. A failure is recorded in them.
+std::vector<Preparation> give_lesson(const Study& study, const Lesson& lesson, const Observer& observer,
+                                     const std::stop_token& stop);
+
+// A copy for one run, so that none gains from what another has worked out. Null if the contender uses no library.
+// Throws InputError if it needs one and there is none.
+std::shared_ptr<const Library> library_for(const Study& study, const RunKey& key);
+
+// Says so if a contender was trained on one of the study's tasks.
+void note_seen_tasks(Study& study, const Preparation& preparation);
+
+} // namespace pinnate

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace pinnate {
+
+// Processes that run one command between them. All of them make the same calls, in the same order.
+class Crew {
+public:
+    // Gives a job's result, or nothing if it was stopped.
+    using Work = std::function<std::optional<std::string>(std::size_t job)>;
+    using Collect = std::function<void(std::size_t job, const std::string& result)>;
+
+    virtual ~Crew() = default;
+
+    [[nodiscard]] virtual std::size_t size() const = 0;
+    // True of one process, which reads and writes the user's files.
+    [[nodiscard]] virtual bool leads() const = 0;
+    // Gives every process the leader's bytes.
+    [[nodiscard]] virtual std::string broadcast(std::string bytes) = 0;
+    // Each job is worked by one process, and its result is collected by all. A job's name is its own within the
+    // command, so that a result can outlast a process that is killed. False if any process was stopped.
+    virtual bool share(std::span<const std::string> jobs, const Work& work, const Collect& collect) = 0;
+};
+
+} // namespace pinnate

@@ -1,0 +1,76 @@
+#include "study/shared_pretraining.hpp"
+
+#include "adapt/combination.hpp"
+#include "study/crew.hpp"
+#include "study/parcels.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace pinnate {
+namespace {
+
+// The strategies of each job. Those that use anchors come first and together, since they use the same ones.
+std::vector<std::vector<std::string>> jobs_of(const std::vector<std::string>& strategies) {
+    std::vector<std::vector<std::string>> jobs(1);
+    for (const std::string& text : strategies) {
+        const bool has_part = ChosenStrategy(text).needs() == Needs::OwnPart;
+        (has_part ? jobs.emplace_back() : jobs.front()).push_back(text);
+    }
+    if (jobs.size() > 1 && jobs.front().empty()) {
+        jobs.erase(jobs.begin());
+    }
+    return jobs;
+}
+
+void add_parts(Library& library, const Library& from, const std::string& strategy) {
+    for (const ChosenStrategy& member : members_of(ChosenStrategy(strategy))) {
+        if (const auto part = from.parts.find(member.strategy.info.name); part != from.parts.end()) {
+            library.parts[part->first] = part->second;
+        }
+    }
+    if (library.anchors.empty()) {
+        library.anchors = from.anchors;
+    }
+}
+
+} // namespace
+
+Library pretrain_together(Crew* crew, const Problem& problem, const PretrainOptions& options, const Observer& observer,
+                          const std::stop_token& stop) {
+    if (crew == nullptr) {
+        return pretrain(problem, options, observer, stop);
+    }
+    const std::vector<std::vector<std::string>> jobs = jobs_of(options.strategies);
+    std::vector<std::string> names;
+    names.reserve(jobs.size());
+    for (const std::vector<std::string>& strategies : jobs) {
+        names.push_back(fmt::format("pre-training for {}", fmt::join(strategies, ", ")));
+    }
+    PretrainOptions each = options;
+    each.on_growth = nullptr;
+    each.seconds /= std::ceil(static_cast<double>(jobs.size()) / static_cast<double>(crew->size()));
+    const std::string earlier = crew->broadcast(options.resume ? pack(*options.resume) : "");
+    each.resume = earlier.empty() ? nullptr : std::make_shared<const Library>(unpack_library(earlier));
+
+    std::map<std::size_t, Library> finished;
+    const auto work = [&](std::size_t job) -> std::optional<std::string> {
+        each.strategies = jobs[job];
+        const Library library = pretrain(problem, each, observer, stop);
+        return stop.stop_requested() ? std::nullopt : std::optional(pack(library));
+    };
+    const auto collect = [&](std::size_t job, const std::string& bytes) { finished[job] = unpack_library(bytes); };
+    if (!crew->share(names, work, collect)) {
+        throw std::runtime_error("Pre-training was stopped. The same command carries on with the unfinished parts.");
+    }
+    Library library = finished.at(0);
+    for (std::size_t job = 1; job < jobs.size(); ++job) {
+        const Library& own = finished.at(job);
+        add_parts(library, own, jobs[job].front());
+        library.pretrain_seconds += own.pretrain_seconds - (each.resume ? each.resume->pretrain_seconds : 0);
+    }
+    return library;
+}
+
+} // namespace pinnate

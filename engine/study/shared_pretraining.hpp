@@ -1,0 +1,13 @@
+#pragma once
+
+#include "adapt/pretrain.hpp"
+
+namespace pinnate {
+
+class Crew;
+
+// As pretrain(). With a crew, the anchors are one job and each strategy's part is another, and all get the library.
+Library pretrain_together(Crew* crew, const Problem& problem, const PretrainOptions& options, const Observer& observer,
+                          const std::stop_token& stop);
+
+} // namespace pinnate

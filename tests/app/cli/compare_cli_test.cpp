@@ -1,0 +1,115 @@
+#include "archive/csv.hpp"
+#include "shell.hpp"
+#include "study/project.hpp"
+#include "support/catch.hpp"
+
+#include <nlohmann/json.hpp>
+
+using namespace pinnate;
+using namespace pinnate::testing;
+using nlohmann::json;
+
+namespace {
+
+class SmallShell : public Shell {
+public:
+    SmallShell() {
+        write_file(folder / "small.toml",
+                   std::string(growth) + "[training]\nwidth = 6\ndepth = 2\npoints = 32\noptimiser = \"broyden\"\n");
+    }
+};
+
+const std::string small_study =
+    "compare small.toml --strategies fine-tune,gpt-pinn --tasks 2 --outside 1 --seeds 2 --iterations 200 --threads 1 ";
+
+// What is left does not depend on the clock.
+json without_times(json value) {
+    if (value.is_object()) {
+        for (const char* key : {"seconds", "seconds_to_tolerance", "time_speed_up", "pretrain_seconds", "train_seconds",
+                                "check_seconds", "seconds_per_task", "break_even_tasks", "recommendation", "notes"}) {
+            value.erase(key);
+        }
+    }
+    if (value.is_structured()) {
+        for (json& part : value) {
+            part = without_times(part);
+        }
+    }
+    return value;
+}
+
+json numbers_of(const Outcome& outcome) {
+    CAPTURE(outcome.err);
+    REQUIRE(outcome.status == 0);
+    return without_times(json::parse(outcome.out));
+}
+
+} // namespace
+
+TEST_CASE("compare reports every contender, and the command that repeats it", "[compare]") {
+    const SmallShell cli;
+    const Outcome first = cli(small_study + "--json --out a.pinnate");
+    const json numbers = numbers_of(first);
+    const json strategies = json::parse(first.out).at("strategies");
+    REQUIRE(strategies.size() == 4);
+    CHECK((strategies[0].at("name") == "scratch" && strategies[3].at("name") == "classical"));
+    for (const char* key : {"median_error", "worst_error", "worst_loss", "disparity", "epochs", "seconds", "parameters",
+                            "macs", "points", "pretrain_seconds"}) {
+        CHECK(strategies[1].at(key) > 0);
+    }
+    CHECK(strategies[0].at("break_even_tasks").is_null());
+    CHECK((numbers.at("runs").size() == 21 && numbers.at("outside").at(1).at("runs") == 2));
+    CHECK_THAT(first.err, ContainsSubstring(" s left] gpt-pinn, task 3 of 3, seed 2"));
+    CHECK(load_project(cli.folder / "a.pinnate").studies.at(0).snapshots.size() == 3);
+
+    const std::string command = numbers.at("command");
+    CHECK(numbers_of(cli(command.substr(command.find("compare")) + " --json --out a.pinnate")) == numbers);
+    const CsvTable table = parse_csv(cli(small_study + "--format csv").out, "out");
+    CHECK(find_column(table, "median_error")->at(1) == strategies[1].at("median_error"));
+    for (const std::string bad : {"--budget time", "--preset survey", "--vary cores=1", "--truth k", "--points 1"}) {
+        CHECK(cli(small_study + bad).status == 2);
+    }
+}
+
+#ifdef PINNATE_MPIEXEC
+
+namespace {
+
+// On this machine alone, through shared memory.
+const std::string two_ranks =
+    PINNATE_MPIEXEC " --allow-run-as-root --oversubscribe --host localhost --mca btl self,vader --mca pml ob1 -n 2";
+
+} // namespace
+
+TEST_CASE("two ranks give the numbers of one process", "[compare][ranks]") {
+    const SmallShell cli;
+    const std::string command =
+        GENERATE(small_study + "--json", "sweep small.toml --vary k=0.5:4:9 --iterations 400 --threads 1 --json",
+                 "pretrain small.toml --strategies fine-tune,parametric --iterations 600 --threads 1 --fresh --out "
+                 "a.pinnlib --json");
+    CHECK(numbers_of(cli(command, two_ranks)) == numbers_of(cli(command)));
+    CHECK(std::filesystem::is_empty(cli.folder / "pinnate/unfinished"));
+}
+
+TEST_CASE("after a rank is killed, starting again repeats only the unfinished runs", "[compare][ranks]") {
+    const SmallShell cli;
+    const std::string command = "compare small.toml --tasks 12 --seeds 2 --budget iterations --iterations 1500 "
+                                "--optimiser adam --library none --threads 1 --json";
+    // The second rank is killed by the shell that started it, once a few results are in.
+    write_file(cli.folder / "rank.sh", R"sh([ "$OMPI_COMM_WORLD_RANK" = 0 ] && exec "$@"
+"$@" &
+until [ "$(ls pinnate/unfinished/* | wc -l)" -gt 5 ] || ! kill -0 $!; do sleep 0.01; done
+kill -KILL $!
+exit 1
+)sh");
+    REQUIRE(cli(command, two_ranks + " sh rank.sh").status != 0);
+    const std::size_t kept =
+        list_files(*std::filesystem::directory_iterator(cli.folder / "pinnate/unfinished"), ".zip").size();
+    const Outcome resumed = cli(command, two_ranks);
+    CAPTURE(kept, resumed.err);
+    CHECK(kept > 5);
+    CHECK(resumed.err.starts_with(fmt::format("[{}/70", kept)));
+    CHECK(numbers_of(resumed) == numbers_of(cli(command)));
+}
+
+#endif
