@@ -1,6 +1,7 @@
 #include "train/architecture.hpp"
 
 #include "problem/singular/singular_parts.hpp"
+#include "train/drift.hpp"
 #include "train/exact_conditions.hpp"
 
 #include <algorithm>
@@ -83,7 +84,7 @@ Model deep_model(const Setup& setup, const Window& window, const NetworkSize& si
         Network network{.widths = std::vector(size.depth, size.width), .activation = size.activation};
         network.widths.push_back(static_cast<int>(setup.problem.fields.size()));
         for (int axis = 0; axis < std::ssize(box); ++axis) {
-            const Expr unit = unit_coordinate(setup, box, axis);
+            const Expr unit = drifting_coordinate(setup, box, axis);
             if (setup.exactly_periodic(axis)) {
                 network.inputs.push_back(call(Op::Cos, {std::numbers::pi * unit}));
                 network.inputs.push_back(call(Op::Sin, {std::numbers::pi * unit}));

@@ -1,6 +1,7 @@
 #include "train/waves.hpp"
 
 #include "train/architecture.hpp"
+#include "train/drift.hpp"
 #include "train/physics_loss.hpp"
 #include "train/room.hpp"
 
@@ -41,7 +42,7 @@ Columns spread_in_half_ball(std::size_t count, std::size_t dimensions, Random& r
 Network wave_network(const Setup& setup, const Box& box, const Spectrum& spectrum, Random& random) {
     Network network{.widths = {spectrum.waves, static_cast<int>(setup.scales.size())}, .activation = Activation::Sine};
     for (int axis = 0; axis < std::ssize(box); ++axis) {
-        network.inputs.push_back(unit_coordinate(setup, box, axis));
+        network.inputs.push_back(drifting_coordinate(setup, box, axis));
     }
     const Columns directions = spread_in_half_ball((spectrum.waves + 1) / 2, box.size(), random);
     for (int wave = 0; wave < spectrum.waves; ++wave) {
