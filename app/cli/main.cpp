@@ -166,6 +166,10 @@ void define_pretrain(CLI::App& command, Arguments& arguments) {
         ->capture_default_str();
     add_count(command, "--seed", options.seed, "Seeds all that is random")->capture_default_str();
     add_threads(command, options.threads);
+    add_count(command, "--iterations", options.iterations, "A bound for each strategy, in place of the seconds");
+    command
+        .add_option("--task-sampler", options.task_sampler, "For strategies that pre-train on several tasks at once")
+        ->type_name("uniform|greedy|worst-case|dats|dats-weights");
     add_count(command, "--trials", options.trials, "Unseen members to try the library on")->capture_default_str();
     command.add_flag("--fresh", arguments.fresh, "Replace the library in --out, rather than carry on with it");
     command.add_option("--out", arguments.out, "Where to save it; by default, among your installed libraries")

@@ -1,14 +1,15 @@
 #include "adapt/pretrain.hpp"
 
 #include "adapt/anchor_growth.hpp"
-#include "adapt/strategy.hpp"
+#include "adapt/combination.hpp"
+#include "adapt/meta/task_sampler.hpp"
 #include "adapt/trials.hpp"
 #include "base/parallel.hpp"
 #include "problem/problem_file.hpp"
 
 #include <algorithm>
 #include <filesystem>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pinnate {
 namespace {
@@ -32,21 +33,79 @@ void require_family(const Problem& problem) {
     }
 }
 
-Plan make_plan(const Problem& problem, std::vector<std::string> strategies) {
-    if (strategies.empty()) {
+// Those of the strategies asked for that use a library, with combinations taken apart.
+std::vector<ChosenStrategy> strategies_to_prepare(const Problem& problem, std::vector<std::string> texts) {
+    if (texts.empty()) {
         const std::string own = problem.training.strategy.value_or("auto");
-        strategies = {ChosenStrategy(own).needs() == Needs::Nothing ? "auto" : own};
+        texts = {ChosenStrategy(own).needs() == Needs::Nothing ? "auto" : own};
     }
-    Plan plan;
-    for (const std::string& text : strategies) {
+    std::vector<ChosenStrategy> all;
+    for (const std::string& text : texts) {
         const ChosenStrategy chosen(text);
-        const std::string& name = chosen.strategy.info.name;
         if (chosen.needs() == Needs::Nothing) {
             throw InputError("The strategy '" + text + "' uses no library, so there is nothing to pre-train for it.");
         }
         if (const std::optional<std::string> reason = chosen.why_not(problem)) {
-            throw InputError(fmt::format("The strategy '{}' does not apply. {}", name, *reason));
+            throw InputError(fmt::format("The strategy '{}' does not apply. {}", chosen.strategy.info.name, *reason));
         }
+        std::ranges::copy_if(members_of(chosen), std::back_inserter(all),
+                             [](const ChosenStrategy& each) { return each.needs() != Needs::Nothing; });
+    }
+    return all;
+}
+
+bool is_multi_task(const StrategyInfo& info) {
+    return std::ranges::count(info.options, task_sampler_option().name, &StrategyOption::name) > 0;
+}
+
+StrategyOptions with_task_sampler(const ChosenStrategy& chosen, const std::string& sampler) {
+    const StrategyInfo& info = chosen.strategy.info;
+    const std::string name = task_sampler_option().name;
+    if (task_sampling(chosen.options) != TaskSampling::Uniform && chosen.options.choice(name) != sampler) {
+        throw InputError(fmt::format("The strategy '{}' is given two task samplers, '{}' and '{}'.", info.name,
+                                     chosen.options.choice(name), sampler));
+    }
+    std::string text;
+    for (const StrategyOption& option : info.options) {
+        if (!option.choices.empty()) {
+            text += fmt::format("{}={}:", option.name, chosen.options.choice(option.name));
+        } else if (const std::optional<double> number = chosen.options.number(option.name)) {
+            text += fmt::format("{}={}:", option.name, *number);
+        }
+    }
+    return StrategyOptions(info, text + name + "=" + sampler);
+}
+
+void apply_task_sampler(std::span<ChosenStrategy> strategies, const std::string& sampler) {
+    bool used = false;
+    for (ChosenStrategy& chosen : strategies) {
+        if (is_multi_task(chosen.strategy.info) && chosen.needs() == Needs::OwnPart) {
+            chosen.options = with_task_sampler(chosen, sampler);
+            used = true;
+        }
+    }
+    if (used) {
+        return;
+    }
+    std::vector<std::string> able;
+    for (const StrategyInfo& info : list_strategies()) {
+        if (is_multi_task(info)) {
+            able.push_back(info.name);
+        }
+    }
+    throw InputError(fmt::format("A task sampler is for pre-training on several tasks at once, which none of the "
+                                 "strategies asked for does. These do: {}.",
+                                 fmt::join(able, ", ")));
+}
+
+Plan make_plan(const Problem& problem, const PretrainOptions& options) {
+    std::vector<ChosenStrategy> strategies = strategies_to_prepare(problem, options.strategies);
+    if (options.task_sampler) {
+        apply_task_sampler(strategies, *options.task_sampler);
+    }
+    Plan plan;
+    for (const ChosenStrategy& chosen : strategies) {
+        const std::string& name = chosen.strategy.info.name;
         if (chosen.needs() == Needs::OwnPart) {
             plan.parts.push_back(chosen);
         } else {
@@ -73,25 +132,55 @@ Problem family_to_resume(const Problem& problem, const Library& library) {
     return alike && !has_models && Family(problem).dimensions() > 0 ? problem : family;
 }
 
-SessionOptions whole_budget(const PretrainOptions& options, const Observer& observer, const std::stop_token& stop) {
-    SessionOptions limits{.tolerance = options.tolerance, .seed = options.seed, .observer = observer, .stop = stop};
-    if (options.iterations) {
-        limits.iterations = *options.iterations;
-    } else {
-        limits.seconds = options.seconds;
+// What one job learns does not depend on which others are asked for with it, but for its share of the time.
+SessionOptions limits_of_job(Session& whole, double share, const PretrainOptions& options, const std::string& part) {
+    SessionOptions limits = whole.share_of_rest(share);
+    limits.iterations = options.iterations.value_or(limits.iterations);
+    limits.seed = options.seed;
+    for (const char letter : part) {
+        limits.seed = Random(limits.seed + letter)();
     }
     return limits;
 }
 
+void add_anchors(Session& rest, const Family& family, Library& library, const PretrainOptions& options, bool deep,
+                 const std::function<void()>& announce) {
+    const bool tried = options.trials > 0 && !options.iterations;
+    const double for_trials = tried ? std::min(0.025 * options.trials, 0.3) : 0;
+    Session session(rest.setup(), rest.share_of_rest(0.93 - for_trials));
+    grow_anchors(session, family, library, deep, [&] {
+        library.trials.clear();
+        announce();
+    });
+    if (library.anchors.empty()) {
+        throw std::runtime_error("Training diverged for every anchor, so there is no library to save.");
+    }
+    Session calibration(rest.setup(), rest.share_of_rest(tried ? 0.4 : 1));
+    calibrate_blend(calibration, family, library);
+    announce();
+    if (tried) {
+        std::vector<Trial> trials = run_trials(rest, family, library, "auto", options.trials);
+        library.trials = trials.size() < library.trials.size() ? library.trials : std::move(trials);
+    }
+}
+
 } // namespace
+
+void validate_task_sampler(const Problem& problem, const PretrainOptions& options) {
+    if (options.task_sampler) {
+        std::vector<ChosenStrategy> strategies = strategies_to_prepare(problem, options.strategies);
+        apply_task_sampler(strategies, *options.task_sampler);
+    }
+}
 
 Library pretrain(const Problem& problem, const PretrainOptions& options, const Observer& observer,
                  const std::stop_token& stop) {
-    const SessionOptions limits = whole_budget(options, observer, stop);
+    SessionOptions limits{.tolerance = options.tolerance, .observer = observer, .stop = stop};
+    limits.seconds = options.iterations ? limits.seconds : options.seconds;
     validate_limits(options.tolerance, options.seconds, options.threads);
     const ThreadLimit threads(options.threads);
     const Family family(options.resume ? family_to_resume(problem, *options.resume) : problem);
-    const Plan plan = make_plan(family.problem(), options.strategies);
+    const Plan plan = make_plan(family.problem(), options);
     const Setup setup(family.problem());
     Session whole(setup, limits);
 
@@ -106,12 +195,10 @@ Library pretrain(const Problem& problem, const PretrainOptions& options, const O
             options.on_growth(library);
         }
     };
-    const bool tried = options.trials > 0 && !options.iterations && plan.anchors;
-    const double for_trials = tried ? std::min(0.025 * options.trials, 0.3) : 0;
     auto jobs_left = static_cast<double>(plan.parts.size() + (plan.anchors ? 1 : 0));
     for (const ChosenStrategy& chosen : plan.parts) {
         const std::string& name = chosen.strategy.info.name;
-        Session session(setup, whole.share_of_rest(1 / jobs_left--));
+        Session session(setup, limits_of_job(whole, 1 / jobs_left--, options, name));
         LibraryPart part = chosen.strategy.prepare(session, family, chosen.options);
         part.seconds = session.seconds();
         whole.charge(session);
@@ -122,21 +209,8 @@ Library pretrain(const Problem& problem, const PretrainOptions& options, const O
         }
     }
     if (plan.anchors) {
-        Session session(setup, whole.share_of_rest(0.93 - for_trials));
-        grow_anchors(session, family, library, plan.deep, [&] {
-            library.trials.clear();
-            announce();
-        });
-        if (library.anchors.empty()) {
-            throw std::runtime_error("Training diverged for every anchor, so there is no library to save.");
-        }
-        Session calibration(setup, whole.share_of_rest(tried ? 0.4 : 1));
-        calibrate_blend(calibration, family, library);
-        announce();
-    }
-    if (tried) {
-        std::vector<Trial> trials = run_trials(whole, family, library, "auto", options.trials);
-        library.trials = trials.size() < library.trials.size() ? library.trials : std::move(trials);
+        Session rest(setup, limits_of_job(whole, 1, options, {}));
+        add_anchors(rest, family, library, options, plan.deep, announce);
     }
     return library;
 }

@@ -14,13 +14,18 @@ struct PretrainOptions {
     std::uint64_t seed = 1;
     int threads = 0; // 0 for every core
     int trials = 5;  // the most unseen members on which to try the finished library
-    // With a bound here, no decision depends on the clock, and there are no trials.
+    // For each strategy's part, and for the anchors. With it, no decision depends on the clock, and there are no
+    // trials.
     std::optional<int> iterations;
     // A library of this problem's family to carry on with. What it holds is kept.
     std::shared_ptr<const Library> resume;
     // Called on the training thread whenever the library has gained something, so that it can be saved or shown.
     std::function<void(const Library&)> on_growth;
+    std::optional<std::string> task_sampler; // for every strategy that pre-trains on several tasks at once
 };
+
+// Throws InputError if the task sampler is unknown, or none of the strategies could use it.
+void validate_task_sampler(const Problem& problem, const PretrainOptions& options);
 
 // Learns the family that the problem's parameter ranges span. Stopping keeps what is finished so far.
 Library pretrain(const Problem& problem, const PretrainOptions& options, const Observer& observer = {},

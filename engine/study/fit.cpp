@@ -290,13 +290,17 @@ Outcome FitStudy::train(const ChosenStrategy& chosen, const Transfer* transfer, 
     if (own != nullptr && own->plan == nullptr) {
         return state.correct(chosen, transfer);
     }
+    const bool has_start = chosen.strategy.start != nullptr && transfer != nullptr;
     if (own != nullptr) {
         state.plan = own->plan(state.session, transfer, chosen.options);
+    } else if (has_start) {
+        state.plan.start = chosen.strategy.start(state.session, transfer, chosen.options).start;
     }
     if (earlier != nullptr) {
         start_from(state.plan, state.session.setup(), *earlier);
     }
-    return {state.fit(), own != nullptr ? chosen.strategy.info.name : "scratch", own != nullptr && transfer != nullptr};
+    const bool planned = own != nullptr || has_start;
+    return {state.fit(), planned ? chosen.strategy.info.name : "scratch", planned && transfer != nullptr};
 }
 
 void FitStudy::report(Run& run) {

@@ -10,3 +10,7 @@ add_dependencies(bench_window pinnate-cli)
 add_executable(bench_libraries library_bench.cpp)
 set_target_properties(bench_libraries PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(bench_libraries PRIVATE pinnate::engine fmt::fmt)
+
+add_executable(bench_meta meta_bench.cpp)
+set_target_properties(bench_meta PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(bench_meta PRIVATE pinnate::engine fmt::fmt)

@@ -34,11 +34,17 @@ std::vector<double> hessian_times(const GradientOf& gradient, std::span<const do
 }
 
 double largest_curvature(const GradientOf& gradient, std::span<const double> weights) {
-    constexpr int iterations = 12;
     std::vector<double> direction;
-    gradient(weights, direction);
+    return follow_curvature(gradient, weights, direction);
+}
+
+double follow_curvature(const GradientOf& gradient, std::span<const double> weights, std::vector<double>& direction) {
+    const bool continued = std::isnormal(dot(direction, direction));
+    if (!continued) {
+        gradient(weights, direction);
+    }
     double length = std::sqrt(dot(direction, direction));
-    for (int iteration = 0; iteration < iterations && length > 0; ++iteration) {
+    for (int iteration = 0; iteration < (continued ? 1 : 12) && length > 0; ++iteration) {
         for (double& entry : direction) {
             entry /= length;
         }

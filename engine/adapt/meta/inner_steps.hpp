@@ -16,6 +16,8 @@ std::vector<double> hessian_times(const GradientOf& gradient, std::span<const do
 
 // The size of the Hessian's largest eigenvalue, by power iteration. Descent diverges at rates above 2 over it.
 double largest_curvature(const GradientOf& gradient, std::span<const double> weights);
+// The same, continued from the `direction` of an earlier call if there is one, which is much cheaper.
+double follow_curvature(const GradientOf& gradient, std::span<const double> weights, std::vector<double>& direction);
 
 struct InnerSteps {
     int count = 0;

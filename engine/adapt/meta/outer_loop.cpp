@@ -1,5 +1,6 @@
 #include "adapt/meta/outer_loop.hpp"
 
+#include "adapt/meta/adam_moments.hpp"
 #include "base/parallel.hpp"
 #include "compute/dense.hpp"
 
@@ -8,27 +9,6 @@
 
 namespace pinnate {
 namespace {
-
-// Adam's moments for one entry.
-class Moments {
-public:
-    double direction(double slope) {
-        m_mean += (1 - mean_memory) * (slope - m_mean);
-        m_square += (1 - square_memory) * (slope * slope - m_square);
-        m_mean_bias += (1 - mean_memory) * (1 - m_mean_bias);
-        m_square_bias += (1 - square_memory) * (1 - m_square_bias);
-        return m_mean / m_mean_bias / (std::sqrt(m_square / m_square_bias) + 1e-12);
-    }
-
-private:
-    static constexpr double mean_memory = 0.9;
-    static constexpr double square_memory = 0.99;
-
-    double m_mean = 0;
-    double m_square = 0;
-    double m_mean_bias = 0;
-    double m_square_bias = 0;
-};
 
 class OuterTrainer {
 public:
@@ -97,9 +77,8 @@ private:
         const std::size_t count = std::min(batch.size(), m_loop.tasks_per_step);
         const double steps_per_round = static_cast<double>(batch.size()) / static_cast<double>(count);
         std::ranges::shuffle(batch, m_session.random());
-        std::ranges::stable_sort(batch, {}, [&](const TaskShare& share) {
-            return std::floor(m_last_turns[share.task] / steps_per_round);
-        });
+        std::ranges::stable_sort(
+            batch, {}, [&](const TaskShare& share) { return std::floor(m_last_turns[share.task] / steps_per_round); });
         batch.resize(count);
         for (const TaskShare& share : batch) {
             m_last_turns[share.task] = m_steps;
@@ -152,7 +131,7 @@ private:
     double m_spent_before;
     TaskSampler m_sampler;
     std::vector<double> m_shared;
-    std::vector<Moments> m_moments;
+    std::vector<AdamMoments> m_moments;
     std::vector<int> m_last_turns; // by task
     int m_steps = 0;
     double m_loss = std::numeric_limits<double>::infinity();

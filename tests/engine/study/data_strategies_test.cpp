@@ -98,6 +98,16 @@ TEST_CASE("one network fitted to solver data identifies two materials") {
     CHECK_THROWS_AS(run_with(soft, "solver-data", library), InputError);
 }
 
+TEST_CASE("a start learned on forward problems around the guess identifies a material", "[starts]") {
+    const std::string strategy = GENERATE("reptile", "maml", "leap");
+    const Problem problem = bar(unknown_stiffness, 0.4, 2);
+    const Run run = run_with(problem, strategy, library_for(problem, strategy, 100));
+    check_verdict(run, Verdict::Verified);
+    check_near(run.unknowns[0], 0.4, 0.01);
+    CHECK(run.strategy == strategy);
+    CHECK(std::ranges::count(run.choices, "starts", &Choice::name) == 0);
+}
+
 TEST_CASE("the strategies for data solve forward problems too") {
     for (const char* strategy :
          {"solver-data", "learned-weights", "gradient-enhanced", "gradient-enhanced:stage=second"}) {

@@ -65,7 +65,7 @@ points = 256
     return Family(read_problem({.name = "plane waves", .text = text}));
 }
 
-LibraryPart prepare_local_bases(Session& session, const Family& family, const StrategyOptions& /*options*/) {
+LibraryPart prepare_local_bases(Session& session, const Family& family, const StrategyOptions& options) {
     const std::size_t coordinates = family.problem().coordinates.size();
     const Family waves = plane_waves(coordinates);
     std::vector<Task> tasks(32);
@@ -80,7 +80,7 @@ LibraryPart prepare_local_bases(Session& session, const Family& family, const St
     SessionOptions limits = session.share_of_rest(1);
     limits.observer = {};
     Session on_box(members.front(), limits);
-    train_together(on_box, members, heads, with_exact_sides, 700, [] { return false; });
+    train_together(on_box, members, heads, with_exact_sides, task_sampling(options), 700, [] { return false; });
     session.charge(on_box);
     heads.front().parameters = family.problem().parameter_values();
     return {.models = {heads.front()}};
@@ -178,7 +178,8 @@ Strategy local_bases_strategy() {
              "beating-waves",
              Needs::OwnPart,
              {{"stack", "Whether the boxes' features are trained, or left random as a baseline", {"trained", "random"}},
-              {"boxes", "How many lie along each coordinate; by default, as many as it takes", {}, 1, 100, true}}},
+              {"boxes", "How many lie along each coordinate; by default, as many as it takes", {}, 1, 100, true},
+              task_sampler_option()}},
             run_local_bases,
             why_not_local_bases,
             prepare_local_bases,

@@ -1,4 +1,5 @@
 #include "adapt/family_loss.hpp"
+#include "adapt/meta/sampled_stage.hpp"
 #include "adapt/singular_value_map.hpp"
 #include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/bases/perceptrons.hpp"
@@ -116,6 +117,7 @@ LibraryPart prepare_parametric(Session& session, const Family& family, const Str
     stage.map = std::make_shared<SeparateEncoders>(stage.start, parameters, code_width);
     stage.phases = pretraining_phases(stage.map->start().size());
     stage.held_out = family_loss(members_at(family, unseen)).draw(256, session.random());
+    sample_tasks(stage, session, task_sampling(options), member_losses(members, false), stage.points);
     return {.models = {train(std::move(stage), session).model}};
 }
 
@@ -165,7 +167,8 @@ Strategy parametric_strategy() {
          "drifting-population",
          Needs::OwnPart,
          {{"modulation", "Whether an answer that falls short retrains the decoder's singular values", {"none", "svd"}},
-          {"tasks", "How many members the network is pre-trained on", {}, 2, 512, true}}},
+          {"tasks", "How many members the network is pre-trained on", {}, 2, 512, true},
+          task_sampler_option()}},
         run_parametric,
         why_not_together,
         prepare_parametric};

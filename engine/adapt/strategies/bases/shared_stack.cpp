@@ -1,6 +1,7 @@
 #include "adapt/strategies/bases/shared_stack.hpp"
 
 #include "adapt/family_loss.hpp"
+#include "adapt/meta/sampled_stage.hpp"
 #include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/bases/head_fit.hpp"
 #include "train/physics_loss.hpp"
@@ -119,7 +120,7 @@ Model untrained_stack(Session& session, const StackMethod& method, Examiner* exa
 } // namespace
 
 void train_together(Session& session, std::span<const Setup> members, std::vector<Model>& heads, BuildIn build_in,
-                    int steps, const std::function<bool()>& enough) {
+                    TaskSampling sampling, int steps, const std::function<bool()>& enough) {
     const Problem& problem = members.front().problem;
     std::vector<Model> whole;
     whole.reserve(heads.size());
@@ -138,6 +139,11 @@ void train_together(Session& session, std::span<const Setup> members, std::vecto
                     problem.training.points.value_or(problem.coordinates.size() == 1 ? 256 : 1024)),
                 .goal = {.loss = 0, .in_context = first_head}};
     stage.phases = pretraining_phases(stage.start.weight_count(), steps);
+    if (sampling != TaskSampling::Uniform) {
+        // Tasks that are sampled cannot share their points, so each gets fewer.
+        const std::size_t points = std::min(stage.points, std::max<std::size_t>(64, 4 * stage.points / heads.size()));
+        sample_tasks(stage, session, sampling, member_losses(members, true), points);
+    }
     Trainer trainer(std::move(stage), session);
     for (int step = 1, next_look = 400; trainer.step(); ++step) {
         if (step == next_look) {
@@ -154,12 +160,18 @@ void train_together(Session& session, std::span<const Setup> members, std::vecto
 std::vector<StrategyOption> stack_options() {
     return {{"stack", "Whether the hidden layers are trained, or left random as a baseline", {"trained", "random"}},
             {"tasks", "How many source tasks get a head in pre-training", {}, 1, 64, true},
-            {"features", "The width to which the last hidden layer is filled with random neurons", {}, 1, 4000, true}};
+            {"features", "The width to which the last hidden layer is filled with random neurons", {}, 1, 4000, true},
+            task_sampler_option()};
 }
 
 LibraryPart prepare_stack(Session& session, const Family& family, const StrategyOptions& options,
                           const StackMethod& method) {
     const bool trained = options.choice("stack") == "trained";
+    const TaskSampling sampling = task_sampling(options);
+    if (sampling != TaskSampling::Uniform && (!trained || source_tasks(family, options) == 1)) {
+        throw InputError("A task sampler chooses among several tasks, but here the stack is trained on " +
+                         std::string(trained ? "one." : "none."));
+    }
     Examiner examiner(session, family, method, features_for(session.setup(), options));
     // Gauss-Newton from nothing is too dear to spend on a stack that training is about to reshape.
     const bool tuned = !trained || session.setup().is_linear();
@@ -176,7 +188,7 @@ LibraryPart prepare_stack(Session& session, const Family& family, const Strategy
         Model guessed = fitted_to(session, method.build_in(member, head), guess_loss(member, {member.domain.box()}));
         heads.push_back(with_scales(std::move(guessed), member.scales));
     }
-    train_together(session, members, heads, method.build_in, std::numeric_limits<int>::max(),
+    train_together(session, members, heads, method.build_in, sampling, std::numeric_limits<int>::max(),
                    [&] { return examiner.is_content(heads); });
     std::ranges::move(heads, std::back_inserter(part.models));
     return part;

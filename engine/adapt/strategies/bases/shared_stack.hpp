@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapt/meta/task_sampler.hpp"
 #include "adapt/strategies/bases/perceptrons.hpp"
 #include "adapt/strategy.hpp"
 
@@ -10,7 +11,7 @@ using BuildIn = Model (*)(const Setup& setup, Model model);
 
 // Trains the stacks `heads`, one for each member, until the budget or `steps` are spent or `enough` says so.
 void train_together(Session& session, std::span<const Setup> members, std::vector<Model>& heads, BuildIn build_in,
-                    int steps, const std::function<bool()>& enough);
+                    TaskSampling sampling, int steps, const std::function<bool()>& enough);
 
 // What tells one strategy on a shared stack from another.
 struct StackMethod {
@@ -22,7 +23,7 @@ struct StackMethod {
     Fit (*answer)(Session& session, std::span<const Model> heads, int features, const Goal& goal);
 };
 
-// The options "stack", "tasks" and "features".
+// The options "stack", "tasks", "features" and "task-sampler".
 std::vector<StrategyOption> stack_options();
 
 // Its models are the untrained stack, and then the trained one with each source task's head.

@@ -1,9 +1,9 @@
-#include "adapt/strategy.hpp"
+#include "adapt/strategies/starts/group.hpp"
 
 namespace pinnate {
 
 std::vector<Strategy> start_strategies() {
-    return {};
+    return {reptile_strategy(), maml_strategy(), leap_strategy()};
 }
 
 } // namespace pinnate

@@ -1,0 +1,61 @@
+#include "adapt/meta/start_gradients.hpp"
+#include "adapt/strategies/starts/group.hpp"
+#include "adapt/strategies/starts/learned_start.hpp"
+
+#include <fmt/core.h>
+
+// Qin and others (2022), after Flennerhag and others: the start shortens the paths that training takes from it.
+namespace pinnate {
+namespace {
+
+constexpr const char* name = "leap";
+constexpr Interval allowed_steps{1, 10000};
+constexpr Interval allowed_rates{1e-8, 1};
+
+LibraryPart prepare(Session& session, const Family& family, const StrategyOptions& options) {
+    TaskPool pool(session, family, options.number("tasks"), name);
+    const double steps = options.number("steps").value_or(20);
+    const double rate = options.number("rate").value_or(1e-3);
+    const PathMeasure measure{options.choice("space") == "weights-and-loss", options.choice("path") == "energy"};
+    OuterLoop loop = loop_over(pool, options, {.steps = 3000, .rate = 2e-2});
+    loop.activity = "LEAP";
+    loop.points = first_order_points(session.setup().problem, loop.points);
+    loop.iterations_per_step = static_cast<int>(steps);
+    loop.gradient = [&](const TaskTurn& turn) {
+        Objective& objective = pool.objective(turn.task, TaskPool::Role::Support, turn, 2);
+        TaskGradient result =
+            leap_gradient(pool.gradient_of(objective), turn.shared, static_cast<int>(steps), rate, measure);
+        result.multiply_accumulates = objective.take_work();
+        return result;
+    };
+    LibraryPart part = start_part(pool, train_over_tasks(loop, session).shared);
+    part.tensors["steps"] = {{1}, {steps}};
+    part.tensors["rate"] = {{1}, {rate}};
+    return part;
+}
+
+Stage start(Session& session, const Transfer* transfer, const StrategyOptions& /*options*/) {
+    Stage stage = stage_from_start(session, *transfer, name);
+    const Phase as_learned{.optimiser = "adam",
+                           .steps = static_cast<int>(stored_number(*transfer, name, "steps", allowed_steps)),
+                           .rate = stored_number(*transfer, name, "rate", allowed_rates)};
+    stage.phases.insert(stage.phases.begin(), as_learned);
+    session.choose("start", fmt::format("learned by LEAP, for {} steps of Adam", as_learned.steps));
+    return stage;
+}
+
+} // namespace
+
+Strategy leap_strategy() {
+    return start_strategy<start>(
+        {.name = name,
+         .summary = "Starts from weights that were learned to make the path of training short.",
+         .example = "varying-shapes",
+         .options = {{"path", "Whether the steps' lengths are summed, or their squares", {"length", "energy"}},
+                     {"space", "Where the path is measured", {"weights-and-loss", "weights"}},
+                     {"steps", "How many Adam takes on each task", {}, allowed_steps.low, allowed_steps.high, true},
+                     {"rate", "Adam's rate on each task", {}, allowed_rates.low, allowed_rates.high}}},
+        prepare);
+}
+
+} // namespace pinnate

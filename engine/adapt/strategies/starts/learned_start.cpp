@@ -1,0 +1,114 @@
+#include "adapt/strategies/starts/learned_start.hpp"
+
+#include "adapt/strategies/bases/group.hpp"
+#include "adapt/strategies/data/source.hpp"
+#include "base/parallel.hpp"
+#include "expression/calculus.hpp"
+#include "train/architecture.hpp"
+#include "train/carry_on.hpp"
+
+#include <algorithm>
+
+namespace pinnate {
+namespace {
+
+// The stored networks within the problem's own scales, as every task had them in pre-training.
+Model in_own_scales(const Setup& setup, const Model& adopted, std::span<const int> outputs) {
+    Model model = model_of(setup, {setup.domain.box()}, [&](const Subdomain& subdomain) {
+        return adopted.pieces[&subdomain - setup.subdomains.data()].networks.front();
+    });
+    for (Piece& piece : model.pieces) {
+        for (Expr& formula : piece.fields) {
+            formula = substitute(formula, [&](const Expr& part) -> std::optional<Expr> {
+                if (part->op != Op::Field) {
+                    return {};
+                }
+                Node moved = *part;
+                moved.index = outputs[part->index];
+                return Expr(std::move(moved));
+            });
+        }
+    }
+    return model;
+}
+
+} // namespace
+
+OuterLoop loop_over(TaskPool& pool, const StrategyOptions& options, const OuterDefaults& defaults) {
+    const Stage& stage = pool.stage();
+    return {.start = Freedom(stage.start, Freedom::all_layers, stage.numbers).read(stage.start),
+            .tasks = pool.size(),
+            .tasks_per_step = static_cast<std::size_t>(std::clamp(thread_count(), 2, 8)),
+            .points = stage.points,
+            .shown = [&pool](std::span<const double> shared) { return pool.model_at(shared); },
+            .sampling = task_sampling(options),
+            .steps_per_survey = static_cast<int>(pool.size()),
+            .survey = [&pool](const TaskTurn& turn) { return pool.survey(turn); },
+            .first_rate = options.number("outer-rate").value_or(defaults.rate),
+            .most_steps = static_cast<int>(options.number("outer-steps").value_or(defaults.steps))};
+}
+
+std::size_t first_order_points(const Problem& problem, std::size_t usual) {
+    return problem.training.points ? usual : usual / 3;
+}
+
+LibraryPart start_part(const TaskPool& pool, std::span<const double> shared) {
+    LibraryPart part{.models = {pool.model_at(shared)}};
+    Tensor& tasks = part.tensors["tasks"];
+    for (const Task& task : pool.tasks()) {
+        tasks.values.insert(tasks.values.end(), task.begin(), task.end());
+    }
+    tasks.shape = {pool.size(), tasks.values.size() / pool.size()};
+    return part;
+}
+
+Stage stage_from_start(Session& session, const Transfer& transfer, const std::string& strategy) {
+    const Problem& problem = session.setup().problem;
+    const bool fit = !problem.observations.empty();
+    const std::optional<Setup> forward = fit ? std::optional<Setup>(source_problem(problem)) : std::nullopt;
+    const Setup& setup = fit ? *forward : session.setup();
+    const std::vector<Model>& stored = transfer.library().parts.at(strategy).models;
+    require_whole_part(stored.size() == 1, strategy);
+
+    const int fields = static_cast<int>(setup.problem.fields.size());
+    const std::span<const int> outputs = std::span(transfer.kinship().fields).first(fields);
+    const auto has_outputs = [&](const Piece& piece) { return piece.networks.front().widths.back() == fields; };
+    if (!suits_descent(setup, stored.front()) || !std::ranges::all_of(stored.front().pieces, has_outputs) ||
+        std::ranges::max(outputs) >= fields) {
+        throw InputError("The library's start for '" + strategy + "' does not suit this problem.");
+    }
+    const Model adopted = transfer.adopt(stored.front());
+    Model model = in_own_scales(setup, adopted, outputs);
+    // An eigenvalue was learned with the weights.
+    model.parameters = fit ? model.parameters : adopted.parameters;
+    return descent_stage(session, {setup.domain.box()}, std::move(model), Start::Near, {});
+}
+
+double stored_number(const Transfer& transfer, const std::string& strategy, const std::string& name, Interval allowed) {
+    const Tensors& tensors = transfer.library().parts.at(strategy).tensors;
+    require_whole_part(tensors.contains(name) && tensors.at(name).values.size() == 1, strategy);
+    const double value = tensors.at(name).values.front();
+    require_whole_part(value >= allowed.low && value <= allowed.high, strategy);
+    return value;
+}
+
+StrategyInfo with_start_options(StrategyInfo info) {
+    info.needs = Needs::OwnPart;
+    info.fits_data = true;
+    info.axis = StrategyAxis::Start;
+    info.options.insert(info.options.end(),
+                        {{"tasks", "How many members the start is learned on", {}, 2, 512, true},
+                         {"outer-steps", "The most steps that the start takes in pre-training", {}, 1, 1e7, true},
+                         {"outer-rate", "The size of the first of those; it falls evenly to 0", {}, 1e-8, 1},
+                         task_sampler_option()});
+    return info;
+}
+
+std::optional<std::string> why_no_start(const Problem& problem, const StrategyOptions& options) {
+    if (!problem.observations.empty()) {
+        return why_no_source(problem, options);
+    }
+    return problem.coordinates.size() > 12 ? std::optional("It takes at most twelve coordinates.") : std::nullopt;
+}
+
+} // namespace pinnate

@@ -1,0 +1,130 @@
+#include "adapt/meta/start_gradients.hpp"
+#include "adapt/strategies/bases/group.hpp"
+#include "adapt/strategies/starts/group.hpp"
+#include "adapt/strategies/starts/learned_start.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/core.h>
+
+// Zhong and others (2023), Cheng and Alkhalifah (2024) and Qin and others (2022), after Finn and others: the start
+// lowers the loss that is left after a few steps of gradient descent.
+namespace pinnate {
+namespace {
+
+constexpr const char* name = "maml";
+constexpr Interval allowed_steps{1, 100};
+
+// The curvature grows by orders of magnitude as the start is learned, and differs from task to task, so no one rate is
+// both stable and of use.
+double stable_rate(double curvature) {
+    return curvature > 0 ? 0.5 / curvature : 0;
+}
+
+// The steps that the start was learned for. They are taken back if they raise the loss, as on an unlike problem.
+class LearnedSteps final : public Optimiser {
+public:
+    LearnedSteps(int steps, std::vector<double> learned) : m_steps(steps), m_learned(std::move(learned)) {}
+
+    std::optional<double> step(Objective& objective, std::vector<double>& free, const Abandon& /*abandon*/) override {
+        const GradientOf gradient = [&](std::span<const double> weights, std::vector<double>& slope) {
+            return objective.gradient(weights, slope);
+        };
+        const auto at_step = [&](int /*step*/, std::span<const double> weights, std::vector<double>& slope) {
+            return gradient(weights, slope);
+        };
+        const Adaptation adaptation{free.size(), m_steps, stable_rate(largest_curvature(gradient, free))};
+        const InnerPath path = take_steps({m_steps, at_step, adaptation.rates(m_learned)}, free);
+        const double before = objective.value(free);
+        const double after = objective.value(path.weights.back());
+        if (!(after < before)) {
+            return {};
+        }
+        free = path.weights.back();
+        return after;
+    }
+
+private:
+    int m_steps;
+    std::vector<double> m_learned;
+};
+
+// Within a step all tasks look equally far ahead, so that no two share a partner.
+std::size_t partner_of(const TaskTurn& turn, std::size_t tasks) {
+    return (turn.task + 1 + Random(turn.step)() % (tasks - 1)) % tasks;
+}
+
+LibraryPart prepare(Session& session, const Family& family, const StrategyOptions& options) {
+    constexpr int turns_per_draw = 4;
+    constexpr double haste_of_rates = 10;
+    TaskPool pool(session, family, options.number("tasks"), name);
+    const int steps = static_cast<int>(options.number("steps").value_or(5));
+    const MetaOrder order = options.choice("order") == "second" ? MetaOrder::Second : MetaOrder::First;
+    const bool crossed = options.choice("query") == "other-task";
+
+    OuterLoop loop = loop_over(pool, options, {.steps = 4000, .rate = 2e-2});
+    const std::size_t weights = loop.start.size();
+    if (options.choice("rates") == "learned") {
+        loop.start.resize((1 + steps) * weights, 1);
+        loop.rate_factors.assign(weights, 1);
+        loop.rate_factors.resize(loop.start.size(), haste_of_rates);
+    }
+    loop.activity = "MAML";
+    loop.points = first_order_points(session.setup().problem, loop.points);
+    loop.longest_gradient = 1;
+    loop.iterations_per_step = steps;
+    std::vector<std::vector<double>> stiffest(pool.size()); // each task's direction
+    loop.gradient = [&](const TaskTurn& turn) {
+        Objective& support = pool.objective(turn.task, TaskPool::Role::Support, turn, turns_per_draw);
+        Objective& query = pool.objective(crossed ? partner_of(turn, pool.size()) : turn.task, TaskPool::Role::Query,
+                                          turn, turns_per_draw);
+        const GradientOf on_support = pool.gradient_of(support);
+        const double rate = stable_rate(follow_curvature(on_support, turn.shared.first(weights), stiffest[turn.task]));
+        TaskGradient result =
+            maml_gradient(on_support, pool.gradient_of(query), turn.shared, {weights, steps, rate}, order);
+        result.multiply_accumulates = support.take_work() + query.take_work();
+        return result;
+    };
+    const std::vector<double> shared = train_over_tasks(loop, session).shared;
+    LibraryPart part = start_part(pool, shared);
+    part.tensors["steps"] = {{1}, {static_cast<double>(steps)}};
+    if (shared.size() > weights) {
+        part.tensors["rates"] = {{static_cast<std::size_t>(steps), weights}, {shared.begin() + weights, shared.end()}};
+    }
+    return part;
+}
+
+Stage start(Session& session, const Transfer* transfer, const StrategyOptions& /*options*/) {
+    Stage stage = stage_from_start(session, *transfer, name);
+    // The steps were learned on the equations alone.
+    if (!session.setup().problem.observations.empty()) {
+        session.choose("start", "learned by MAML");
+        return stage;
+    }
+    const int steps = static_cast<int>(stored_number(*transfer, name, "steps", allowed_steps));
+    const Tensors& tensors = transfer->library().parts.at(name).tensors;
+    const std::vector<double> rates = tensors.contains("rates") ? tensors.at("rates").values : std::vector<double>();
+    require_whole_part(rates.empty() || rates.size() == steps * (stage.start.weight_count() + stage.numbers.size()),
+                       name);
+    const auto make = [steps, rates] { return std::make_unique<LearnedSteps>(steps, rates); };
+    stage.phases.insert(stage.phases.begin(), Phase{.optimiser = "adam", .steps = 1, .make = make});
+    session.choose("start", fmt::format("learned by MAML, for {} steps of descent at {} rates", steps,
+                                        rates.empty() ? "fixed" : "learned"));
+    return stage;
+}
+
+} // namespace
+
+Strategy maml_strategy() {
+    return start_strategy<start>(
+        {.name = name,
+         .summary = "Starts from weights that were learned to leave a low loss after a few steps of descent.",
+         .example = "plasma-arc",
+         .options = {{"order", "Whether the gradient goes back through the steps' Hessians", {"second", "first"}},
+                     {"rates", "Whether each weight has a learned rate at each step", {"learned", "fixed"}},
+                     {"query", "Which task's loss judges the steps", {"same-task", "other-task"}},
+                     {"steps", "How many each task takes", {}, allowed_steps.low, allowed_steps.high, true}}},
+        prepare);
+}
+
+} // namespace pinnate

@@ -1,0 +1,205 @@
+// Measures strategies on unseen members of a library's family, each against the same training without it:
+//   bench_meta LIBRARY STRATEGY... [--tasks N] [--iterations N] [--seed N]
+// A strategy that gives a start meets its own stage with random weights, all of them free, and any other meets
+// 'scratch'. "A/B" sets A against B. Both sides get the same iterations, and errors are against the check's reference.
+
+#include "adapt/combination.hpp"
+#include "adapt/library_file.hpp"
+#include "adapt/random_start.hpp"
+#include "base/parallel.hpp"
+#include "model/backdrop.hpp"
+#include "problem/problem_file.hpp"
+#include "study/gallery.hpp"
+#include "train/architecture.hpp"
+#include "train/descent.hpp"
+#include "verify/check.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/core.h>
+
+using namespace pinnate;
+
+namespace {
+
+struct Arguments {
+    std::string library;
+    std::vector<std::string> strategies;
+    std::size_t tasks = 10;
+    std::optional<int> iterations; // by default, about equal work for each kind of optimiser
+    std::uint64_t seed = 2024;
+};
+
+Arguments read_arguments(std::span<char*> words) {
+    Arguments arguments;
+    std::vector<std::string> plain;
+    for (std::size_t index = 1; index < words.size(); ++index) {
+        const std::string word = words[index];
+        if (word == "--tasks" && index + 1 < words.size()) {
+            arguments.tasks = std::max(1, std::stoi(words[++index]));
+        } else if (word == "--iterations" && index + 1 < words.size()) {
+            arguments.iterations = std::stoi(words[++index]);
+        } else if (word == "--seed" && index + 1 < words.size()) {
+            arguments.seed = std::stoull(words[++index]);
+        } else {
+            plain.push_back(word);
+        }
+    }
+    if (plain.size() < 2) {
+        throw InputError("Usage: bench_meta LIBRARY STRATEGY... [--tasks N] [--iterations N] [--seed N]\n"
+                         "For strategies that need no library, a problem may stand in its place.");
+    }
+    arguments.library = plain.front();
+    arguments.strategies.assign(plain.begin() + 1, plain.end());
+    return arguments;
+}
+
+std::shared_ptr<const Library> library_named(const std::string& name) {
+    if (name.ends_with(".pinnlib")) {
+        return open_library(name);
+    }
+    return std::make_shared<Library>(Library{.family = *read_problem_file(find_problem(name)).source});
+}
+
+struct UnseenTask {
+    std::optional<Setup> setup;
+    std::optional<Check> check;
+    std::uint64_t seed = 0;
+};
+
+// Of a family with one member, they differ in their seeds alone.
+std::vector<UnseenTask> unseen_tasks(const Family& family, const Arguments& arguments) {
+    Random random(arguments.seed);
+    std::vector<UnseenTask> tasks(arguments.tasks);
+    for (UnseenTask& task : tasks) {
+        task.setup.emplace(family.member(family.draw(random)));
+        task.seed = random();
+    }
+    parallel_for(tasks.size(), [&](std::size_t index) {
+        if (tasks[index].check.emplace(tasks[index].setup->problem, 1e-4, 60).reference() == nullptr) {
+            throw InputError("A member has no reference to measure errors against.");
+        }
+    });
+    return tasks;
+}
+
+Stage with_random_weights(Stage stage, Session& session) {
+    for (Piece& piece : stage.start.pieces) {
+        for (Network& network : piece.networks) {
+            network.weights = random_weights(network.shape(), session.random());
+        }
+    }
+    stage.start = started_from_guess(session, {session.setup().domain.box()}, std::move(stage.start));
+    stage.map.reset();
+    stage.last_layers = Freedom::all_layers;
+    return stage;
+}
+
+// One side of a contest.
+struct Side {
+    ChosenStrategy chosen;
+    std::shared_ptr<const Library> library;
+    bool randomised = false;
+
+    [[nodiscard]] bool is_one_stage() const {
+        return chosen.strategy.start != nullptr || chosen.strategy.refine != nullptr;
+    }
+
+    [[nodiscard]] Stage stage(Session& session, const Transfer& transfer) const {
+        const auto transfer_for = [&](const ChosenStrategy& member) {
+            return member.needs() == Needs::Nothing ? nullptr : &transfer;
+        };
+        const std::vector<ChosenStrategy> members = members_of(chosen);
+        Stage made = chosen.strategy.start != nullptr
+                         ? chosen.strategy.start(session, transfer_for(members.front()), chosen.options)
+                         : random_stage(session);
+        made.patience = std::numeric_limits<int>::max();
+        if (randomised) {
+            return with_random_weights(std::move(made), session);
+        }
+        for (const ChosenStrategy& member : members) {
+            if (member.strategy.refine != nullptr) {
+                member.strategy.refine(made, session, transfer_for(member), member.options);
+            }
+        }
+        return made;
+    }
+
+    [[nodiscard]] double error(const UnseenTask& task, int iterations) const {
+        Session session(*task.setup, {.tolerance = 1e-6, .iterations = iterations, .seed = task.seed, .loss_goal = 0});
+        const Transfer transfer(library, task.setup->problem);
+        const Model model = is_one_stage()
+                                ? absorb_backdrop(train(stage(session, transfer), session).model)
+                                : chosen.run(session, chosen.needs() == Needs::Nothing ? nullptr : &transfer).fit.model;
+        // What is not a number loses.
+        return std::fmin(*task.check->rough_error(model), std::numeric_limits<double>::infinity());
+    }
+
+    // The kind that does most of the training, if that can be told.
+    [[nodiscard]] const OptimiserKind* optimiser(const UnseenTask& task) const {
+        Session session(*task.setup, {.iterations = 1});
+        const Transfer transfer(library, task.setup->problem);
+        return is_one_stage() ? &optimiser_kind(stage(session, transfer).phases.back().optimiser) : nullptr;
+    }
+
+    [[nodiscard]] std::optional<std::string> why_not(const Problem& problem) const {
+        for (const ChosenStrategy& member : members_of(chosen)) {
+            if ((member.needs() == Needs::OwnPart && !library->parts.contains(member.strategy.info.name)) ||
+                (member.needs() == Needs::Anchors && library->anchors.empty())) {
+                return "The library holds nothing for it.";
+            }
+        }
+        return chosen.why_not(problem);
+    }
+};
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+void measure(const std::string& text, const std::shared_ptr<const Library>& library, std::span<const UnseenTask> tasks,
+             std::optional<int> asked) {
+    const std::size_t slash = text.find('/');
+    const Side method{ChosenStrategy(text.substr(0, slash)), library};
+    const bool randomised = slash == std::string::npos && method.chosen.strategy.start != nullptr;
+    const std::string rival = slash == std::string::npos ? "scratch" : text.substr(slash + 1);
+    const Side baseline{randomised ? method.chosen : ChosenStrategy(rival), library, randomised};
+    for (const Side* side : {&method, &baseline}) {
+        if (const std::optional<std::string> reason = side->why_not(tasks[0].setup->problem)) {
+            fmt::print("| {} | {} |\n", text, *reason);
+            return;
+        }
+    }
+    const OptimiserKind* kind = method.optimiser(tasks[0]);
+    const int iterations = asked.value_or(kind != nullptr && kind->holds_jacobian ? 10 : 400);
+    Columns errors(2, std::vector<double>(tasks.size())); // the method's, then the baseline's
+    parallel_for(2 * tasks.size(), [&](std::size_t index) {
+        errors[index % 2][index / 2] = (index % 2 == 0 ? method : baseline).error(tasks[index / 2], iterations);
+    });
+    int wins = 0;
+    for (std::size_t task = 0; task < tasks.size(); ++task) {
+        wins += errors[0][task] < errors[1][task] ? 1 : 0;
+    }
+    fmt::print("| {} | {} | {}{} | {:.1e} | {:.1e} | {:.3g} | {} of {} |\n", text.substr(0, slash),
+               randomised ? "random weights" : rival, iterations, kind != nullptr ? ", " + kind->title : "",
+               median(errors[0]), median(errors[1]), median(errors[1]) / median(errors[0]), wins, tasks.size());
+    std::fflush(stdout);
+}
+
+} // namespace
+
+int main(int count, char** words) try {
+    const Arguments arguments = read_arguments({words, static_cast<std::size_t>(count)});
+    const std::shared_ptr<const Library> library = library_named(arguments.library);
+    const std::vector<UnseenTask> tasks = unseen_tasks(Family(reread_problem(library->family)), arguments);
+    fmt::print("| Strategy | Baseline | Iterations | Median error | Baseline's | Ratio | Won "
+               "|\n|---|---|---|---|---|---|---|\n");
+    for (const std::string& strategy : arguments.strategies) {
+        measure(strategy, library, tasks, arguments.iterations);
+    }
+    return 0;
+} catch (const std::exception& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 1;
+}
