@@ -1,10 +1,10 @@
 #include "adapt/combination.hpp"
 #include "adapt/random_start.hpp"
+#include "adapt/strategy_text.hpp"
 #include "base/suggestion.hpp"
 #include "model/backdrop.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <fmt/core.h>
 
 namespace pinnate {
@@ -36,26 +36,6 @@ const Strategy& find_strategy(const std::string& text) {
 std::string after_name(const std::string& text) {
     const std::size_t colon = text.find(':');
     return colon == std::string::npos ? "" : text.substr(colon + 1);
-}
-
-// At each '+' that is no part of a number, such as 1e+3, and with no blanks around the parts.
-std::vector<std::string> split_at_plus(const std::string& text) {
-    std::vector<std::string> parts(1);
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const bool before_digit = std::isdigit(static_cast<unsigned char>(text[at + 1])) != 0;
-        if (text[at] == '+' && !(before_digit && parts.back().find('=') != std::string::npos)) {
-            parts.emplace_back();
-        } else {
-            parts.back() += text[at];
-        }
-    }
-    for (std::string& part : parts) {
-        part.erase(part.find_last_not_of(' ') + 1).erase(0, part.find_first_not_of(' '));
-        if (part.empty() && parts.size() > 1) {
-            throw InputError(fmt::format("The strategy '{}' has a '+' that joins nothing.", text));
-        }
-    }
-    return parts;
 }
 
 // In the order in which they act. A loss comes last, since it may weigh the points.

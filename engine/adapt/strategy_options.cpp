@@ -1,7 +1,9 @@
 #include "adapt/catalogue.hpp"
+#include "adapt/strategy_text.hpp"
 #include "base/error.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <fmt/format.h>
@@ -33,6 +35,25 @@ double read_number(const StrategyOption& option, const std::string& text) {
 }
 
 } // namespace
+
+std::vector<std::string> split_at_plus(const std::string& text) {
+    std::vector<std::string> parts(1);
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const bool before_digit = std::isdigit(static_cast<unsigned char>(text[at + 1])) != 0;
+        if (text[at] == '+' && !(before_digit && parts.back().find('=') != std::string::npos)) {
+            parts.emplace_back();
+        } else {
+            parts.back() += text[at];
+        }
+    }
+    for (std::string& part : parts) {
+        part.erase(part.find_last_not_of(' ') + 1).erase(0, part.find_first_not_of(' '));
+        if (part.empty() && parts.size() > 1) {
+            throw InputError(fmt::format("The strategy '{}' has a '+' that joins nothing.", text));
+        }
+    }
+    return parts;
+}
 
 StrategyOptions::StrategyOptions(const StrategyInfo& strategy, const std::string& given) {
     for (const StrategyOption& option : strategy.options) {

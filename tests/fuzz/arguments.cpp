@@ -1,10 +1,12 @@
 #include "adapt/catalogue.hpp"
+#include "adapt/strategy_text.hpp"
 #include "fuzz/fuzzer.hpp"
 #include "problem/problem_file.hpp"
 #include "problem_argument.hpp"
 #include "study/export.hpp"
 #include "study/sweep.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 using namespace pinnate;
@@ -57,7 +59,7 @@ void read_input(std::string_view bytes) {
     const std::string_view option = bytes.substr(0, space);
     const std::string value(bytes.substr(space + 1));
     if (option == "--strategy") {
-        read_strategy_options(value);
+        std::ranges::for_each(split_at_plus(value), read_strategy_options);
     } else if (option == "--grid") {
         read_grid(value);
     } else if (option == "--vary") {
