@@ -83,6 +83,16 @@ std::vector<double> values_of(const Problem& problem, const std::string& name, c
     return values;
 }
 
+// A column with numbers never counts as such, since its header may be a misspelt parameter.
+bool holds_remarks(const Problem& problem, const CsvTable& table, std::size_t column) {
+    const std::vector<std::string> names = settable_names(problem);
+    const auto heads_it = [&](const std::string& name) {
+        return find_column(table, name, names) == &table.columns[column];
+    };
+    return std::ranges::all_of(table.columns[column], [](double value) { return std::isnan(value); }) &&
+           problem.vocabulary->find(table.headers[column]) == nullptr && std::ranges::none_of(names, heads_it);
+}
+
 // The parameter that a column stands for, and its numbers.
 std::pair<std::string, const std::vector<double>*> meaning_of(const Problem& problem, const CsvTable& table,
                                                               std::size_t column) {
@@ -129,8 +139,7 @@ SweepCases read_cases(const Problem& problem, const std::filesystem::path& csv) 
     Location place{table.file};
     try {
         for (std::size_t column = 0; column < table.headers.size(); ++column) {
-            const auto is_gap = [](double value) { return std::isnan(value); };
-            if (table.headers[column].empty() && std::ranges::all_of(table.columns[column], is_gap)) {
+            if (holds_remarks(problem, table, column)) {
                 continue;
             }
             place.line = 0;

@@ -185,8 +185,10 @@ private:
             }
         }
         if (m_series.empty()) {
-            m_data.fail(fmt::format("'{}' has no observation inside the domain.{}", table().file,
-                                    outside.empty() ? "" : " Are its coordinates in the units of [domain]?"));
+            m_data.fail(fmt::format("'{}' has no observation{}", table().file,
+                                    outside.empty()
+                                        ? ": the columns for fields hold only gaps."
+                                        : " inside the domain. Are its coordinates in the units of [domain]?"));
         }
         if (!outside.empty()) {
             m_draft.note(fmt::format("Rows of '{}' outside the domain are left out: {} in all, the first on line {}.",

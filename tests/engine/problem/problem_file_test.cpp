@@ -166,6 +166,7 @@ TEST_CASE("Observations split into experiments, without their gaps") {
     check_refused(decay("t,y\n1,2\n"), "observes a field");
     check_refused(decay("t,T\n1,2\n,3\n"), "a.csv:3: This row has an observation");
     check_refused(decay("t,T\n60,2\n"), "no observation inside the domain");
+    check_refused(decay("t,T\n0,\n1,NaN\n"), "hold only gaps");
 }
 
 TEST_CASE("An unknown function is constant along the coordinates that it lacks") {

@@ -83,6 +83,9 @@ TEST_CASE("cases are read as spreadsheets save them", "[sweep]") {
     CHECK_THROWS_WITH(read("k,strat\n1,2\n"), ContainsSubstring("no parameter 'strat'"));
     CHECK_THROWS_WITH(read("k\n1\nfast\n"), ContainsSubstring("fast"));
     CHECK_THROWS_AS(read("k\n"), InputError);
+    CHECK(read("Remarks,k\nslow,1\n,2\n").rows == Columns{{1}, {2}});
+    CHECK_THROWS_WITH(read("k,Start (m)\n1,low\n"), ContainsSubstring("found 'low'"));
+    CHECK_THROWS_WITH(read("Start,k\n,1\n"), ContainsSubstring("no value for 'start'"));
 }
 
 TEST_CASE("a problem can be given other ranges", "[sweep]") {
