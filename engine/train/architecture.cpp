@@ -3,6 +3,7 @@
 #include "problem/singular/singular_parts.hpp"
 #include "train/drift.hpp"
 #include "train/exact_conditions.hpp"
+#include "train/wave_fronts.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -117,7 +118,7 @@ Model model_of(const Setup& setup, const Window& window, const std::function<Net
         const FieldScale& scale = setup.scales[index];
         const Expr varying = scale.spread * field({index});
         fields.push_back(exact ? with_exact_conditions(setup, window, index, varying)
-                               : scale.centre + varying + parts[index]);
+                               : scale.centre + varying + parts[index] + wave_fronts(setup, index));
     }
     Model model;
     model.parameters = setup.problem.parameter_values();
