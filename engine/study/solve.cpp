@@ -3,9 +3,11 @@
 #include "adapt/referee.hpp"
 #include "base/parallel.hpp"
 #include "compute/dispatch.hpp"
+#include "problem/evaluator.hpp"
 #include "study/fit.hpp"
 #include "study/library_choice.hpp"
 #include "train/carry_on.hpp"
+#include "train/drift.hpp"
 #include "train/physics_loss.hpp"
 
 #include <algorithm>
@@ -105,6 +107,10 @@ void note_model(Session& session, const Model& model) {
     for (int axis = 0; axis < std::ssize(setup.problem.coordinates); ++axis) {
         if (const Coordinate& each = setup.problem.coordinates[axis]; each.periodic) {
             session.choose("periodic in " + each.name, setup.exactly_periodic(axis) ? "exactly" : "by conditions");
+        }
+        if (const double speed = value_of(drift_speed(setup, axis), setup.problem.parameter_values()); speed != 0) {
+            session.choose("frame",
+                           fmt::format("moving along {} at {:.3g}", setup.problem.coordinates[axis].name, speed));
         }
     }
     session.choose("kernels", active_kernels().name);

@@ -105,7 +105,8 @@ Expr wave_fronts(const Setup& setup, int field_index) {
         if (!std::isfinite(size) || size < 1e-6 * setup.scales[field_index].spread) {
             continue;
         }
-        const Expr way_out = (end.high ? line.high - coordinate(end.axis) : coordinate(end.axis) - line.low) / wave->speed;
+        const Expr way_out =
+            (end.high ? line.high - coordinate(end.axis) : coordinate(end.axis) - line.low) / wave->speed;
         // Twice as many as are needed here, so that the formula serves quicker members of a family too.
         for (int pass = 0; pass < 2 * crossings; ++pass) {
             const bool outward = pass % 2 == 0;

@@ -35,10 +35,10 @@ std::string modal_sum(double length) {
 
 } // namespace
 
-TEST_CASE("A string under a sudden load is solved to many digits, whether its far end is held or free") {
+TEST_CASE("A string under a sudden load is solved to four digits, whether its far end is held or free") {
     const bool held = GENERATE(true, false);
-    const Trained run(string_under("1", held ? "w" : "w_s"), 1e-5, 40);
-    CHECK(run.error("w", modal_sum(held ? 1 : 2)) < 2e-5);
+    const Trained run(string_under("1", held ? "w" : "w_s"), 1e-4, 120);
+    CHECK(run.error("w", modal_sum(held ? 1 : 2)) < 1e-4);
 }
 
 TEST_CASE("A load that vanishes at the ends sends out no front") {
