@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace pinnate {
 namespace {
@@ -11,6 +12,10 @@ namespace {
 std::pair<int, int> order_of(const InputRow& row) {
     return {row.input, row.channel};
 }
+
+// Running totals that have been collected, and so are zero. Passes that take turns on a thread then work in the same
+// memory, which stays in cache however many passes a loss has.
+thread_local std::vector<std::vector<std::byte, VectorAligned<std::byte>>> spare_totals;
 
 } // namespace
 
@@ -59,7 +64,11 @@ void NetworkPass::forward(bool for_backward) {
 }
 
 void NetworkPass::add_gradient(int first_layer) {
-    m_gradient_sums.resize(m_shape.weight_count() * widest_vector_bytes);
+    if (m_gradient_sums.empty() && !spare_totals.empty()) {
+        m_gradient_sums = std::move(spare_totals.back());
+        spare_totals.pop_back();
+    }
+    m_gradient_sums.resize(std::max(m_gradient_sums.size(), m_shape.weight_count() * widest_vector_bytes));
     network_kernels().add_gradient(data(), first_layer, m_gradient_sums.data());
 }
 
@@ -67,6 +76,7 @@ void NetworkPass::collect_gradient(std::span<double> gradient) {
     if (!m_gradient_sums.empty()) {
         network_kernels().collect_gradient(m_gradient_sums.data(), m_shape.weight_count() - gradient.size(),
                                            gradient.size(), gradient.data());
+        spare_totals.push_back(std::exchange(m_gradient_sums, {}));
     }
 }
 

@@ -59,7 +59,6 @@ Stage latent_stage(Session& session, const Transfer& transfer) {
 }
 
 Stage start_from_code(Session& session, const Transfer* transfer, const StrategyOptions& options) {
-    constexpr std::size_t points_for_a_code = 768;
     Stage latent = latent_stage(session, *transfer);
     const std::size_t code_size = latent.map->start().size();
     if (options.choice("tune") == "latent") {
@@ -70,9 +69,8 @@ Stage start_from_code(Session& session, const Transfer* transfer, const Strategy
     // The code is cheap to find first. It then lives on in the first layer's biases, which are free like the rest.
     session.choose("free weights", fmt::format("a code of {} numbers, and then all", code_size));
     const OptimiserKind& kind = optimiser_kind(latent.phases.back().optimiser);
-    latent.phases.back().steps = kind.holds_jacobian ? 8 : kind.steps_per_review;
-    latent.points = std::min(latent.points, points_for_a_code);
-    latent.patience = 2;
+    latent.phases.back().steps = kind.holds_jacobian ? 5 : kind.steps_per_review;
+    latent.patience = 1;
     latent.goal.loss = 0;
     return near_stage(session, train(std::move(latent), session).model);
 }

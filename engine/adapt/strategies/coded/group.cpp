@@ -39,6 +39,10 @@ Stage near_stage(Session& session, Model model) {
 void restrict_to(Stage& stage, std::shared_ptr<const WeightMap> map, const Problem& problem) {
     // A map's Jacobian is made from that by all the weights.
     constexpr std::size_t most_entries = 30'000'000;
+    constexpr std::size_t ample_points = 1024;
+    if (!problem.training.points) {
+        stage.points = std::min(stage.points, std::max(ample_points, 5 * map->start().size()));
+    }
     if (!problem.training.optimiser) {
         stage.phases = {{stage.points * stage.start.weight_count() <= most_entries ? "levenberg-marquardt" : "lbfgs"}};
     }

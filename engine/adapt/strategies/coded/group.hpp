@@ -19,7 +19,7 @@ std::size_t lowest_in_loss(Session& session, std::span<const Model> models);
 // A stage that trains every weight of a model that is already close.
 Stage near_stage(Session& session, Model model);
 
-// Frees the map's numbers alone, with the optimiser that suits so few unless [training] names one.
+// Frees the map's numbers alone, with the optimiser and points that suit so few, unless [training] says otherwise.
 void restrict_to(Stage& stage, std::shared_ptr<const WeightMap> map, const Problem& problem);
 
 // Trains the stage. One in which every weight is free carries on as fine_tune() does, should it stall.

@@ -144,7 +144,7 @@ Stage bare_stage(const JointTasks& tasks, const WeightGenerator& generator, std:
 std::vector<Task> choose_tasks(const Family& family, const StrategyOptions& options, std::size_t held_out,
                                Random& random) {
     const std::size_t dimensions = family.dimensions();
-    const auto count = static_cast<std::size_t>(options.number("tasks").value_or(std::min(12.0 * dimensions, 64.0)));
+    const auto count = static_cast<std::size_t>(options.number("tasks").value_or(std::min(12.0 * dimensions, 48.0)));
     std::vector<Task> tasks = family.spread(dimensions <= 3 ? count : 1, random);
     while (tasks.size() < count + held_out) {
         tasks.push_back(family.draw(random));
@@ -165,7 +165,7 @@ JointTasks::JointTasks(Session& session, const Family& family, const StrategyOpt
       members(members_at(family, tasks)), common(session.setup()) {
     common.scales = common_scales(members);
     NetworkSize size = choose_network_size(common);
-    size.width = common.problem.training.width.value_or(size.width + (family.dimensions() > 3 ? 8 : 4));
+    size.width = common.problem.training.width.value_or(size.width + 4);
     network = deep_model(common, {common.domain.box()}, size, session.random());
 }
 
