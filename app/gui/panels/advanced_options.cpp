@@ -38,36 +38,50 @@ AdvancedOptions::AdvancedOptions(const Document& document)
     show_choices();
 }
 
-void AdvancedOptions::offer_options_of(const StrategyInfo& strategy) {
-    for (QWidget* old : std::exchange(m_strategy_options, {})) {
-        m_form->removeRow(old);
-    }
-    for (const StrategyOption& option : strategy.options) {
-        const QString name = to_text(option.name);
-        const std::string object = "option_" + option.name;
-        QWidget* control = nullptr;
-        if (option.choices.empty()) {
-            control = make_field(object.c_str(), name, {}, tr("automatic"));
-        } else {
-            QComboBox* combo = make_combo(object.c_str(), name);
-            for (const std::string& choice : option.choices) {
-                combo->addItem(to_text(choice));
+void AdvancedOptions::offer_options_of(const std::vector<StrategyInfo>& strategies) {
+    for (auto& [strategy, controls] : m_strategy_options) {
+        if (std::ranges::count(strategies, strategy, &StrategyInfo::name) == 0) {
+            for (QWidget* old : std::exchange(controls, {})) {
+                m_form->removeRow(old);
             }
-            control = combo;
         }
-        control->setToolTip(plain_tooltip(to_text(option.summary)));
-        m_form->addRow(name, control);
-        setTabOrder(m_strategy_options.empty() ? m_check : m_strategy_options.back(), control);
-        m_strategy_options.push_back(control);
+    }
+    for (const StrategyInfo& strategy : strategies) {
+        const std::vector<QWidget*>& controls = m_strategy_options[strategy.name];
+        for (const StrategyOption& option : std::span(strategy.options).subspan(controls.size())) {
+            add_option(strategy.name, option);
+        }
+        // Two members may have options of one name.
+        const QString owner = strategies.size() > 1 ? to_text(strategy.name) + ":\n" : QString();
+        for (QWidget* control : controls) {
+            qobject_cast<QLabel*>(m_form->labelForField(control))->setText(owner + control->accessibleName());
+        }
     }
 }
 
-void AdvancedOptions::apply_to(SolveOptions& options) const {
-    options.seed = *read_field<std::uint64_t>(*m_seed);
-    options.iterations = read_field<int>(*m_iterations);
-    options.threads = read_field<int>(*m_threads).value_or(0);
-    options.check = m_check->isChecked();
-    for (const QWidget* control : m_strategy_options) {
+void AdvancedOptions::add_option(const std::string& strategy, const StrategyOption& option) {
+    const QString name = to_text(option.name);
+    const std::string object = "option_" + option.name;
+    QWidget* control = nullptr;
+    if (option.choices.empty()) {
+        control = make_field(object.c_str(), name, {}, tr("automatic"));
+    } else {
+        QComboBox* combo = make_combo(object.c_str(), name);
+        for (const std::string& choice : option.choices) {
+            combo->addItem(to_text(choice));
+        }
+        control = combo;
+    }
+    control->setToolTip(plain_tooltip(to_text(option.summary)));
+    QWidget* above = m_form->itemAt(m_form->rowCount() - 1, QFormLayout::FieldRole)->widget();
+    m_form->addRow(name, control);
+    setTabOrder(above, control);
+    m_strategy_options[strategy].push_back(control);
+}
+
+std::string AdvancedOptions::with_options(const std::string& strategy) const {
+    std::string text = strategy;
+    for (const QWidget* control : m_strategy_options.at(strategy)) {
         QString value;
         if (const auto* combo = qobject_cast<const QComboBox*>(control)) {
             value = combo->currentIndex() > 0 ? combo->currentText() : QString();
@@ -75,9 +89,17 @@ void AdvancedOptions::apply_to(SolveOptions& options) const {
             value = format_number(*number, QLocale::FloatingPointShortest);
         }
         if (!value.isEmpty()) {
-            options.strategy += (':' + control->accessibleName() + '=' + value).toStdString();
+            text += (':' + control->accessibleName() + '=' + value).toStdString();
         }
     }
+    return text;
+}
+
+void AdvancedOptions::apply_to(SolveOptions& options) const {
+    options.seed = *read_field<std::uint64_t>(*m_seed);
+    options.iterations = read_field<int>(*m_iterations);
+    options.threads = read_field<int>(*m_threads).value_or(0);
+    options.check = m_check->isChecked();
 }
 
 void AdvancedOptions::show_choices() {

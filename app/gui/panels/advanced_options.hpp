@@ -22,12 +22,15 @@ class AdvancedOptions : public QWidget {
 public:
     explicit AdvancedOptions(const Document& document);
 
-    void offer_options_of(const StrategyInfo& strategy);
-    // Adds to the strategy's name, and sets the rest. Throws InputError, naming the field, for one that cannot be used.
+    // The members of a combination, or one strategy. Those that were offered before keep their values.
+    void offer_options_of(const std::vector<StrategyInfo>& strategies);
+    // These two throw InputError, naming the field, for one that cannot be used.
+    [[nodiscard]] std::string with_options(const std::string& strategy) const;
     void apply_to(SolveOptions& options) const;
     [[nodiscard]] const QLineEdit& iterations() const { return *m_iterations; }
 
 private:
+    void add_option(const std::string& strategy, const StrategyOption& option);
     void show_choices();
 
     const Document& m_document;
@@ -36,7 +39,7 @@ private:
     QLineEdit* m_iterations;
     QLineEdit* m_threads;
     QCheckBox* m_check;
-    std::vector<QWidget*> m_strategy_options; // each a box of choices or a field
+    std::map<std::string, std::vector<QWidget*>> m_strategy_options; // each a box of choices or a field
     QLabel* m_choices;
 };
 

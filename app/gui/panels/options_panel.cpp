@@ -1,5 +1,6 @@
 #include "panels/options_panel.hpp"
 
+#include "adapt/combination.hpp"
 #include "adapt/library_file.hpp"
 #include "commands/dialogs.hpp"
 #include "commands/run_commands.hpp"
@@ -51,11 +52,34 @@ std::vector<Offer> every_strategy() {
     return offers;
 }
 
+const StrategyInfo& info_of(const std::string& name) {
+    return ChosenStrategy(name).strategy.info;
+}
+
+// Empty for the loss or the points that a strategy has by itself.
+std::string choice_in(const QComboBox& combo) {
+    return combo.currentData().toString().toStdString();
+}
+
+void offer_refinements(QComboBox& combo, StrategyAxis axis, const QString& plain, const QString& summary,
+                       const std::vector<Offer>& offers) {
+    const QVariant chosen = combo.currentData();
+    combo.clear();
+    add_offer(combo, plain, {.summary = summary.toStdString(), .applies = true});
+    for (const Offer& offer : offers) {
+        if (info_of(offer.name).axis == axis) {
+            add_offer(combo, to_text(offer.name), offer);
+        }
+    }
+    combo.setCurrentIndex(std::max(0, combo.findData(chosen)));
+}
+
 } // namespace
 
 OptionsPanel::OptionsPanel(const Document& document, RunCommands& commands)
     : m_document(document), m_library(make_offer_box("library", tr("Library"))),
-      m_strategy(make_offer_box("strategy", tr("Strategy"))), m_hint(make_hint()),
+      m_strategy(make_offer_box("strategy", tr("Strategy"))), m_loss(make_offer_box("with_loss", tr("Loss"))),
+      m_points(make_offer_box("with_points", tr("Points"))), m_form(new QFormLayout), m_hint(make_hint()),
       m_tolerance(make_field("tolerance", tr("Tolerance"), "1e-3")),
       m_seconds(make_field("seconds", tr("Seconds"), {}, "60")), m_advanced(new AdvancedOptions(document)) {
     m_hint->setObjectName("options_hint");
@@ -65,12 +89,12 @@ OptionsPanel::OptionsPanel(const Document& document, RunCommands& commands)
     limits->addWidget(m_tolerance);
     limits->addWidget(make_label(tr("Seconds")));
     limits->addWidget(m_seconds);
-    auto* form = new QFormLayout;
-    form->setVerticalSpacing(4);
-    form->addRow(tr("Library"), m_library);
-    form->addRow(tr("Strategy"), m_strategy);
-    form->addRow(m_hint);
-    form->addRow(tr("Tolerance"), limits);
+    m_form->setVerticalSpacing(4);
+    for (QComboBox* combo : {m_library, m_strategy, m_loss, m_points}) {
+        m_form->addRow(combo->accessibleName(), combo);
+    }
+    m_form->addRow(m_hint);
+    m_form->addRow(tr("Tolerance"), limits);
 
     auto* unfold = new QToolButton;
     unfold->setObjectName("advanced");
@@ -83,7 +107,7 @@ OptionsPanel::OptionsPanel(const Document& document, RunCommands& commands)
     folded->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
     QVBoxLayout* column = make_column(this);
     column->setSpacing(4);
-    column->addLayout(form);
+    column->addLayout(m_form);
     column->addWidget(unfold, 0, Qt::AlignLeft);
     column->addWidget(folded, 1);
     column->addLayout(make_buttons(commands));
@@ -96,12 +120,9 @@ OptionsPanel::OptionsPanel(const Document& document, RunCommands& commands)
     });
     connect(&m_advanced->iterations(), &QLineEdit::textChanged, this,
             [this](const QString& text) { m_seconds->setPlaceholderText(text.isEmpty() ? "60" : tr("no limit")); });
-    connect(m_strategy, &QComboBox::activated, this, [this] {
-        const std::vector<StrategyInfo> all = list_strategies();
-        m_advanced->offer_options_of(
-            *std::ranges::find(all, m_strategy->currentText().toStdString(), &StrategyInfo::name));
-        show_hint();
-    });
+    for (QComboBox* combo : {m_strategy, m_loss, m_points}) {
+        connect(combo, &QComboBox::activated, this, &OptionsPanel::follow_strategy);
+    }
     connect(m_library, &QComboBox::activated, this, &OptionsPanel::take_library_choice);
     connect(&document.draft(), &Draft::read, this, &OptionsPanel::find_offers);
     connect(&document, &Document::replaced, this, &OptionsPanel::follow_new_project);
@@ -131,8 +152,12 @@ QLayout* OptionsPanel::make_buttons(RunCommands& commands) {
 }
 
 SolveOptions OptionsPanel::options() const {
+    std::string strategy;
+    for (const QComboBox* combo : chosen_boxes()) {
+        strategy += (strategy.empty() ? "" : "+") + m_advanced->with_options(choice_in(*combo));
+    }
     SolveOptions options{.library = m_library_choice,
-                         .strategy = m_strategy->currentText().toStdString(),
+                         .strategy = strategy,
                          .tolerance = *read_field<double>(*m_tolerance),
                          .seconds = read_field<double>(*m_seconds)};
     m_advanced->apply_to(options);
@@ -143,7 +168,7 @@ SolveOptions OptionsPanel::options() const {
 // A library or a strategy that was chosen by name was chosen for the last problem.
 void OptionsPanel::follow_new_project() {
     m_strategy->setCurrentText("auto");
-    m_advanced->offer_options_of({});
+    follow_strategy();
     choose_library(m_library_choice == "none" ? "none" : "auto");
     if (const RunPointer& last = m_document.selected()) {
         m_tolerance->setText(format_number(last->run.options.tolerance, QLocale::FloatingPointShortest));
@@ -208,14 +233,43 @@ void OptionsPanel::show_strategies(const std::vector<Offer>& offers) {
         add_offer(*m_strategy, to_text(offer.name), offer);
     }
     m_strategy->setCurrentText(chosen);
+    offer_refinements(*m_loss, StrategyAxis::Loss, tr("plain"), tr("Mean squares of the scaled residuals."), offers);
+    offer_refinements(*m_points, StrategyAxis::Points, tr("automatic"), tr("As the strategy draws them."), offers);
+    follow_strategy();
+}
+
+std::vector<const QComboBox*> OptionsPanel::chosen_boxes() const {
+    std::vector<const QComboBox*> boxes{m_strategy, m_points, m_loss};
+    std::erase_if(boxes, [](const QComboBox* combo) { return choice_in(*combo).empty(); });
+    return boxes;
+}
+
+// A box is on show only if what it offers combines with the strategy.
+void OptionsPanel::follow_strategy() {
+    for (const auto& [combo, axis] :
+         {std::pair(m_loss, StrategyAxis::Loss), std::pair(m_points, StrategyAxis::Points)}) {
+        const bool combines = !why_not_combine(info_of(choice_in(*m_strategy)), {.axis = axis});
+        m_form->setRowVisible(combo, combines);
+        if (!combines) {
+            combo->setCurrentIndex(0);
+        }
+    }
+    std::vector<StrategyInfo> members;
+    for (const QComboBox* combo : chosen_boxes()) {
+        members.push_back(info_of(choice_in(*combo)));
+    }
+    m_advanced->offer_options_of(members);
     show_hint();
 }
 
 void OptionsPanel::show_hint() {
-    const bool applies = !m_strategy->currentData(unsuitable_role).toBool();
-    QStringList hints{m_library->currentData(remark_role).toString(),
-                      applies ? m_strategy->currentData(description_role).toString() : tr("It does not apply."),
-                      m_strategy->currentData(remark_role).toString()};
+    QStringList hints{m_library->currentData(remark_role).toString()};
+    for (const QComboBox* combo : chosen_boxes()) {
+        const bool applies = !combo->currentData(unsuitable_role).toBool();
+        hints << (applies ? combo->currentData(description_role).toString()
+                          : tr("'%1' does not apply.").arg(combo->currentText()))
+              << combo->currentData(remark_role).toString();
+    }
     hints.removeAll(QString());
     m_hint->setText(hints.join(' '));
 }

@@ -9,6 +9,7 @@
 
 #include <filesystem>
 
+class QFormLayout;
 class QLineEdit;
 
 namespace pinnate::gui {
@@ -40,12 +41,18 @@ private:
     void choose_library(const std::string& library);
     void show_libraries(const std::vector<Offer>& offers);
     void show_strategies(const std::vector<Offer>& offers);
+    // The strategy's box, and those whose choice is combined with it.
+    [[nodiscard]] std::vector<const QComboBox*> chosen_boxes() const;
+    void follow_strategy();
     void show_hint();
 
     const Document& m_document;
     std::string m_library_choice = "auto"; // or "none", a name or a file
     QComboBox* m_library;
     QComboBox* m_strategy;
+    QComboBox* m_loss;
+    QComboBox* m_points;
+    QFormLayout* m_form;
     QLabel* m_hint;
     QLineEdit* m_tolerance;
     QLineEdit* m_seconds;

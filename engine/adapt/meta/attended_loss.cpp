@@ -171,21 +171,23 @@ private:
 
 } // namespace
 
-void attend_to_errors(Stage& stage, double rate, Ascent ascent) {
-    const auto attended = std::make_shared<AttendedLoss>(stage.loss, rate, ascent);
-    const Sampler first_draw = [loss = stage.loss, points = stage.points](const Model&, int step, Random& random) {
-        return step == 0 ? std::optional(loss.draw(points, random)) : std::nullopt;
-    };
-    // The same points are handed over again after each round, for those who watch their weights.
-    stage.sampler = [attended, draw = stage.sampler ? stage.sampler : first_draw, round_is_over = round_timer(stage)](
-                        const Model& model, int step, Random& random) -> std::optional<Terms> {
+void attend_to_errors(Stage& stage, const Attention& attention) {
+    const auto attended = std::make_shared<AttendedLoss>(stage.loss, attention.rate, attention.ascent);
+    stage.sampler =
+        [attended, own = stage.sampler, loss = stage.loss, points = stage.points, fixed = attention.fixed_points,
+         round_is_over = round_timer(stage)](const Model& model, int step, Random& random) -> std::optional<Terms> {
         const bool due = round_is_over();
-        if (std::optional<Terms> drawn = draw(model, step, random)) {
-            attended->move_to(std::move(*drawn));
-        } else if (!due) {
-            return {};
+        std::optional<Terms> drawn;
+        if (own) {
+            drawn = own(model, step, random);
+        } else if (step == 0 || (due && !fixed)) {
+            drawn = fixed ? loss.draw(points, random) : loss.draw_by_residual(model, points, random);
         }
-        return attended->terms();
+        if (drawn) {
+            attended->move_to(std::move(*drawn));
+        }
+        // Even the same points are handed over after each round, for those who watch their weights.
+        return drawn || due ? std::optional(attended->terms()) : std::nullopt;
     };
     before_each_step(stage, [attended](const ComingStep& step) { return attended->prepare(step); });
 }

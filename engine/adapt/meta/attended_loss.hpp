@@ -5,9 +5,14 @@
 
 namespace pinnate {
 
-// Gives each formula of the stage's loss an attention network, which climbs the loss while the model descends it.
-// `rate` is for one step of Adam or Broyden. The stage keeps its first points, unless it has a sampler: then each new
+struct Attention {
+    double rate = 0; // for one step of Adam or Broyden
+    Ascent ascent = Ascent::Plain;
+    bool fixed_points = false; // for a stage with no sampler: one even draw, in place of the trainer's usual ones
+};
+
+// Gives each formula of the stage's loss an attention network, which climbs the loss while the model descends it. A new
 // point starts with the weight of the nearest old one.
-void attend_to_errors(Stage& stage, double rate, Ascent ascent);
+void attend_to_errors(Stage& stage, const Attention& attention);
 
 } // namespace pinnate

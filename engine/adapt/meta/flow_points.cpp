@@ -120,6 +120,13 @@ bool FlowPoints::follow(const Model& model, std::size_t count, int passes, Rando
     return true;
 }
 
+void FlowPoints::keep_up(const Model& model, std::size_t count, Random& random) {
+    if (++m_rounds > 1.15 * m_followed_at) {
+        m_followed_at = m_rounds;
+        follow(model, count, 1, random);
+    }
+}
+
 Points FlowPoints::draw(std::size_t count, Random& random) const {
     return in_box(draw_inside(count, 0, random));
 }

@@ -14,6 +14,8 @@ public:
     // Fits the flow by importance sampling from itself. Where a few points would carry all the weight, it goes part of
     // the way and samples again, at most `passes` times. Returns whether that was so at first.
     bool follow(const Model& model, std::size_t count, int passes, Random& random);
+    // For each round of training. The residual's broad shape settles, so later rounds follow it ever more seldom.
+    void keep_up(const Model& model, std::size_t count, Random& random);
 
     // From the flow alone.
     [[nodiscard]] Points draw(std::size_t count, Random& random) const;
@@ -31,6 +33,8 @@ private:
     Expr m_subdomain;
     Session& m_session;
     Flow m_flow;
+    int m_rounds = 0;
+    int m_followed_at = 0;
 };
 
 } // namespace pinnate

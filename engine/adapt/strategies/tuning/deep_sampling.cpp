@@ -9,9 +9,6 @@
 namespace pinnate {
 namespace {
 
-constexpr int first_passes = 10;
-constexpr int later_passes = 2;
-
 // Its residual is the equations' source.
 Model flattened(Model model) {
     const Freedom last_layer(model, 1);
@@ -24,7 +21,7 @@ Model flattened(Model model) {
 PointRule adding(const std::shared_ptr<FlowPoints>& flow) {
     return [flow, batches = std::deque<Points>()](const Model& model, std::size_t count, Random& random) mutable {
         constexpr std::size_t most_batches = 4;
-        flow->follow(model, count, later_passes, random);
+        flow->keep_up(model, count, random);
         batches.push_back(flow->draw(std::max<std::size_t>(count / (2 * most_batches), 1), random));
         if (batches.size() > most_batches) {
             batches.pop_front();
@@ -40,13 +37,14 @@ PointRule adding(const std::shared_ptr<FlowPoints>& flow) {
 // DAS-R.
 PointRule replacing(const std::shared_ptr<FlowPoints>& flow) {
     return [flow](const Model& model, std::size_t count, Random& random) {
-        flow->follow(model, count, later_passes, random);
+        flow->keep_up(model, count, random);
         return flow->weighted_term(count, random);
     };
 }
 
 void refine(Stage& stage, Session& session, const Transfer* /*transfer*/, const StrategyOptions& options) {
     constexpr std::size_t held_out_surplus = 3;
+    constexpr int first_passes = 10;
     const bool adds = options.choice("update") == "add";
     Random& random = session.random();
     Terms held_out = stage.loss.draw(stage.points, random, held_out_surplus);

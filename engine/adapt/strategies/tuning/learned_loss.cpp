@@ -3,18 +3,21 @@
 #include "adapt/meta/step_hooks.hpp"
 #include "adapt/random_start.hpp"
 #include "adapt/strategies/tuning/group.hpp"
+#include "base/parallel.hpp"
 #include "train/descent.hpp"
 #include "train/physics_loss.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <fmt/core.h>
+#include <numeric>
 
 // Psaros, Kawaguchi and Karniadakis (2022): learn the loss with which a few steps lower the plain one most.
 namespace pinnate {
 namespace {
 
 constexpr const char* name = "learned-loss";
+constexpr std::size_t trial_points = 256;
 
 LossForm form_named(const std::string& form) {
     return form == "adaptive" ? LossForm::Adaptive : LossForm::Network;
@@ -23,9 +26,25 @@ LossForm form_named(const std::string& form) {
 struct Member {
     explicit Member(Problem problem) : setup(std::move(problem)), loss(physics_loss(setup, {setup.domain.box()})) {}
 
+    [[nodiscard]] LossTrial trial(std::size_t points, Random& random) const {
+        return {random_model(setup, random), free_numbers(setup.problem), loss, points, random};
+    }
+
     Setup setup;
     Loss loss;
 };
+
+// A geometric mean over trials that are always the same. It tells against a loss on which some of them diverge, which
+// their gradients do not.
+double held_out_loss(const std::vector<Member>& members, const LearnedLoss& loss, int steps) {
+    std::vector<double> logarithms(12);
+    parallel_for(logarithms.size(), [&](std::size_t index) {
+        Random random(index);
+        logarithms[index] = std::log(members[index % members.size()].trial(trial_points, random).run(loss, steps));
+    });
+    return std::exp(std::accumulate(logarithms.begin(), logarithms.end(), 0.0) /
+                    static_cast<double>(logarithms.size()));
+}
 
 // The first member is the session's own problem, whose latest trial is on show.
 std::vector<double> learn(Session& session, const std::vector<Member>& members, LossForm form,
@@ -33,9 +52,8 @@ std::vector<double> learn(Session& session, const std::vector<Member>& members, 
     const int steps = static_cast<int>(options.number("steps").value_or(20));
     Model shown = random_model(session.setup(), session.random());
     const auto gradient = [&](const TaskTurn& turn) {
-        const auto& [setup, plain] = members[turn.task];
         const LearnedLoss loss(form, {turn.shared.begin(), turn.shared.end()});
-        LossTrial trial(random_model(setup, turn.random), free_numbers(setup.problem), plain, turn.points, turn.random);
+        LossTrial trial = members[turn.task].trial(turn.points, turn.random);
         TaskGradient result{trial.run(loss, steps)};
         if (turn.question != Question::Loss) {
             // Of the logarithm, so that a poor start counts no more than a good one.
@@ -48,19 +66,24 @@ std::vector<double> learn(Session& session, const std::vector<Member>& members, 
         result.multiply_accumulates = trial.take_work();
         return result;
     };
+    const auto held_out = [&](std::span<const double> shared) {
+        return held_out_loss(members, {form, {shared.begin(), shared.end()}}, steps);
+    };
     const bool adaptive = form == LossForm::Adaptive;
     return train_over_tasks({.activity = adaptive ? "learning the adaptive loss" : "learning the network's loss",
                              .start = LearnedLoss::first_numbers(form, session.random()),
                              .tasks = members.size(),
                              .tasks_per_step = 2,
-                             .points = 256,
+                             .points = trial_points,
                              .gradient = gradient,
                              .shown = [&](std::span<const double> /*shared*/) { return shown; },
                              .sampling = task_sampling(options),
-                             .first_rate = adaptive ? 0.08 : 3e-3,
-                             .longest_gradient = 1,
-                             .most_steps = 150,
-                             .iterations_per_step = steps},
+                             .first_rate = adaptive ? 0.08 : 1e-3,
+                             .longest_gradient = 5,
+                             .most_steps = 100,
+                             .iterations_per_step = steps,
+                             .held_out = held_out,
+                             .steps_per_review = 10},
                             session)
         .shared;
 }

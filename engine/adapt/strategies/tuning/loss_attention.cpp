@@ -9,10 +9,15 @@ namespace {
 
 void refine(Stage& stage, Session& session, const Transfer* /*transfer*/, const StrategyOptions& options) {
     const bool adam = options.choice("ascent") == "adam";
-    const double rate = options.number("rate").value_or(1e-3);
+    const bool fixed = options.choice("points") == "fixed";
+    const double rate = options.number("rate").value_or(2e-3);
+    if (fixed && stage.sampler) {
+        throw InputError("'loss-attention' is asked to keep its points fixed, but is combined with a strategy that "
+                         "draws them. Leave out one of the two.");
+    }
     session.choose("attention", fmt::format("{} at the rate {:g}, on {}", adam ? "Adam's ascent" : "plain ascent", rate,
-                                            stage.sampler ? "points that inherit their weights" : "fixed points"));
-    attend_to_errors(stage, rate, adam ? Ascent::Adam : Ascent::Plain);
+                                            fixed ? "fixed points" : "points that inherit their weights"));
+    attend_to_errors(stage, {rate, adam ? Ascent::Adam : Ascent::Plain, fixed});
 }
 
 } // namespace
@@ -23,7 +28,8 @@ Strategy loss_attention_strategy() {
                  .summary = "Weighs each point by a network that is trained to raise the loss.",
                  .example = "burgers",
                  .options = {{"ascent", "Plain, which keeps the errors' sizes, or the paper's Adam", {"plain", "adam"}},
-                             {"rate", "Of the ascent; by default 0.001, and 0 for even weights", {}, 0, 1}},
+                             {"points", "Drawn as usual, or one even draw as in the paper", {"redrawn", "fixed"}},
+                             {"rate", "Of the ascent; by default 0.002, and 0 for even weights", {}, 0, 1}},
                  .axis = StrategyAxis::Loss},
         .refine = refine};
 }
