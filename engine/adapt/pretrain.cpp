@@ -8,7 +8,6 @@
 #include "problem/problem_file.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <fmt/format.h>
 
 namespace pinnate {
@@ -186,8 +185,6 @@ Library pretrain(const Problem& problem, const PretrainOptions& options, const O
 
     Library library = options.resume ? *options.resume : Library{.seed = options.seed};
     library.family = *family.problem().source;
-    // Libraries are passed on, and the folder is nobody else's business.
-    library.family.name = std::filesystem::path(library.family.name).filename().string();
     library.tolerance = plan.anchors || !options.resume ? options.tolerance : library.tolerance;
     const auto announce = [&, earlier = library.pretrain_seconds] {
         library.pretrain_seconds = earlier + whole.seconds();

@@ -26,7 +26,7 @@ struct Arguments {
     std::string library;
     std::vector<std::string> strategies;
     std::size_t tasks = 10;
-    std::optional<int> iterations; // by default, about equal work for each kind of optimiser
+    std::optional<int> iterations;
     std::uint64_t seed = 2024;
 };
 
@@ -84,6 +84,7 @@ std::vector<UnseenTask> unseen_tasks(const Family& family, const Arguments& argu
 }
 
 Stage with_random_weights(Stage stage, Session& session) {
+    session.ledger().iterations = 0; // whatever finding the start took
     for (Piece& piece : stage.start.pieces) {
         for (Network& network : piece.networks) {
             network.weights = random_weights(network.shape(), session.random());
@@ -135,11 +136,11 @@ struct Side {
         return std::fmin(*task.check->rough_error(model), std::numeric_limits<double>::infinity());
     }
 
-    // The kind that does most of the training, if that can be told.
-    [[nodiscard]] const OptimiserKind* optimiser(const UnseenTask& task) const {
+    // Empty if they cannot be told.
+    [[nodiscard]] std::vector<Phase> phases(const UnseenTask& task) const {
         Session session(*task.setup, {.iterations = 1});
         const Transfer transfer(library, task.setup->problem);
-        return is_one_stage() ? &optimiser_kind(stage(session, transfer).phases.back().optimiser) : nullptr;
+        return is_one_stage() ? stage(session, transfer).phases : std::vector<Phase>();
     }
 
     [[nodiscard]] std::optional<std::string> why_not(const Problem& problem) const {
@@ -152,6 +153,15 @@ struct Side {
         return chosen.why_not(problem);
     }
 };
+
+// About equal work for each kind of optimiser, after any short phases that lead up to the last.
+int usual_iterations(std::span<const Phase> phases) {
+    int count = !phases.empty() && optimiser_kind(phases.back().optimiser).holds_jacobian ? 10 : 400;
+    for (std::size_t index = 0; index + 1 < phases.size(); ++index) {
+        count += std::min(phases[index].steps, 400);
+    }
+    return count;
+}
 
 double median(std::vector<double> values) {
     std::ranges::sort(values);
@@ -171,8 +181,8 @@ void measure(const std::string& text, const std::shared_ptr<const Library>& libr
             return;
         }
     }
-    const OptimiserKind* kind = method.optimiser(tasks[0]);
-    const int iterations = asked.value_or(kind != nullptr && kind->holds_jacobian ? 10 : 400);
+    const std::vector<Phase> phases = method.phases(tasks[0]);
+    const int iterations = asked.value_or(usual_iterations(phases));
     Columns errors(2, std::vector<double>(tasks.size())); // the method's, then the baseline's
     parallel_for(2 * tasks.size(), [&](std::size_t index) {
         errors[index % 2][index / 2] = (index % 2 == 0 ? method : baseline).error(tasks[index / 2], iterations);
@@ -182,8 +192,9 @@ void measure(const std::string& text, const std::shared_ptr<const Library>& libr
         wins += errors[0][task] < errors[1][task] ? 1 : 0;
     }
     fmt::print("| {} | {} | {}{} | {:.1e} | {:.1e} | {:.3g} | {} of {} |\n", text.substr(0, slash),
-               randomised ? "random weights" : rival, iterations, kind != nullptr ? ", " + kind->title : "",
-               median(errors[0]), median(errors[1]), median(errors[1]) / median(errors[0]), wins, tasks.size());
+               randomised ? "random weights" : rival, iterations,
+               phases.empty() ? "" : ", " + optimiser_kind(phases.back().optimiser).title, median(errors[0]),
+               median(errors[1]), median(errors[1]) / median(errors[0]), wins, tasks.size());
     std::fflush(stdout);
 }
 

@@ -1,6 +1,7 @@
 #include "libraries/build_dialog.hpp"
 
 #include "adapt/library_file.hpp"
+#include "adapt/meta/task_sampler.hpp"
 #include "adapt/strategy.hpp"
 #include "archive/files.hpp"
 #include "commands/form_dialog.hpp"
@@ -9,6 +10,7 @@
 #include "text.hpp"
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
@@ -54,6 +56,17 @@ std::vector<std::string> read_strategies(const QWidget& boxes) {
     return names == std::vector<std::string>{"auto"} ? std::vector<std::string>() : names;
 }
 
+QComboBox* make_sampler_box() {
+    QComboBox* box = make_combo("library_task_sampler", QObject::tr("Task sampler"));
+    box->setToolTip(
+        QObject::tr("How strategies that pre-train on several tasks at once share their effort among them"));
+    const StrategyOption option = task_sampler_option();
+    for (const std::string& choice : option.choices) {
+        box->addItem(to_text(choice));
+    }
+    return box;
+}
+
 std::filesystem::path read_path(const QLineEdit& field, const std::filesystem::path& replaceable) {
     const QString name = field.text().trimmed();
     if (name.isEmpty() || name == "auto" || name == "none" || name.startsWith('.') || name.contains('/') ||
@@ -87,7 +100,8 @@ std::optional<BuildRequest> ask_how_to_build(QWidget& window, BuildRequest propo
     QLineEdit* trials = make_field("library_trials", QObject::tr("Unseen tasks"), QString::number(options.trials));
     trials->setToolTip(QObject::tr("The most members to try the finished library on"));
     QWidget* strategies = make_strategy_boxes(*proposed.problem);
-    for (QWidget* field : std::initializer_list<QWidget*>{name, tolerance, seconds, trials, strategies}) {
+    QComboBox* sampler = make_sampler_box();
+    for (QWidget* field : std::initializer_list<QWidget*>{name, tolerance, seconds, trials, strategies, sampler}) {
         dialog.add(field);
     }
     QCheckBox* widen = nullptr;
@@ -101,6 +115,9 @@ std::optional<BuildRequest> ask_how_to_build(QWidget& window, BuildRequest propo
         options.trials = std::max(0, *read_field<int>(*trials));
         validate_limits(options.tolerance, options.seconds, options.threads);
         options.strategies = read_strategies(*strategies);
+        options.task_sampler =
+            sampler->currentIndex() > 0 ? std::optional(sampler->currentText().toStdString()) : std::nullopt;
+        validate_task_sampler(*proposed.problem, options);
         proposed.path = read_path(*name, replaceable);
     });
     if (widen != nullptr && widen->isChecked()) {
