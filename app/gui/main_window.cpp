@@ -80,6 +80,7 @@ void MainWindow::add_workspaces() {
                       tr("Solve"));
     add_workspace(m_runs.make_sweeps(), tr("Sweep"));
     connect(&m_runs, &RunViews::libraries_wanted, this, add_workspace(m_runs.make_libraries(), tr("Libraries")));
+    connect(&m_runs, &RunViews::studies_wanted, this, add_workspace(m_runs.make_studies(), tr("Compare")));
     connect(&m_runs, &RunViews::solve_wanted, this, show_solve);
     connect(&m_files, &FileCommands::imported, this, show_solve);
     connect(&m_document, &Document::replaced, this, show_solve);

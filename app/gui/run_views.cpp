@@ -1,5 +1,6 @@
 #include "run_views.hpp"
 
+#include "compare/compare_workspace.hpp"
 #include "explore/sliders_panel.hpp"
 #include "layout.hpp"
 #include "libraries/libraries_workspace.hpp"
@@ -87,10 +88,24 @@ QWidget* RunViews::make_libraries() {
     return page;
 }
 
+QWidget* RunViews::make_studies() {
+    m_studies = new CompareWorkspace(m_document, m_runs, m_files);
+    m_exports.serve_plots_in(*m_studies);
+    connect(&m_studies->resume, &QAction::triggered, this, &RunViews::studies_wanted);
+    return m_studies;
+}
+
+void RunViews::fill_export_menu(QMenu& menu) {
+    m_exports.fill_menu(menu);
+    menu.addAction(&m_studies->write_report);
+}
+
 void RunViews::fill_run_menu(QMenu& menu) {
     menu.addActions({&m_runs.run, &m_runs.pause, &m_runs.carry_on, &m_runs.stop});
     menu.addSeparator();
     menu.addActions({&m_runs.compare, &m_libraries.build});
+    menu.addAction(tr("Compare s&trategies…"), this, &RunViews::studies_wanted)->setObjectName("compare_strategies");
+    menu.addAction(&m_studies->resume);
 }
 
 } // namespace pinnate::gui

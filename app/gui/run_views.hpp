@@ -8,6 +8,8 @@
 
 namespace pinnate::gui {
 
+class CompareWorkspace;
+
 // The parts of the window that train and show results, for the main window to place. Each is made once, and before
 // the menus are filled.
 class RunViews : public QObject {
@@ -21,14 +23,16 @@ public:
     QWidget* make_sliders();
     QWidget* make_sweeps();
     QWidget* make_libraries();
+    QWidget* make_studies();
 
     void fill_run_menu(QMenu& menu);
-    void fill_export_menu(QMenu& menu) { m_exports.fill_menu(menu); }
+    void fill_export_menu(QMenu& menu);
     void run() { m_runs.run.trigger(); }
 
 signals:
     void solve_wanted();
     void libraries_wanted();
+    void studies_wanted();
 
 private:
     Document& m_document;
@@ -39,6 +43,7 @@ private:
     LibraryShelf m_shelf;
     LibraryCommands m_libraries;
     ExportCommands m_exports;
+    CompareWorkspace* m_studies = nullptr;
 };
 
 } // namespace pinnate::gui

@@ -45,8 +45,7 @@ struct Sweep {
 
 // Solves each case, starting from the library and from the cases already solved. `on_row` is called on the training
 // thread as each one ends, in whichever order they are taken. A case that cannot be solved has no strategy, and its run
-// no model; if none can, InputError is thrown. A crew's processes share the cases, to the same result; only the last
-// case's run is then sure of a model.
+// no model; if none can, InputError is thrown. A crew's processes share the cases, to the same result.
 Sweep sweep(const Problem& problem, const SweepCases& cases, const SolveOptions& options,
             const std::function<void(const SweepRow&, const Run&)>& on_row = {}, const Observer& observer = {},
             const std::stop_token& stop = {}, Crew* crew = nullptr);

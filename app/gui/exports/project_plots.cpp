@@ -2,11 +2,13 @@
 
 #include "archive/files.hpp"
 #include "commands/form_dialog.hpp"
+#include "compare/study_report.hpp"
 #include "document/comparison.hpp"
 #include "document/document.hpp"
 #include "plots/run_plots.hpp"
 #include "plots/solution_plots.hpp"
 #include "plots/sweep_plots.hpp"
+#include "study/compare/study.hpp"
 #include "text.hpp"
 
 #include <QRegularExpression>
@@ -90,8 +92,8 @@ std::vector<Figure> sweep_figures(const Sweep& sweep) {
 std::vector<std::filesystem::path> export_all_plots(const Document& document, const std::filesystem::path& folder,
                                                     const PictureOptions& options) {
     const std::vector<RunPointer>& runs = document.runs();
-    if (runs.empty() && document.sweeps().empty()) {
-        throw InputError(QObject::tr("There is no run and no sweep, so there is nothing to plot.").toStdString());
+    if (runs.empty() && document.sweeps().empty() && document.studies().empty()) {
+        throw InputError(QObject::tr("There is no run, sweep or study, so there is nothing to plot.").toStdString());
     }
     if (std::error_code error; !std::filesystem::create_directories(folder, error) && error) {
         throw InputError(QObject::tr("Cannot make this folder: %1.").arg(to_text(error.message())).toStdString(),
@@ -121,6 +123,11 @@ std::vector<std::filesystem::path> export_all_plots(const Document& document, co
     }
     for (std::size_t index = 0; index < document.sweeps().size(); ++index) {
         write(QString("sweep-%1-").arg(index + 1), sweep_figures(document.sweeps()[index]));
+    }
+    for (std::size_t index = 0; index < document.studies().size(); ++index) {
+        std::vector<Figure> figures;
+        keep_drawing_during([&, study = *document.studies()[index]] { figures = study_figures(study); });
+        write(QString("study-%1-").arg(index + 1), figures);
     }
     return files;
 }

@@ -8,7 +8,7 @@ namespace pinnate::gui {
 
 class Document;
 
-// Writes each plot of each run and sweep, in its default view, and gives the files. Throws InputError if there is none.
+// Writes each plot of each run, sweep and study, and gives the files. Throws InputError if there is none.
 std::vector<std::filesystem::path> export_all_plots(const Document& document, const std::filesystem::path& folder,
                                                     const PictureOptions& options);
 

@@ -21,7 +21,7 @@ struct Preparation {
     std::optional<std::size_t> task_count;
     Columns tasks;                          // a row of Study::parameters for each training task, if those are known
     std::string failure;                    // why there is nothing, if so
-    std::shared_ptr<const Library> learned; // kept until the study's last run has ended
+    std::shared_ptr<const Library> learned; // what the study pre-trained, until its last run has ended
 };
 
 // One point of a run's history.

@@ -10,7 +10,7 @@ function(add_gui_program name source)
   target_link_libraries(${name} PRIVATE gui_user)
 endfunction()
 
-foreach(subject plots window define watch results)
+foreach(subject plots window define watch results compare)
   add_gui_program(test_${subject} ${subject}_test.cpp)
   add_test(NAME "gui: ${subject}" COMMAND test_${subject})
   set_tests_properties("gui: ${subject}" PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)

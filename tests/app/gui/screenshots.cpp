@@ -60,6 +60,7 @@ public:
         std::ranges::reverse(m_looks); // which saves a change
     }
     void take(const QString& view) { take(view, window); }
+    [[nodiscard]] QString album_path(const QString& name) const { return m_album.absoluteFilePath(name); }
     [[nodiscard]] Pause camera() {
         return [this](const QString& view, QWidget& shown) { take(view, shown); };
     }
@@ -195,18 +196,28 @@ void ode(Tourist& user) {
 }
 
 void solid(Tourist& user) {
-    user.solve_briefly("hollow-ball", "2");
+    user.solve_briefly("hollow-ball", "6");
     user.take("slice-of-a-solid");
 }
 
 void in_time(Tourist& user) {
-    user.solve_briefly("heat-2d", "3");
+    user.solve_briefly("heat-2d", "5");
     user.take("slice-in-time");
 }
 
 void flow(Tourist& user) {
     user.solve_briefly("cavity", "250");
     user.take("vector-arrows");
+}
+
+void attention(Tourist& user) {
+    user.window.open("burgers");
+    settle(user);
+    user.choose("strategy", "loss-attention");
+    user.find<QLineEdit>("iterations").setText("300");
+    user.click_and_wait("run");
+    click_tab(user, "aspect", "Attention");
+    user.take("attention");
 }
 
 void sweep_logistic(Tourist& user) {
@@ -221,6 +232,36 @@ void sweep_logistic(Tourist& user) {
     user.take("sweep");
 }
 
+void compare(Tourist& user) {
+    user.window.open("burgers");
+    user.pick_from_menu("compare_strategies");
+    user.take("study-empty");
+    user.fill("study_tasks", "4");
+    user.fill("study_outside", "1");
+    user.fill("study_seeds", "2");
+    user.fill("study_seconds", "1");
+    user.fill("study_amounts", "400 2400");
+    click_tab(user, "study_pages", "More settings");
+    user.fill("study_variants", "reptile hyper-low-rank");
+    user.take("study-more-settings");
+    click_tab(user, "study_pages", "Study");
+    user.click("study_start");
+    User::wait_until([&] { return user.window.document().studies().at(0)->runs.size() > 12; });
+    user.take("study-under-way");
+    while (user.window.document().work()) {
+        QTest::qWait(100);
+    }
+    for (const QString tab :
+         {"Radar", "Spread", "Time", "Range", "Cost", "Solutions", "Budget", "Tables", "Settings"}) {
+        click_tab(user, "study_tabs", tab);
+        user.take("study-" + tab.toLower());
+    }
+    user.will_name_file(user.album_path("study.pinnate"));
+    user.press(QKeySequence::Save);
+    user.will_name_file(user.album_path("study-report.pdf"));
+    user.click("study_report");
+}
+
 } // namespace
 
 int main(int argc, char** argv) try {
@@ -232,8 +273,10 @@ int main(int argc, char** argv) try {
                                   : arguments.value(2).split(',', Qt::SkipEmptyParts);
     const QStringList asked = looks.isEmpty() ? QStringList("tutorial") : arguments.mid(3);
     const std::map<QString, void (*)(Tourist&)> tours{
-        {"tutorial", tutorial}, {"define", define}, {"watch", watch}, {"short", fall_short},    {"ode", ode},
-        {"solid", solid},       {"time", in_time},  {"flow", flow},   {"sweep", sweep_logistic}};
+        {"tutorial", tutorial},   {"define", define},  {"watch", watch},
+        {"short", fall_short},    {"ode", ode},        {"solid", solid},
+        {"time", in_time},        {"flow", flow},      {"sweep", sweep_logistic},
+        {"attention", attention}, {"compare", compare}};
     for (const auto& [name, tour] : tours) {
         if (asked.isEmpty() || asked.contains(name)) {
             Tourist user(arguments.value(1, "."), looks);

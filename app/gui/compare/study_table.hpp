@@ -1,0 +1,32 @@
+#pragma once
+
+#include "panels/widgets.hpp"
+#include "study/compare/report.hpp"
+
+#include <QCoreApplication>
+#include <QWidget>
+
+namespace pinnate::gui {
+
+class FileCommands;
+class TextTable;
+
+// One of a study's tables. A click on a heading sorts it, and it is exported in the order in which it is shown.
+class StudyTablePanel : public QWidget {
+    Q_DECLARE_TR_FUNCTIONS(StudyTablePanel)
+
+public:
+    // `name` also ends the names of its files.
+    StudyTablePanel(const std::string& name, const QString& title, FileCommands& files);
+
+    void show_table(StudyTable table);
+
+private:
+    [[nodiscard]] StudyTable sorted() const;
+    void fill();
+
+    StudyTable m_table;
+    TextTable* m_view;
+};
+
+} // namespace pinnate::gui
