@@ -1,8 +1,8 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg DBus)
 
-# Everything but main(), so that tests drive the real window.
+# Everything but main() and what asks the desktop, so that tests drive the real window.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(main|desktop_theme)\\.[ch]pp$")
 add_library(pinnate_gui STATIC ${sources})
 set_target_properties(pinnate_gui PROPERTIES AUTOMOC ON)
 target_include_directories(pinnate_gui PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -15,6 +15,7 @@ qt_add_resources(pinnate_gui icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/doc/pinnate)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/docs ${PROJECT_BINARY_DIR}/share/doc/pinnate/docs SYMBOLIC)
 
-add_executable(pinnate main.cpp)
-target_link_libraries(pinnate PRIVATE pinnate_gui)
+add_executable(pinnate main.cpp desktop_theme.cpp)
+set_target_properties(pinnate PROPERTIES AUTOMOC ON)
+target_link_libraries(pinnate PRIVATE pinnate_gui Qt6::DBus)
 install(TARGETS pinnate)

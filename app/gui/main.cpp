@@ -1,4 +1,5 @@
 #include "application.hpp"
+#include "desktop_theme.hpp"
 #include "exports/plot_arguments.hpp"
 #include "main_window.hpp"
 
@@ -23,6 +24,7 @@ int main(int argc, char** argv) {
         parser.showHelp(2);
     }
 
+    pinnate::gui::DesktopTheme desktop_theme;
     pinnate::gui::MainWindow window;
     window.show();
     if (!files.isEmpty()) {

@@ -18,7 +18,7 @@ QString format_number(double value, int digits) {
 }
 
 QString format_error(double value) {
-    return value == 0 ? "0" : with_short_exponent(QString::number(value, 'e', 1));
+    return value == 0 ? "0" : with_short_exponent(QString::number(value, 'e', 1).remove("e+00"));
 }
 
 QString format_seconds(double seconds) {

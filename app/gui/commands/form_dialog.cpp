@@ -41,6 +41,9 @@ void FormDialog::add(QWidget* field) {
 
 bool FormDialog::ask(const std::function<void()>& read) {
     m_read = read;
+    // Qt would leave room for hints to wrap at a far smaller width.
+    const int width = std::max(minimumWidth(), sizeHint().width());
+    resize(width, hasHeightForWidth() ? heightForWidth(width) : sizeHint().height());
     return exec() == Accepted;
 }
 

@@ -59,6 +59,7 @@ ProblemPanel::ProblemPanel(Document& document, QAction& import_csv)
     m_views->addTab(make_text_page(), tr("Text"));
     m_adopt->setObjectName("use_fitted_values");
     m_status->setObjectName("problem_status");
+    m_status->setProperty("role", "advice"); // from the start, for its padding
     m_status->setTextFormat(Qt::RichText);
     m_status->setWordWrap(true);
     m_status->setMinimumWidth(1);
@@ -152,6 +153,14 @@ void ProblemPanel::show_notes() {
     }
     m_notes->setHtml(html);
     m_notes->setVisible(!html.isEmpty());
+    fit_notes();
+}
+
+void ProblemPanel::resizeEvent(QResizeEvent* /*event*/) {
+    fit_notes();
+}
+
+void ProblemPanel::fit_notes() {
     m_notes->document()->setTextWidth(width() - 12);
     m_notes->setFixedHeight(std::min(4 * fontMetrics().lineSpacing() + 5, qCeil(m_notes->document()->size().height())));
 }

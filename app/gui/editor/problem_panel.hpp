@@ -25,10 +25,14 @@ public:
     // Puts the cursor in the first equation.
     void begin_typing();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     QWidget* make_text_page();
     void show_status();
     void show_notes();
+    void fit_notes();
     void show_fitted_values();
     void reveal_mistake();
 

@@ -34,7 +34,7 @@ QString label_of(const Side& side) {
     if (side.open || parts.isEmpty()) {
         parts << (side.kind == Side::Kind::Axis ? QObject::tr("axis") : "+");
     }
-    return (side.dots.empty() ? to_text(side.place).section(' ', 1) + ":  " : QString()) + parts.join(' ');
+    return (side.dots.empty() ? to_text(side.place).section(' ', 1) + ":  " : QString()) + parts.join(", ");
 }
 
 QColor colour_of(const Side& side) {

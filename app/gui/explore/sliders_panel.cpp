@@ -51,7 +51,11 @@ SlidersPanel::SlidersPanel(const Document& document, Exploration& exploration, Q
     m_keys_resting.setInterval(400);
     connect(&m_keys_resting, &QTimer::timeout, &exploration, &Exploration::let_go);
     connect(&document.draft(), &Draft::read, this, &SlidersPanel::follow_problem);
-    connect(&document, &Document::replaced, this, &SlidersPanel::follow_problem);
+    connect(&document, &Document::replaced, this, [this] {
+        m_offered.clear();
+        m_rows.clear();
+        follow_problem();
+    });
     connect(&document, &Document::runs_changed, this, &SlidersPanel::show_state);
     connect(&exploration, &Exploration::changed, this, &SlidersPanel::show_state);
 }

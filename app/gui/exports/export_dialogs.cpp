@@ -43,6 +43,7 @@ std::vector<GridRow> add_grid(FormDialog& dialog, const Problem& problem) {
     constexpr int most_rows_in_view = 6;
     auto* sheet = new QWidget;
     auto* grid = new QGridLayout(sheet);
+    grid->setContentsMargins({});
     int column = 0;
     for (const QString& heading : {QObject::tr("from"), QObject::tr("to"), QObject::tr("points")}) {
         grid->addWidget(make_hint(heading), 0, ++column);
@@ -65,6 +66,7 @@ std::vector<GridRow> add_grid(FormDialog& dialog, const Problem& problem) {
         }
     }
     QScrollArea* area = make_scroll_area();
+    area->setBackgroundRole(QPalette::Window);
     area->setWidget(sheet);
     const int lines = static_cast<int>(rows.size()) + 1;
     area->setFixedHeight(sheet->sizeHint().height() * std::min(lines, most_rows_in_view) / lines);

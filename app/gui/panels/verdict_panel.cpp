@@ -51,9 +51,10 @@ QString findings_html(const Run& run) {
     }
     TextRows quantities;
     for (const auto& [name, value, error] : run.assessment.quantities) {
-        quantities.emplace_back(to_text(name),
-                                format_number(value, 6) +
-                                    (error ? VerdictPanel::tr(", off by %1").arg(format_number(*error, 2)) : ""));
+        quantities.emplace_back(
+            to_text(name),
+            format_number(value, 6) +
+                (error ? VerdictPanel::tr(", off by %1").arg(format_number(*error, *error < 10 ? 2 : 3)) : ""));
     }
     return html + html_table(VerdictPanel::tr("Quantities"), quantities);
 }

@@ -62,6 +62,7 @@ class PageView : public QTextBrowser {
                 format.setBottomMargin(8);
             } else if (format.hasProperty(QTextFormat::BlockCodeFence)) {
                 format.setBackground(theme::grid);
+                format.setNonBreakableLines(false);
             }
             QTextCursor(block).setBlockFormat(format);
         }

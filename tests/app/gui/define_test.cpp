@@ -1,11 +1,14 @@
+#include "figures.hpp"
 #include "journeys.hpp"
 
 #include "application.hpp"
 #include "archive/files.hpp"
+#include "document/best_model.hpp"
 #include "editor/cell_edit.hpp"
 #include "problem/editing/sketch.hpp"
 #include "problem/problem_file.hpp"
 #include "study/project.hpp"
+#include "study/solve.hpp"
 #include "text.hpp"
 #include "theme.hpp"
 
@@ -92,16 +95,20 @@ private slots:
     void blank_problem_to_plate_with_hole();
     void dropped_csv_to_fitted_coefficient();
     void adds_tables_and_references();
+    void a_project_reads_only_files_that_the_user_names();
     void gallery_finds_and_trains();
     void forms_and_text_are_one_file();
+    void forms_declare_functions_and_training();
     void marks_mistakes_and_completes();
     void typesets();
     void recovers_a_run_after_a_kill();
+    void saves_the_best_model_so_far();
     void saves_a_fit_as_it_runs();
     void notices_changes_on_disk();
     void reports_that_autosaving_fails();
     void remembers_theme_and_layout();
     void names_every_control_and_opens_the_manual();
+    void tab_goes_through_the_columns_in_order();
 };
 
 void DefineTest::blank_problem_to_plate_with_hole() {
@@ -196,6 +203,23 @@ void DefineTest::adds_tables_and_references() {
     QCOMPARE(load_project(to_path(user.folder.filePath("all.pinnate"))).overlays.size(), 1);
 }
 
+void DefineTest::a_project_reads_only_files_that_the_user_names() {
+    User user;
+    const Document& document = user.window.document();
+    for (const char* name : {"private.csv", "mine.csv"}) {
+        write_in(user, name, "t,food\n0,3\n1,4\n");
+    }
+    const std::string text = std::string(commented) + "[tables]\nfood = { file = 'private.csv', of = ['t'] }\n";
+    save_project({{.name = "theirs.toml", .text = text}}, to_path(user.folder.filePath("theirs.pinnate")));
+    user.window.open(user.folder.filePath("theirs.pinnate"));
+    user.replace_in_problem("rate = 2", "rate = 3");
+    user.wait_for_reading();
+    QVERIFY(user.label("problem_status").contains("private.csv") && document.project().problem.files.empty());
+    user.replace_in_problem("private", "mine");
+    user.wait_for_reading();
+    QVERIFY(document.project().problem.files.contains("mine.csv"));
+}
+
 void DefineTest::gallery_finds_and_trains() {
     User user(User::Start::AtTheGallery);
     const Document& document = user.window.document();
@@ -253,6 +277,24 @@ void DefineTest::forms_and_text_are_one_file() {
     user.type("rate");
     QVERIFY(user.label("form_mistake").contains("taken"));
     QCOMPARE(text_of(user).count("rate ="), 1);
+}
+
+void DefineTest::forms_declare_functions_and_training() {
+    User user(User::Start::AtTheGallery);
+    const Draft& draft = open_growth(user).draft();
+    user.pick_from_menu("more_random");
+    user.pick_from_menu("more_training");
+    user.type("2");
+    user.pick_from_menu("training_0_optimiser_lbfgs");
+    user.wait_for_reading();
+    QVERIFY2(draft.reading().problem, draft.text().c_str());
+    QCOMPARE(draft.reading().problem->parameters.back().function, "f");
+    QVERIFY(draft.reading().problem->training.depth == 2 && draft.reading().problem->training.optimiser == "lbfgs");
+    user.pick_from_menu("training_0_optimiser_auto");
+    user.pick_from_menu("more_functions");
+    QVERIFY(text_of(user).contains(R"(g = { guess = 0, of = ["t"] })") && !text_of(user).contains("optimiser"));
+    QCOMPARE(user.find<QLineEdit>("functions_0_of").text(), "t");
+    QVERIFY(user.window.findChild<QWidget*>("unknowns_0") == nullptr);
 }
 
 void DefineTest::marks_mistakes_and_completes() {
@@ -324,6 +366,37 @@ void DefineTest::recovers_a_run_after_a_kill() {
     }
     QCOMPARE(load_project(to_path(folder.filePath("shock.pinnate"))).runs.size(), 1);
     QVERIFY(copies().empty());
+}
+
+void DefineTest::saves_the_best_model_so_far() {
+    const auto problem = std::make_shared<const Problem>(read_problem({.text = commented}));
+    const auto solved_with = [&](double rate, int iterations) {
+        return solve(with_parameters(*problem, {{"rate", rate}}),
+                     {.library = "none", .iterations = iterations, .check = false})
+            .model;
+    };
+    const std::shared_ptr<const Model> right = solved_with(2, 50);
+    const std::shared_ptr<const Model> other_member = solved_with(2.5, 50);
+    auto wrong = std::make_shared<Model>(*right);
+    for (Piece& piece : wrong->pieces) {
+        piece.fields[0] = 1.5 * piece.fields[0];
+    }
+    const auto best = std::make_shared<BestModel>(problem);
+    Document document;
+    document.begin_work({.problem = problem, .best = best});
+    double seconds = 0;
+    // Each stage claims a lower loss than the last.
+    const auto saved_after = [&](const std::shared_ptr<const Model>& model) {
+        seconds += 1e4;
+        const Progress progress{.now = {.seconds = seconds, .loss = 1 / seconds}, .model = model};
+        best->consider(progress);
+        document.report({progress.now}, progress);
+        return document.project().runs.at(0).model;
+    };
+    QVERIFY(saved_after(wrong) == wrong);
+    QVERIFY(saved_after(other_member) == wrong);
+    QVERIFY(saved_after(right) == right);
+    QVERIFY(saved_after(wrong) == right);
 }
 
 void DefineTest::saves_a_fit_as_it_runs() {
@@ -416,11 +489,14 @@ void DefineTest::names_every_control_and_opens_the_manual() {
     user.window.open("inverse-burgers");
     QVERIFY(user.window.minimumSizeHint().width() <= 1280 && user.window.minimumSizeHint().height() <= 690);
     for (const QWidget* control : user.window.findChildren<QWidget*>()) {
-        const bool is_part = control->objectName().isEmpty() || control->objectName().startsWith("qt_");
+        const QWidget* whole = control->parentWidget();
+        const bool is_part = control->inherits("QHeaderView") || whole->inherits("QComboBox") ||
+                             whole->inherits("QAbstractItemView") || control->window() != &user.window ||
+                             (whole->inherits("QTabWidget") && !whole->accessibleName().isEmpty());
         const bool is_named = !control->accessibleName().isEmpty() || control->inherits("QLabel") ||
                               (control->inherits("QAbstractButton") && !control->property("text").toString().isEmpty());
-        QVERIFY2(is_part || is_named || !control->isVisible() || (control->focusPolicy() & Qt::TabFocus) == 0,
-                 qPrintable(control->objectName()));
+        QVERIFY2(is_part || is_named || (control->focusPolicy() & Qt::TabFocus) == 0,
+                 qPrintable(control->objectName() + ' ' + control->metaObject()->className()));
     }
     user.press(Qt::Key_F1);
     auto& page = user.find<QTextBrowser>("manual_page");
@@ -428,6 +504,48 @@ void DefineTest::names_every_control_and_opens_the_manual() {
     user.fill("manual_search", "besselj");
     QCOMPARE(page.source().fileName(), "problem-file.md");
     QCOMPARE(page.textCursor().selectedText(), "besselj");
+}
+
+void DefineTest::tab_goes_through_the_columns_in_order() {
+    User user(User::Start::AtTheGallery);
+    user.open_from_gallery("Viscous Burgers");
+    settle(user);
+    user.click("advanced");
+    user.fill("problem_0_title", "Mine");
+    const QStringList wanted{"problem_0_fields",
+                             "equations_0_formula",
+                             "domain_1_high",
+                             "sketch",
+                             "conditions_1_formula",
+                             "parameters_0_value",
+                             "form_more",
+                             "slider_nu",
+                             "aspect",
+                             "field",
+                             "solution",
+                             "show_cut",
+                             "up",
+                             "losses",
+                             "library",
+                             "strategy",
+                             "tolerance",
+                             "seconds",
+                             "advanced",
+                             "seed",
+                             "run",
+                             "continue",
+                             "details",
+                             "delete_run",
+                             "runs",
+                             "problem_0_title"};
+    QStringList visited;
+    while (visited.size() < 200 && !visited.contains(wanted.back())) {
+        QTest::keyClick(user.window.focusWidget(), Qt::Key_Tab);
+        visited << user.window.focusWidget()->objectName();
+    }
+    const QString whole = visited.join(' ');
+    visited.removeIf([&](const QString& name) { return !wanted.contains(name); });
+    QVERIFY2(visited == wanted, qPrintable(whole));
 }
 
 int main(int argc, char** argv) {

@@ -26,7 +26,7 @@ using namespace pinnate::gui;
 
 namespace {
 
-constexpr QSize picture_size(240, 120);
+constexpr QSize picture_size(440, 220); // twice a card's, for high-density screens
 
 struct Solved {
     std::shared_ptr<const Solution> solution;
@@ -90,9 +90,9 @@ QImage draw_curves(const Problem& problem, const Solution& solution) {
         QPolygonF curve;
         for (std::size_t step = 0; step < places.size(); ++step) {
             const double share = high > low ? (fields[field][step] - low) / (high - low) : 0.5;
-            curve << QPointF(10 + places[step][0] * (picture.width() - 20), 12 + (1 - share) * (picture.height() - 24));
+            curve << QPointF(18 + places[step][0] * (picture.width() - 36), 22 + (1 - share) * (picture.height() - 44));
         }
-        painter.setPen(QPen(theme::series(field), 3));
+        painter.setPen(QPen(theme::series(field), 5.5));
         painter.drawPolyline(curve);
         for (const int alpha : {90, 145, 200, 255}) {
             palette << qRgba(theme::series(field).red(), theme::series(field).green(), theme::series(field).blue(),

@@ -1,8 +1,10 @@
 #include "plots/heat_map.hpp"
 #include "plots/plottable.hpp"
 #include "plots/run_plots.hpp"
+#include "plots/solution_plots.hpp"
 #include "plots/sweep_plots.hpp"
 #include "problem/problem_file.hpp"
+#include "study/solve.hpp"
 #include "text.hpp"
 
 #include <QTest>
@@ -41,6 +43,8 @@ private slots:
     void a_sweep_joins_like_cases_and_marks_verdicts();
     void equal_ratios_are_equal_gaps_on_the_radar();
     void terms_are_followed_by_name();
+    void terms_are_numbered_as_in_the_forms();
+    void attention_is_drawn_by_its_logarithm();
     void numbers_are_short();
 };
 
@@ -70,6 +74,8 @@ void PlotsTest::colours_diverge_only_for_signed_values() {
     QVERIFY(qGray(both.colour(0)) > 240);
     QVERIFY(qBlue(both.colour(-2)) > qRed(both.colour(-2)) && qBlue(both.colour(2)) < qRed(both.colour(2)));
     QCOMPARE(qAlpha(both.colour(not_a_number)), 0);
+
+    QVERIFY(std::abs(ColourScale(std::array{20.1, 99.7}).axis().range.high - 100) < 1e-9);
 
     const ColourScale undershoot(std::array{-1e-3, 1.0});
     QCOMPARE(undershoot.axis().range.low, -1e-3);
@@ -170,6 +176,35 @@ void PlotsTest::terms_are_followed_by_name() {
     QCOMPARE(plot.curves.back().key.name, "equation");
     QVERIFY(plot.curves.back().points == std::vector<QPointF>({{1, 3}, {9, 3}}));
     QVERIFY(plot.up.logarithmic && plot.up.range.low <= 1 && plot.up.range.high >= 4);
+}
+
+void PlotsTest::terms_are_numbered_as_in_the_forms() {
+    const Problem problem = read_problem({.text = R"toml(fields = ["u"]
+equations = ["u_t = u_xx"]
+conditions = ["periodic in x", "u = sin(2*pi*x) at t = 0"]
+domain = { x = [0, 1], t = [0, 1] })toml"});
+    const std::vector<HistoryEntry> history{
+        {.loss = 2, .terms = {{problem.equations[0].text, 1}, {"u = sin(2*pi*x) at t = 0", 1}}}};
+    Curves plot = loss_curves(history, {}, {}, 1e-3, Abscissa::Iterations);
+    number_terms(plot, problem);
+    QCOMPARE(plot.curves.at(0).key.brief, "");
+    QCOMPARE(plot.curves.at(1).key.brief, "eq. 1");
+    QCOMPARE(plot.curves.at(2).key.brief, "cond. 2");
+}
+
+void PlotsTest::attention_is_drawn_by_its_logarithm() {
+    const auto problem = std::make_shared<const Problem>(read_problem({.text = R"toml(fields = ["u"]
+equations = ["laplacian(u) = 1"]
+conditions = ["u = 0 on boundary"]
+domain = { x = [0, 1], y = [0, 1] })toml"}));
+    const Scene scene{problem, solve(*problem, {.library = "none", .iterations = 1, .check = false}).model, nullptr,
+                      std::make_shared<const Points>(Points{{{0.2, 0.7}, {0.5, 0.9}}, {}, {100, 0.1}})};
+    const SolutionView view{.aspect = Aspect::Attention};
+    const auto map = std::get<HeatMap>(solution_figure({scene, default_slice(*problem)}, view).plot);
+    QVERIFY(map.observations.at(1).place == QPointF(0.2, 0.5) && map.observations[1].value == 2);
+    QVERIFY(map.colours.axis().range == (Interval{-2, 2}));
+    const auto line = std::get<Curves>(solution_figure({scene, {.fractions = {0.5, 0.5}}}, view).plot);
+    QVERIFY(line.up.logarithmic && line.curves.at(0).points == std::vector<QPointF>({{0.2, 100}}));
 }
 
 void PlotsTest::numbers_are_short() {

@@ -104,6 +104,10 @@ void WatchTest::gallery_to_verified_answer_to_slider() {
     user.press(QKeySequence::Undo);
     User::wait_until([&] { return user.label("value_nu") == "0.0031831"; });
     QVERIFY(is_marked(heat_map(user).captions, "Earlier version"));
+
+    user.will_answer(QMessageBox::Discard);
+    user.press(QKeySequence::New);
+    QVERIFY(!user.find<QWidget>("explore_hint").isVisible());
 }
 
 void WatchTest::offers_what_applies_first() {
@@ -150,6 +154,9 @@ void WatchTest::pauses_stops_and_continues() {
 
     user.click("advanced");
     QVERIFY(user.label("choices").contains("network"));
+    settle(user);
+    const auto& verdict = user.find<QWidget>("banner");
+    QVERIFY(verdict.height() >= verdict.heightForWidth(verdict.width()));
     user.fill("iterations", "5");
     user.click("check");
     user.click_and_wait("continue");

@@ -5,6 +5,7 @@
 #include "panels/controls.hpp"
 #include "text.hpp"
 
+#include <QComboBox>
 #include <QListWidget>
 #include <QPlainTextEdit>
 #include <QPushButton>
@@ -41,6 +42,7 @@ private slots:
     void sets_an_adapted_run_beside_scratch();
     void draws_observations_and_unknowns();
     void reports_failures_and_loses_nothing();
+    void combines_strategies();
     void leaves_a_run_cleanly();
 };
 
@@ -179,6 +181,10 @@ data = { file = "decay.csv" })toml");
     const QString details = user.find<QTextBrowser>("details").toPlainText();
     QVERIFY(details.contains(QString::number(found.value, 'g', 6) + " ± ") && details.contains("over 20"));
 
+    user.click_and_wait("continue");
+    QCOMPARE(user.window.document().runs().size(), 2);
+    QVERIFY(std::abs(user.selected_run().unknowns.at(0).value - found.value) < *found.deviation);
+
     // The project holds its observations, even when it is saved with a mistake in its text.
     user.replace_in_problem("-k*u", "-k*v");
     user.will_name_file(user.folder.filePath("decay.pinnate"));
@@ -221,6 +227,26 @@ void WindowTest::reports_failures_and_loses_nothing() {
     QVERIFY(user.last_message.contains("could not be written"));
     QVERIFY(user.window.isVisible() && user.window.isWindowModified());
     QVERIFY(user.find<QPlainTextEdit>("editor").toPlainText().contains("k*u*(1 - u)"));
+}
+
+void WindowTest::combines_strategies() {
+    User user;
+    user.type_problem(logistic_problem);
+    const auto& loss = user.find<QComboBox>("with_loss");
+    QVERIFY(!loss.isVisible());
+    user.choose("strategy", "scratch");
+    user.choose("with_loss", "loss-attention");
+    user.click("advanced");
+    user.fill("option_rate", "0.01");
+    user.choose("with_points", "residual-sampling");
+    user.click_and_wait("run");
+    QCOMPARE(user.selected_run().options.strategy, "scratch+residual-sampling+loss-attention:rate=0.01");
+    QCOMPARE(user.selected_run().strategy, "scratch+residual-sampling+loss-attention");
+
+    user.choose("strategy", "collocation");
+    QVERIFY(!loss.isVisible());
+    user.click_and_wait("run");
+    QCOMPARE(user.selected_run().options.strategy, "collocation");
 }
 
 void WindowTest::leaves_a_run_cleanly() {

@@ -240,6 +240,22 @@ TEST_CASE("a fit that is cut short still gives a model, and is not verified") {
     }
 }
 
+TEST_CASE("a fit carries on from the values that it had found, and from its networks if they are deep") {
+    for (const std::string method : {"least-squares", "descent"}) {
+        CAPTURE(method);
+        const Problem problem = decay("-k*y", "3", "k = { guess = 50 }\n[training]\nmethod = '" + method + "'", 0.01);
+        SolveOptions options{.library = "none", .iterations = 5000, .check = false, .threads = 1};
+        const Run first = solve(problem, options);
+        options.carry_on_from = first.model;
+        options.check = true;
+        const Run further = solve(problem, options);
+        check_verdict(further, Verdict::Verified);
+        check_near(further.unknowns[0], 0.7, 0.01);
+        CHECK(std::abs(further.history.front().unknowns[0] - 0.7) < 0.02);
+        CHECK((method != "descent" || further.iterations < first.iterations / 5));
+    }
+}
+
 TEST_CASE("a number of which only the square matters gets no confident value, unless a range picks its sign") {
     for (const bool check : {false, true}) {
         const Run run = fit(decay("-k^2*y", "a", "k = { guess = 2 }\na = { guess = 1 }", 0.02), check);
