@@ -183,7 +183,8 @@ void ModelMatcher::require_parameters(std::span<const double> values, const Prob
 }
 
 bool ModelMatcher::read(const ProblemSource& source) {
-    if (!m_problem || m_problem->source->text != source.text || m_problem->source->files != source.files) {
+    // Settings count too: a parameter may give the number of coordinates or of load steps.
+    if (!m_problem || *m_problem->source != source) {
         try {
             m_problem = reread_problem(source);
         } catch (const InputError&) {

@@ -123,3 +123,19 @@ TEST_CASE("a model must match its problem") {
     model.pieces[1].fields[0] = coordinate(2);
     CHECK_THROWS_AS(matcher.require_match(model, sample_source()), InputError);
 }
+
+TEST_CASE("models of one text are each matched at their own settings") {
+    ProblemSource source{.text = "fields = ['u']\nequations = ['laplacian(u) = 1']\n"
+                                 "conditions = ['u = 0 on boundary']\n"
+                                 "[domain]\nx = { range = [0, 1], count = 'd' }\n[parameters]\nd = 2"};
+    Model in_two = model_of({coordinate(1)});
+    in_two.parameters = {2};
+    Model in_three = model_of({coordinate(2)});
+    in_three.parameters = {3};
+    ModelMatcher matcher;
+    CHECK_NOTHROW(matcher.require_match(in_two, source));
+    source.settings["d"] = 3;
+    CHECK_NOTHROW(matcher.require_match(in_three, source));
+    source.settings.clear();
+    CHECK_THROWS_AS(matcher.require_match(in_three, source), InputError);
+}
