@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/core.h>
+#include <limits>
 #include <numeric>
 #include <set>
 
@@ -152,6 +153,9 @@ Misses measure(const Problem& held, const Points& probes, const SolutionAt& solu
             const std::unique_ptr<Solution> solution = solution_at(values);
             const std::vector<double> misses = misses_of(series, *solution, values);
             const double variance = variance_of(series, probes, *solution, values);
+            if (!std::isfinite(variance)) {
+                return {.mean = std::numeric_limits<double>::infinity()}; // beside such a variation, no miss would show
+            }
             const auto count = static_cast<double>(misses.size());
             const double square = std::fmin(dot(misses, misses) / count / variance, std::numeric_limits<float>::max());
             const double share = count / static_cast<double>(column.count);
@@ -236,6 +240,9 @@ Assessment HeldOutCheck::assess(const SolutionAt& solution_at, double tolerance)
     const Points probes = Domain(held).sample(Place{}, probe_count, random);
     const Misses misses = measure(held, probes, solution_at);
     const double error = std::sqrt(misses.mean);
+    if (std::isinf(error)) {
+        return {Verdict::Inaccurate, error, {}, "data", "The answer is not a finite number everywhere."};
+    }
     const std::string finding = fmt::format("The equations are not trusted. Observations that were held out of the fit "
                                             "are missed by {:.1e} of the answer's variation",
                                             error);
