@@ -1,6 +1,8 @@
 #include "train/field_distance.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 namespace pinnate {
@@ -16,6 +18,9 @@ double field_distance(const Columns& rough, const Columns& fine, std::span<const
         for (std::size_t point = 0; point < values.size(); ++point) {
             miss += std::pow(rough[index][point] - values[point], 2);
             variation += std::pow(values[point] - mean, 2);
+        }
+        if (!std::isfinite(miss)) {
+            return std::numeric_limits<double>::infinity();
         }
         const double expected = count * std::pow(scales[index].spread, 2);
         const bool constant = variation < 1e-8 * expected;
