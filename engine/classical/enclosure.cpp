@@ -87,6 +87,7 @@ Interval apply(const Node& node, Interval a, Interval b, Interval c) {
         return cosine(a);
     case Op::Cosh:
     case Op::Abs:
+    case Op::Not:
         return monotonic(node.op, magnitude(a));
     case Op::Log:
     case Op::Sqrt:
@@ -102,12 +103,14 @@ Interval apply(const Node& node, Interval a, Interval b, Interval c) {
     case Op::Sign:
     case Op::Erf:
     case Op::Erfc:
-    case Op::Not:
         return monotonic(node.op, a);
-    case Op::Min:
-    case Op::Max:
     case Op::And:
     case Op::Or:
+        // Negative numbers are true as well.
+        return {compute_value(node.op, magnitude(a).low, magnitude(b).low),
+                compute_value(node.op, magnitude(a).high, magnitude(b).high)};
+    case Op::Min:
+    case Op::Max:
         return {compute_value(node.op, a.low, b.low), compute_value(node.op, a.high, b.high)};
     case Op::Less:
     case Op::LessEqual:

@@ -106,3 +106,13 @@ TEST_CASE("An enclosure holds every value of its formula") {
     }
     CHECK(enclosure.over({{1, 1.001}, {2, 2.001}}).length() < 0.02);
 }
+
+TEST_CASE("Interval arithmetic takes a negative number for true") {
+    const Expr negative_part = call(Op::Min, {coordinate(0), 0});
+    const Box box{{-1, 1}};
+    const Interval either{0, 1};
+    const Expr both = call(Op::And, {negative_part, coordinate(0) + 2});
+    CHECK(classical::Enclosure(both, {}).over(box) == either);
+    const Expr outside = call(Op::Max, {coordinate(0) - 0.5, 0}) + call(Op::Min, {coordinate(0) + 0.5, 0});
+    CHECK(classical::Enclosure(call(Op::Not, {outside}), {}).over(box) == either);
+}
