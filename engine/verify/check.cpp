@@ -90,6 +90,8 @@ void Check::State::find_reference(double seconds) {
     if (given.standing != Exact::Standing::Unproven && !stop.stop_requested()) {
         exact = true;
         use(given.reference);
+    } else if (given.standing == Exact::Standing::Proven) {
+        use({.description = "the check was stopped"});
     }
 }
 

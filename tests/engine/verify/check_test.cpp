@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <stop_token>
+
 using namespace pinnate;
 using namespace pinnate::known;
 
@@ -156,4 +158,14 @@ TEST_CASE("Made-up problems in any units get the verdict that their hidden solut
     const Check check(problem, 1e-5, no_limit);
     CHECK(check.assess(formulas(problem, {fmt::format("g + 3e-6*{}", size)})).verdict == Verdict::Verified);
     CHECK(check.assess(formulas(problem, {fmt::format("g + 1e-5*{}", size)})).verdict == Verdict::Inaccurate);
+}
+
+TEST_CASE("A check that was stopped says so, also beside an exact solution") {
+    const Problem problem = sine(0, "[exact]\nu = \"sin(x)\"");
+    std::stop_source source;
+    source.request_stop();
+    const Assessment assessment =
+        Check(problem, 1e-3, no_limit, source.get_token()).assess(formulas(problem, {"sin(x)"}));
+    CHECK(assessment.verdict == Verdict::Unchecked);
+    CHECK_THAT(assessment.reason, ContainsSubstring("stopped"));
 }
