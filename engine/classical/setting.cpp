@@ -87,12 +87,10 @@ bool is_causal(const Setting& setting) {
 
 Setting::Setting(Problem posed)
     : problem(std::move(posed)), domain(problem), box(domain.box()), parameters(problem.parameter_values()),
-      orders(problem.fields.size()), scales(estimate_field_scales(problem)), interfaces(find_interfaces(problem)),
-      features(data_of(problem), box, parameters), backwards(runs_backwards(problem)) {
+      space(problem.space()), orders(problem.fields.size()), scales(estimate_field_scales(problem)),
+      interfaces(find_interfaces(problem)), features(data_of(problem), box, parameters),
+      backwards(runs_backwards(problem)) {
     for (int c = 0; c < std::ssize(box); ++c) {
-        if (c != problem.time) {
-            space.push_back(c);
-        }
         for (int f = 0; f < std::ssize(orders); ++f) {
             orders[f].push_back(derivative_order(problem, f, c));
         }

@@ -193,7 +193,7 @@ double guess_amplitude(const Setup& setup, const Window& window) {
         for (const Field& each : problem.fields) {
             fields.push_back(amplitude * each.guess.value_or(0));
         }
-        return Objective(guessed, Freedom(guessed), conditions).value({});
+        return loss_of(guessed, conditions);
     };
     double best = 1;
     double lowest = loss_at(best);
