@@ -4,7 +4,9 @@
 #include "commands.hpp"
 #include "json_output.hpp"
 #include "problem/problem_file.hpp"
+#include "ranks.hpp"
 #include "rescue.hpp"
+#include "study/shared_pretraining.hpp"
 #include "terminal.hpp"
 
 namespace pinnate::cli {
@@ -82,9 +84,16 @@ void print_summary(const Family& family, const Library& library) {
 
 Status pretrain_command(const Arguments& arguments) {
     const Problem problem = open_problem(arguments.problem);
+    const std::unique_ptr<Ranks> ranks = join_ranks(arguments.words, problem);
+    PretrainOptions options = arguments.pretrain;
+    options.threads = threads_of(ranks.get(), options.threads);
+    const Interruption interruption;
+    if (!is_leader(ranks.get())) {
+        pretrain_together(ranks.get(), problem, options, {}, interruption.token());
+        return Status::Done;
+    }
     const fs::path path =
         arguments.out ? fs::path(*arguments.out) : unused_library_path(fs::path(arguments.problem.name_or_file).stem());
-    PretrainOptions options = arguments.pretrain;
     const std::shared_ptr<const Library> earlier = library_at(path);
     const std::optional<Transfer> kin = earlier && !arguments.fresh ? transfer_from(earlier, problem) : std::nullopt;
     options.resume = kin && kin->is_member() ? earlier : nullptr;
@@ -99,10 +108,13 @@ Status pretrain_command(const Arguments& arguments) {
             }
         };
     }
-    const Interruption interruption;
-    const Library library = pretrain(problem, options, ProgressLine().observer(), interruption.token());
+    const Library library =
+        pretrain_together(ranks.get(), problem, options, ProgressLine().observer(), interruption.token());
 
     const bool saved = save_or_rescue(path, [&](const fs::path& file) { save_library(library, file); });
+    if (ranks && saved) {
+        ranks->finish();
+    }
     const Family family(reread_problem(library.family));
     if (arguments.json) {
         Report all = report(family, library);

@@ -1,12 +1,16 @@
 #include "study/shared_pretraining.hpp"
 
 #include "adapt/combination.hpp"
+#include "adapt/meta/task_sampler.hpp"
 #include "study/crew.hpp"
 #include "study/parcels.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <map>
+#include <stdexcept>
 
 namespace pinnate {
 namespace {
@@ -24,6 +28,13 @@ std::vector<std::vector<std::string>> jobs_of(const std::vector<std::string>& st
     return jobs;
 }
 
+bool takes_task_sampler(const std::string& strategy) {
+    return std::ranges::any_of(members_of(ChosenStrategy(strategy)), [](const ChosenStrategy& member) {
+        return member.needs() == Needs::OwnPart &&
+               std::ranges::count(member.strategy.info.options, task_sampler_option().name, &StrategyOption::name) > 0;
+    });
+}
+
 void add_parts(Library& library, const Library& from, const std::string& strategy) {
     for (const ChosenStrategy& member : members_of(ChosenStrategy(strategy))) {
         if (const auto part = from.parts.find(member.strategy.info.name); part != from.parts.end()) {
@@ -32,6 +43,7 @@ void add_parts(Library& library, const Library& from, const std::string& strateg
     }
     if (library.anchors.empty()) {
         library.anchors = from.anchors;
+        library.parts.insert(from.parts.begin(), from.parts.end()); // some describe the anchors
     }
 }
 
@@ -42,6 +54,7 @@ Library pretrain_together(Crew* crew, const Problem& problem, const PretrainOpti
     if (crew == nullptr) {
         return pretrain(problem, options, observer, stop);
     }
+    validate_task_sampler(problem, options);
     const std::vector<std::vector<std::string>> jobs = jobs_of(options.strategies);
     std::vector<std::string> names;
     names.reserve(jobs.size());
@@ -57,6 +70,9 @@ Library pretrain_together(Crew* crew, const Problem& problem, const PretrainOpti
     std::map<std::size_t, Library> finished;
     const auto work = [&](std::size_t job) -> std::optional<std::string> {
         each.strategies = jobs[job];
+        // A job that has no use for the sampler would refuse it.
+        const bool samples = jobs.size() == 1 || std::ranges::any_of(jobs[job], takes_task_sampler);
+        each.task_sampler = samples ? options.task_sampler : std::nullopt;
         const Library library = pretrain(problem, each, observer, stop);
         return stop.stop_requested() ? std::nullopt : std::optional(pack(library));
     };

@@ -85,8 +85,8 @@ TEST_CASE("two ranks give the numbers of one process", "[compare][ranks]") {
     const SmallShell cli;
     const std::string command =
         GENERATE(small_study + "--json", "sweep small.toml --vary k=0.5:4:9 --iterations 400 --threads 1 --json",
-                 "pretrain small.toml --strategies fine-tune,parametric --iterations 600 --threads 1 --fresh --out "
-                 "a.pinnlib --json");
+                 "pretrain small.toml --strategies fine-tune,parametric --task-sampler greedy --iterations 600 "
+                 "--threads 1 --fresh --out a.pinnlib --json");
     CHECK(numbers_of(cli(command, two_ranks)) == numbers_of(cli(command)));
     CHECK(std::filesystem::is_empty(cli.folder / "pinnate/unfinished"));
 }
