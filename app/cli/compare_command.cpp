@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <sstream>
 
@@ -116,9 +117,6 @@ Status compare_command(const Arguments& arguments) {
     const bool leads = is_leader(ranks.get());
     plan.options.threads = threads_of(ranks.get(), plan.options.threads);
     Study study = start_study(problem, plan);
-    if (ranks && plan.options.threads > ranks->threads_each()) {
-        study.notes.emplace_back("The ranks had more threads than cores, so the times are too long.");
-    }
     StudyWatchers watchers;
     if (leads) {
         watchers.on_progress = show_progress;
@@ -126,6 +124,10 @@ Status compare_command(const Arguments& arguments) {
     if (leads && arguments.out) {
         study = resumed(std::move(study), *arguments.out);
         watchers.on_growth = saver(*arguments.out);
+    }
+    const std::string crowded = "The ranks had more threads than cores, so the times are too long.";
+    if (ranks && plan.options.threads > ranks->threads_each() && std::ranges::count(study.notes, crowded) == 0) {
+        study.notes.push_back(crowded);
     }
     const Interruption interruption;
     study = run_study(std::move(study), watchers, interruption.token(), ranks.get());
@@ -141,7 +143,7 @@ Status compare_command(const Arguments& arguments) {
     }
     if (!is_finished(study)) {
         fmt::print(stderr, "Stopped.{}\n", arguments.out || ranks ? " The same command carries on from here." : "");
-    } else if (ranks) {
+    } else if (ranks && !lost) {
         ranks->finish();
     }
     return lost ? Status::Failed : is_finished(study) ? Status::Done : Status::NotVerified;

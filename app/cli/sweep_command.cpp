@@ -119,7 +119,7 @@ Status sweep_command(const Arguments& arguments) {
     } else {
         fmt::print("{}", to_csv(done));
     }
-    if (ranks && done.rows.size() == cases.rows.size()) {
+    if (ranks && !lost && done.rows.size() == cases.rows.size()) {
         ranks->finish();
     }
     const bool all_well = account_for(done);

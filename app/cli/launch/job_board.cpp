@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <cstdio>
+#include <exception>
 #include <limits>
 #include <utility>
 
@@ -37,7 +39,11 @@ std::optional<std::size_t> JobBoard::take() {
 }
 
 void JobBoard::post(std::size_t job, std::string result) {
-    write_file(file_of(job), result);
+    try {
+        write_file(file_of(job), result);
+    } catch (const std::exception& error) { // the file only serves a restart, so a full disk must not end the command
+        fmt::print(stderr, "A result is not kept for a restart. {}\n", error.what());
+    }
     const std::scoped_lock lock(m_mutex);
     m_results[job] = std::move(result);
     m_uncollected.push_back(job);

@@ -166,7 +166,8 @@ public:
 
     void finish() override {
         if (leads()) {
-            std::filesystem::remove_all(m_folder);
+            std::error_code ignored; // the results are safe, whatever is left behind
+            std::filesystem::remove_all(m_folder, ignored);
         }
     }
 
@@ -187,7 +188,7 @@ std::string fingerprint(std::span<const std::string> words, const ProblemSource&
         const std::string file = word.substr(word.starts_with("--") ? word.find('=') + 1 : 0);
         std::error_code missing;
         const auto written = std::filesystem::last_write_time(file, missing);
-        if (!missing && !file.ends_with(".pinnate")) {
+        if (!missing && std::filesystem::is_regular_file(file, missing) && !file.ends_with(".pinnate")) {
             all += std::to_string(written.time_since_epoch().count());
         }
     }
