@@ -229,7 +229,7 @@ StudyRun Contest::run(const RunKey& key) {
         return key.contender == classical_contender ? run_classical(key) : run_strategy(key);
     } catch (const std::exception& error) {
         StudyRun failed{.key = key, .ending = Ending::Diverged, .seconds = clock ? clock->seconds() : 0};
-        mark_failed(failed, error.what());
+        mark_failed(failed, failure_of(error));
         return failed;
     }
 }

@@ -177,6 +177,11 @@ bool takes_training_tasks(const std::string& contender) {
     return chosen.needs() == Needs::Anchors || (chosen.needs() == Needs::OwnPart && task_option(chosen));
 }
 
+std::string failure_of(const std::exception& error) {
+    const auto* mistake = dynamic_cast<const InputError*>(&error);
+    return mistake != nullptr ? mistake->reason() : std::string(error.what());
+}
+
 void take_from_libraries(Study& study) {
     const Problem problem = reread_problem(study.problem);
     const std::string& library = study.plan.options.library;
@@ -253,7 +258,7 @@ std::vector<Preparation> give_lesson(const Study& study, const Lesson& lesson, c
         preparations.clear();
         for (const std::string& contender : lesson.contenders) {
             preparations.push_back(
-                {.contender = contender, .failure = fmt::format("Pre-training failed. {}", error.what())});
+                {.contender = contender, .failure = fmt::format("Pre-training failed. {}", failure_of(error))});
         }
     }
     for (Preparation& each : preparations) {

@@ -4,6 +4,8 @@
 #include "adapt/strategy.hpp"
 #include "study/compare/study.hpp"
 
+#include <exception>
+
 // What a study's strategies need before their runs.
 namespace pinnate {
 
@@ -15,6 +17,9 @@ std::string strategy_of(const Problem& problem, const std::string& contender);
 
 // Whether the number of its training tasks can be set.
 bool takes_training_tasks(const std::string& contender);
+
+// Without the place of a mistake, since that names the user's folders and studies are passed on.
+std::string failure_of(const std::exception& error);
 
 // One pre-training. Contenders that need only anchors share theirs.
 struct Lesson {

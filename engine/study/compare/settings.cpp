@@ -30,6 +30,12 @@ std::string for_shell(const std::string& word) {
     return quoted + "'";
 }
 
+// Reports are passed on, so they name no folder.
+std::string file_word(const std::filesystem::path& path) {
+    const std::string name = path.filename().string();
+    return (name.starts_with('-') ? "./" : "") + name;
+}
+
 // A built-in problem's name if the text is its own, or else the file's.
 std::string problem_word(const ProblemSource& source) {
     constexpr std::size_t largest_file = 1 << 20;
@@ -39,7 +45,7 @@ std::string problem_word(const ProblemSource& source) {
             return entry.name;
         }
     }
-    return (file.string().starts_with('-') ? "./" : "") + file.string();
+    return file_word(file);
 }
 
 // A value that was set but not held is replaced in every task.
@@ -97,7 +103,7 @@ std::vector<StudySetting> settings_of(const Study& study) {
     add_if_set("--iterations", "Iterations for a run", options.iterations);
     add_if_set("--optimiser", "Optimiser", plan.optimiser);
     add_if_set("--points", "Points", plan.points);
-    add("--library", "Library", options.library);
+    add("--library", "Library", file_word(options.library));
     if (const PretrainOptions pretraining = pretraining_options(plan); pretraining.iterations) {
         add("--pretrain-iterations", "Iterations for a missing part", *pretraining.iterations);
     } else {

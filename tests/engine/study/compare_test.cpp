@@ -196,6 +196,17 @@ TEST_CASE("a study counts the cost of a library that it is given, and says if it
     const Study study = run_study(start_study(with_parameters(problem_from(growth), {{"k", anchored}}), plan));
     CHECK((study.preparations.at(0).library == "mine" && study.preparations.at(0).seconds == 30));
     CHECK_THAT(study.notes.back(), ContainsSubstring("the very task"));
+    CHECK_THAT(study_command(study), ContainsSubstring(" --library mine.pinnlib "));
+}
+
+TEST_CASE("a failure that a study keeps does not name the problem's folder", "[compare]") {
+    ProblemSource source{.name = "private/growth.toml", .text = growth};
+    const std::string range = ", range = [1, 2]";
+    source.text.erase(source.text.find(range), range.size());
+    const Study study = run_study(start_study(read_problem(source), small_plan({"fine-tune"})));
+    const std::string failure = find_run(study, {"fine-tune"})->failure;
+    CHECK_THAT(failure, ContainsSubstring("no parameter has a range"));
+    CHECK(failure.find("private") == std::string::npos);
 }
 
 TEST_CASE("the survey's rule, points and observations reach the runs", "[compare]") {
