@@ -7,6 +7,9 @@
 #include <QBoxLayout>
 #include <QComboBox>
 
+#include <algorithm>
+#include <utility>
+
 namespace pinnate::gui {
 
 ChartPanel::ChartPanel(const Document& document, const StudyInView& shown, const char* name, const QString& title,
@@ -94,15 +97,17 @@ void EarlySolutionsPanel::draw_study(const Study& study, const StudyView& view) 
     m_drawing.start([this, study, wanted, known = m_task](const std::stop_token& stop) {
         const ShownTask task = known.problem ? known : find_shown_task(study, stop);
         return [this, task, chart = early_solutions(study, task, wanted, stop)] {
-            if (m_study == shown().study) {
-                m_task = task;
-                QStringList names;
-                for (const Field& field : task.problem->fields) {
-                    names << to_text(field.name);
-                }
-                offer_items(*m_field, names);
-                show_chart(chart);
+            if (m_study != shown().study) {
+                m_snapshots = 0; // so that it is asked for again if that study comes back into view
+                return;
             }
+            m_task = task;
+            QStringList names;
+            for (const Field& field : task.problem->fields) {
+                names << to_text(field.name);
+            }
+            offer_items(*m_field, names);
+            show_chart(chart);
         };
     });
 }

@@ -261,7 +261,11 @@ StudyChart time_chart(const Study& study, const StudyView& view) {
         {.title = StudyPlots::tr("seconds"), .logarithmic = true},
         StudyPlots::tr("%1. Lines are medians, and bands span all runs.").arg(describe_tasks(study, view.zone)));
     for (const auto& [key, summary] : entrants_of(study, view)) {
-        add_band(plot, key, error_against_time(study, summary.name, view.zone));
+        const std::vector<BandPoint> band = error_against_time(study, summary.name, view.zone);
+        add_band(plot, key, band);
+        if (band.empty() && summary.failed > 0) {
+            plot.captions.push_back({key.name, Hue::Bad, Stroke::Caption}); // failed runs have no history to draw
+        }
     }
     fit_across_closely(plot);
     return finish_error_plot("error-against-time", std::move(plot), study, view);
