@@ -16,6 +16,8 @@
 #include <QScrollArea>
 #include <QTabWidget>
 
+#include <algorithm>
+
 namespace pinnate::gui {
 namespace {
 
@@ -67,6 +69,17 @@ QLayout* make_field_row(std::initializer_list<QWidget*> fields) {
         field->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     }
     return grid;
+}
+
+// A study refuses a library that does not hold its problem.
+QStringList libraries_for(const Problem& problem) {
+    QStringList names{"auto", "none"};
+    for (const Offer& offer : offer_libraries(problem)) {
+        if (offer.applies) {
+            names << to_text(offer.name);
+        }
+    }
+    return names;
 }
 
 QString count_work(const Study& study) {
@@ -189,24 +202,23 @@ void StudyForm::find_offers() {
     if (!isVisible()) {
         return;
     }
+    m_offering.cancel();
     if (!problem) {
-        m_offering.cancel();
         follow_edit();
         return;
     }
-    m_offering.start([this, problem, library = m_library->currentText().toStdString()](const std::stop_token&) {
-        return [this, libraries = offer_libraries(*problem), strategies = offer_strategies(*problem, library)] {
-            show_offers(libraries, strategies);
+    m_offering.start([this, problem, chosen = m_library->currentText()](const std::stop_token&) {
+        const QStringList libraries = libraries_for(*problem);
+        const QString library = libraries.contains(chosen) ? chosen : libraries.front();
+        return [this, libraries, library, strategies = offer_strategies(*problem, library.toStdString())] {
+            offer_items(*m_library, libraries);
+            m_library->setCurrentText(library);
+            show_strategies(strategies);
         };
     });
 }
 
-void StudyForm::show_offers(const std::vector<Offer>& libraries, const std::vector<Offer>& strategies) {
-    for (const Offer& offer : libraries) {
-        if (m_library->findText(to_text(offer.name)) < 0) {
-            m_library->addItem(to_text(offer.name));
-        }
-    }
+void StudyForm::show_strategies(const std::vector<Offer>& strategies) {
     const std::vector<std::string> ticked = this->strategies();
     m_strategies->clear();
     for (const Offer& offer : strategies) {

@@ -34,7 +34,7 @@ private:
     QWidget* make_main_page();
     QWidget* make_further_page();
     void find_offers();
-    void show_offers(const std::vector<Offer>& libraries, const std::vector<Offer>& strategies);
+    void show_strategies(const std::vector<Offer>& strategies);
     void follow_edit();
     [[nodiscard]] bool follows_survey() const;
     [[nodiscard]] std::vector<std::string> strategies() const;

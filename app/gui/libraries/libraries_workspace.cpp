@@ -20,7 +20,14 @@
 #include <QTextBrowser>
 #include <QToolButton>
 
+#include <algorithm>
+
 namespace pinnate::gui {
+namespace {
+
+constexpr std::size_t most_parts_named = 2;
+
+} // namespace
 
 LibrariesWorkspace::LibrariesWorkspace(const Document& document, LibraryShelf& shelf, LibraryCommands& commands,
                                        RunCommands& runs)
@@ -111,7 +118,11 @@ void LibrariesWorkspace::show_list() {
         if (entry.anchors > 0) {
             contents << (entry.anchors == 1 ? tr("1 anchor") : tr("%1 anchors").arg(entry.anchors));
         }
-        std::ranges::transform(entry.parts, std::back_inserter(contents), to_text);
+        if (entry.parts.size() > most_parts_named) {
+            contents << tr("%1 strategies").arg(entry.parts.size());
+        } else {
+            std::ranges::transform(entry.parts, std::back_inserter(contents), to_text);
+        }
         auto* item = new QListWidgetItem(to_text(entry.name), m_list);
         item->setData(description_role, to_text(listed.title).simplified() + '\n' + contents.join(", "));
         if (&listed == m_shelf.selected()) {

@@ -1,15 +1,20 @@
 #include "libraries/library_shelf.hpp"
 
+#include "adapt/kinship.hpp"
 #include "problem/problem_file.hpp"
+
+#include <algorithm>
+#include <utility>
 
 namespace pinnate::gui {
 namespace {
 
-std::string title_of(const LibraryEntry& entry) {
+LibraryShelf::Listed look_at(const LibraryEntry& entry, const Problem* open_problem) {
     try {
-        return reread_problem(entry.family).title;
+        const Problem family = reread_problem(entry.family);
+        return {entry, family.title, open_problem != nullptr && find_membership(*open_problem, family).has_value()};
     } catch (const InputError&) {
-        return {}; // selecting it gives the reason
+        return {entry, {}, false}; // selecting it gives the reason
     }
 }
 
@@ -37,14 +42,16 @@ void LibraryShelf::list(const std::filesystem::path& wanted) {
         emit view_changed();
     }
     m_listing.cancel();
-    m_listing.start([this](const std::stop_token& /*stop*/) {
+    m_listing.start([this, problem = m_document.draft().reading().problem](const std::stop_token& /*stop*/) {
         std::vector<Listed> found;
         for (const LibraryEntry& entry : installed_libraries()) {
-            found.push_back({entry, title_of(entry)});
+            found.push_back(look_at(entry, problem.get()));
         }
         return [this, found] {
             m_listed = found;
-            select(selected() != nullptr ? selected() - m_listed.data() : 0);
+            const auto fitting = std::ranges::find_if(m_listed, &Listed::holds_open_problem);
+            const auto otherwise = fitting != m_listed.end() ? fitting - m_listed.begin() : 0;
+            select(selected() != nullptr ? selected() - m_listed.data() : otherwise);
             emit listed_anew();
         };
     });

@@ -14,6 +14,7 @@ public:
     struct Listed {
         LibraryEntry entry;
         std::string title; // of its problem
+        bool holds_open_problem = false;
     };
     struct Opened {
         std::shared_ptr<const Library> library;
@@ -22,7 +23,8 @@ public:
 
     LibraryShelf(const Document& document, QObject& owner);
 
-    // Looks at the folders again. The selection goes to `wanted`, or else stays, or else goes to the first.
+    // Looks at the folders again. The selection goes to `wanted`, or else stays, or else goes to the first that
+    // holds the open problem, or to the very first.
     void list(const std::filesystem::path& wanted = {});
     [[nodiscard]] const std::vector<Listed>& listed() const { return m_listed; }
 

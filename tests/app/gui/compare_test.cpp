@@ -8,6 +8,7 @@
 #include "study/project.hpp"
 #include "text.hpp"
 
+#include <QComboBox>
 #include <QHeaderView>
 #include <QLabel>
 #include <QListWidget>
@@ -296,6 +297,7 @@ void CompareTest::the_project_keeps_the_study_with_its_charts_and_report() {
 
 void CompareTest::the_form_explains_mistakes_and_sets_the_surveys_rule() {
     User& user = *m_user;
+    QCOMPARE(user.find<QComboBox>("study_library").count(), 2); // no shipped library holds this problem
     user.fill("study_amounts", "1,000");
     QVERIFY(user.label("study_count").contains("whole numbers"));
     user.will_answer(QMessageBox::Ok);

@@ -12,7 +12,6 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
-#include <QListWidget>
 #include <QProcess>
 #include <QPushButton>
 #include <QSlider>
@@ -96,9 +95,7 @@ private slots:
 void ResultsTest::shows_what_a_shipped_library_holds() {
     User user;
     click_tab(user, "workspaces", "Libraries");
-    auto& list = user.find<QListWidget>("libraries");
-    list.setCurrentItem(list.findItems("burgers", Qt::MatchExactly).at(0));
-    settle(user);
+    QCOMPARE(user.label("library_in_view"), "burgers"); // of all that are shipped, it holds the open problem
     const Library library = load_library(find_library("burgers").path);
     const QString summary = user.find<QTextBrowser>("library_summary").toPlainText();
     QVERIFY(summary.contains("0.003 to 0.1, logarithmic") &&

@@ -117,7 +117,7 @@ void WatchTest::offers_what_applies_first() {
     QCOMPARE(libraries.itemText(2), "burgers");
 
     user.type_problem(saddle);
-    User::wait_until([&] { return libraries.itemData(2, unsuitable_role).toBool(); });
+    User::wait_until([&] { return libraries.itemData(libraries.findText("burgers"), unsuitable_role).toBool(); });
     const auto& strategies = user.find<QComboBox>("strategy");
     std::vector<bool> unsuitable;
     for (int row = 0; row < strategies.count(); ++row) {
