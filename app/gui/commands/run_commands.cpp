@@ -59,11 +59,7 @@ void RunCommands::enable_actions() {
 }
 
 void RunCommands::with_problem(const Starter& start) {
-    m_document.draft().read_now();
-    const auto [problem, mistake] = m_document.draft().reading();
-    if (!problem) {
-        throw mistake.value_or(InputError(tr("Type a problem, or choose one from the gallery.").toStdString()));
-    }
+    const std::shared_ptr<const Problem> problem = m_document.draft().require_problem();
     start(problem, options());
 }
 

@@ -99,16 +99,9 @@ QWidget* CompareWorkspace::make_setup() {
 }
 
 QWidget* CompareWorkspace::make_list() {
-    auto* header = new QHBoxLayout;
-    header->setSpacing(0);
-    header->addWidget(make_heading(tr("Studies")), 1);
-    header->addWidget(make_quiet_button(resume, "study_resume"));
-    header->addWidget(make_quiet_button(m_delete, "study_delete"));
-    auto* sheet = new QWidget;
-    QVBoxLayout* column = make_column(sheet);
-    column->addLayout(header);
-    column->addWidget(m_list, 1);
-    return sheet;
+    return make_titled_sheet(tr("Studies"),
+                             {make_quiet_button(resume, "study_resume"), make_quiet_button(m_delete, "study_delete")},
+                             m_list);
 }
 
 std::shared_ptr<Study> CompareWorkspace::selected() const {
@@ -118,12 +111,7 @@ std::shared_ptr<Study> CompareWorkspace::selected() const {
 
 void CompareWorkspace::start() {
     const StudyPlan plan = m_form->plan();
-    m_document.draft().read_now();
-    const auto [problem, mistake] = m_document.draft().reading();
-    if (!problem) {
-        throw mistake.value_or(InputError(tr("Type a problem, or choose one from the gallery.").toStdString()));
-    }
-    const auto study = std::make_shared<Study>(start_study(*problem, plan));
+    const auto study = std::make_shared<Study>(start_study(*m_document.draft().require_problem(), plan));
     m_document.add_study(study);
     run(study);
 }

@@ -55,14 +55,9 @@ QWidget* StudyResults::make_findings(QAction& write_report) {
     m_findings->setAccessibleName(tr("Recommendation"));
     m_findings->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_findings->setMinimumHeight(2 * fontMetrics().height());
-    auto* header = new QHBoxLayout;
-    header->addWidget(make_heading(tr("Recommendation")), 1);
-    header->addWidget(make_quiet_button(write_report, "study_report"));
-    auto* sheet = new QWidget;
-    QVBoxLayout* column = make_column(sheet);
-    column->setSpacing(2);
-    column->addLayout(header);
-    column->addWidget(m_findings, 1);
+    QWidget* sheet =
+        make_titled_sheet(tr("Recommendation"), {make_quiet_button(write_report, "study_report")}, m_findings);
+    sheet->layout()->setSpacing(2);
     return sheet;
 }
 

@@ -198,6 +198,15 @@ void Draft::read_now() {
     }
 }
 
+std::shared_ptr<const Problem> Draft::require_problem() {
+    read_now();
+    if (!m_reading.problem) {
+        throw m_reading.mistake.value_or(
+            InputError(tr("Type a problem, or choose one from the gallery.").toStdString()));
+    }
+    return m_reading.problem;
+}
+
 bool Draft::is_in_text(const InputError& mistake) const {
     return mistake.location().file == m_source.name || mistake.location().file.empty();
 }

@@ -47,6 +47,8 @@ public:
 
     // Brings reading() up to date with the text, and with the files on disk, before returning.
     void read_now();
+    // The same, but gives the problem. Throws InputError with the mistake if there is no problem.
+    std::shared_ptr<const Problem> require_problem();
     [[nodiscard]] const Reading& reading() const { return m_reading; }
     [[nodiscard]] bool reading_is_current() const { return m_up_to_date; }
     // A mistake in a table or in the observations has its line in that file instead.

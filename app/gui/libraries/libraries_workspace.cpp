@@ -52,14 +52,9 @@ QWidget* LibrariesWorkspace::make_list(LibraryCommands& commands) {
     QPushButton* build = make_button(commands.build, "library_build");
     build->setProperty("role", "primary");
     build->setText(tr("Build for the open problem…"));
-    auto* header = new QHBoxLayout;
-    header->addWidget(make_heading(tr("Libraries")), 1);
-    header->addWidget(make_quiet_button(commands.import_file, "library_import"));
-    auto* sheet = new QWidget;
-    QVBoxLayout* column = make_column(sheet);
-    column->addLayout(header);
-    column->addWidget(m_list, 1);
-    column->addWidget(build);
+    QWidget* sheet =
+        make_titled_sheet(tr("Libraries"), {make_quiet_button(commands.import_file, "library_import")}, m_list);
+    sheet->layout()->addWidget(build);
     return sheet;
 }
 

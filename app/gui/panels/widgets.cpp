@@ -71,6 +71,20 @@ QVBoxLayout* make_column(QWidget* owner) {
     return column;
 }
 
+QWidget* make_titled_sheet(const QString& title, std::initializer_list<QWidget*> buttons, QWidget* content) {
+    auto* header = new QHBoxLayout;
+    header->setSpacing(0);
+    header->addWidget(make_heading(title), 1);
+    for (QWidget* button : buttons) {
+        header->addWidget(button);
+    }
+    auto* sheet = new QWidget;
+    QVBoxLayout* column = make_column(sheet);
+    column->addLayout(header);
+    column->addWidget(content, 1);
+    return sheet;
+}
+
 QWidget* make_card(QWidget* content) {
     auto* card = new QFrame;
     card->setProperty("card", true);

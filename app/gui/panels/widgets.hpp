@@ -2,6 +2,8 @@
 
 #include <QString>
 
+#include <initializer_list>
+
 class QAction;
 class QComboBox;
 class QLabel;
@@ -29,6 +31,9 @@ QPushButton* make_button(QAction& action, const char* name);
 
 // Gives `owner` a layout from top to bottom, without margins.
 QVBoxLayout* make_column(QWidget* owner);
+
+// `content` under a heading, which has `buttons` on its right.
+QWidget* make_titled_sheet(const QString& title, std::initializer_list<QWidget*> buttons, QWidget* content);
 
 // A framed sheet around `content`.
 QWidget* make_card(QWidget* content);

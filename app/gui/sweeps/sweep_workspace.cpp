@@ -103,16 +103,9 @@ QWidget* SweepWorkspace::make_setup() {
 }
 
 QWidget* SweepWorkspace::make_list() {
-    auto* header = new QHBoxLayout;
-    header->setSpacing(0);
-    header->addWidget(make_heading(tr("Sweeps")), 1);
-    header->addWidget(make_quiet_button(m_export, "sweep_export"));
-    header->addWidget(make_quiet_button(m_delete, "sweep_delete"));
-    auto* sheet = new QWidget;
-    QVBoxLayout* column = make_column(sheet);
-    column->addLayout(header);
-    column->addWidget(m_list, 1);
-    return sheet;
+    return make_titled_sheet(tr("Sweeps"),
+                             {make_quiet_button(m_export, "sweep_export"), make_quiet_button(m_delete, "sweep_delete")},
+                             m_list);
 }
 
 void SweepWorkspace::showEvent(QShowEvent* /*event*/) {
