@@ -42,54 +42,48 @@ inline void partition_sums(const Channel& channel, const Real* jets, Vector<Real
     }
 }
 
-// From the highest order down, so that no channel is overwritten while another still needs it.
-template <int Order, bool KeepSlopes, class Real>
-inline void compose(const PassData& pass, const Vector<Real>* f, Real* z, Real* y) {
-    for (int c = pass.order_end[Order - 1]; c < pass.order_end[Order]; ++c) {
-        Vector<Real> terms[Order];
-        partition_sums<Order>(pass.channels[c], z, terms);
-        Vector<Real> value = f[1] * terms[0];
-        Vector<Real> slope = f[2] * terms[0];
-        for (int k = 1; k < Order; ++k) {
-            value += f[k + 1] * terms[k];
-            slope += f[k + 2] * terms[k];
-        }
-        store(y + c * block_points, value);
-        if constexpr (KeepSlopes) {
-            store(z + c * block_points, slope);
-        }
-    }
-    if constexpr (Order > 1) {
-        compose<Order - 1, KeepSlopes>(pass, f, z, y);
-    }
-}
-
 template <class Real, class Body>
 inline void for_value_vectors(size_t width, size_t row, const Body& body) {
     for (size_t neuron = 0; neuron < width; ++neuron) {
         for (size_t point = 0; point < block_points; point += lanes<Real>) {
-            body(neuron * row + point);
+            body(neuron, neuron * row + point);
         }
     }
 }
 
+// From the highest order down, so that no channel is overwritten while another still needs it. Each channel has a sweep
+// of its own, since working f out again costs less than looking up the channel's parts for every neuron.
 template <int Order, bool KeepSlopes, class Real>
-void activate_derivatives(const PassData& pass, size_t width, size_t row, Real* z, Real* y) {
-    for_value_vectors<Real>(width, row, [&](size_t at) {
-        Vector<Real> f[Order + 2];
-        f[0] = load(y + at);
-        f[1] = load(z + at);
-        higher_derivatives<Order + 1>(pass.activation, f);
-        compose<Order, KeepSlopes>(pass, f, z + at, y + at);
-    });
+void compose(const PassData& pass, size_t width, size_t row, Real* z, Real* y) {
+    for (int c = pass.order_end[Order - 1]; c < pass.order_end[Order]; ++c) {
+        for_value_vectors<Real>(width, row, [&](size_t /*neuron*/, size_t at) {
+            Vector<Real> f[highest_order + 2] = {load(y + at), load(z + at)};
+            higher_derivatives<Order + 1>(pass.activation, f);
+            Vector<Real> terms[Order];
+            partition_sums<Order>(pass.channels[c], z + at, terms);
+            Vector<Real> value = f[1] * terms[0];
+            Vector<Real> slope = f[2] * terms[0];
+            for (int k = 1; k < Order; ++k) {
+                value += f[k + 1] * terms[k];
+                slope += f[k + 2] * terms[k];
+            }
+            store(y + at + c * block_points, value);
+            if constexpr (KeepSlopes) {
+                store(z + at + c * block_points, slope);
+            }
+        });
+    }
+    if constexpr (Order > 1) {
+        compose<Order - 1, KeepSlopes>(pass, width, row, z, y);
+    }
 }
 
 template <bool KeepSlopes, class Real>
-void activate(const PassData& pass, size_t width, size_t row, Real* z, Real* y) {
+void activate(const PassData& pass, size_t width, size_t row, const Real* biases, Real* z, Real* y) {
     // A sweep of its own lets the long polynomials of many neurons overlap.
     const auto sweep = [&](auto function) {
-        for_value_vectors<Real>(width, row, [&](size_t at) {
-            const ValueAndSlope<Real> result = function(load(z + at));
+        for_value_vectors<Real>(width, row, [&](size_t neuron, size_t at) {
+            const ValueAndSlope<Real> result = function(load(z + at) + biases[neuron]);
             store(y + at, result.value);
             store(z + at, result.slope);
         });
@@ -105,32 +99,38 @@ void activate(const PassData& pass, size_t width, size_t row, Real* z, Real* y) 
         sweep([](Vector<Real> x) { return exp_at<Real>(x); });
         break;
     }
-    if (pass.order_end[highest_order] > pass.order_end[2]) {
-        activate_derivatives<highest_order, KeepSlopes>(pass, width, row, z, y);
-    } else if (pass.order_end[2] > 1) {
-        activate_derivatives<2, KeepSlopes>(pass, width, row, z, y);
-    }
+    compose<highest_order, KeepSlopes>(pass, width, row, z, y);
 }
 
 // Turns seeds on f(z) into seeds on z. A channel reads only itself and higher ones, so ascending order works in place.
-template <class Real>
-void pull_back(const PassData& pass, size_t width, size_t row, const Real* slopes, Real* seeds) {
+template <int Neurons, class Real>
+inline void pull_back_group(const PassData& pass, size_t row, const Real* slopes, Real* seeds) {
     constexpr size_t vectors = block_points / lanes<Real>;
-    for (size_t neuron = 0; neuron < width; ++neuron, slopes += row, seeds += row) {
-        const LeibnizTerm* term = pass.leibniz;
-        for (int target = 0; target < pass.order_end[highest_order]; ++target) {
-            Vector<Real> sums[vectors] = {};
-            for (const LeibnizTerm* end = pass.leibniz + pass.leibniz_end[target]; term != end; ++term) {
-                for (size_t v = 0; v < vectors; ++v) {
-                    sums[v] += Real(term->count) * load(slopes + term->slope * block_points + v * lanes<Real>) *
-                               load(seeds + term->seed * block_points + v * lanes<Real>);
-                }
-            }
-            for (size_t v = 0; v < vectors; ++v) {
-                store(seeds + target * block_points + v * lanes<Real>, sums[v]);
+    const auto place = [row](size_t index) { return index / vectors * row + index % vectors * lanes<Real>; };
+    const LeibnizTerm* term = pass.leibniz;
+    for (int target = 0; target < pass.order_end[highest_order]; ++target) {
+        Vector<Real> sums[Neurons * vectors] = {};
+        for (const LeibnizTerm* end = pass.leibniz + pass.leibniz_end[target]; term != end; ++term) {
+            const Real* slope = slopes + term->slope * block_points;
+            const Real* seed = seeds + term->seed * block_points;
+#pragma GCC unroll 8
+            for (size_t v = 0; v < Neurons * vectors; ++v) {
+                sums[v] += Real(term->count) * load(slope + place(v)) * load(seed + place(v));
             }
         }
+#pragma GCC unroll 8
+        for (size_t v = 0; v < Neurons * vectors; ++v) {
+            store(seeds + target * block_points + place(v), sums[v]);
+        }
     }
+}
+
+// Several neurons at a time share the looking up of Leibniz's terms.
+template <class Real>
+void pull_back(const PassData& pass, size_t width, size_t row, const Real* slopes, Real* seeds) {
+    for_tiles<8 * lanes<Real> / block_points>(width, [&](size_t neuron, auto neurons) {
+        pull_back_group<neurons.value>(pass, row, slopes + neuron * row, seeds + neuron * row);
+    });
 }
 
 } // namespace pinnate::PINNATE_ISA

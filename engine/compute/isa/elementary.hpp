@@ -36,23 +36,32 @@ inline Vector<Real> clamp(Vector<Real> x, Real limit) {
     return x < -limit ? splat(-limit) : x;
 }
 
-// exp(x) - offset, which keeps its relative accuracy near zero when the offset is 1.
+// exp(x) = power*exp(rest), with a power of two and a rest of at most ln(2)/2.
 template <class Real>
-inline Vector<Real> exp_minus(Vector<Real> x, Real offset) {
+struct Exponential {
+    Vector<Real> power;
+    Vector<Real> rest;
+};
+
+template <class Real>
+inline Exponential<Real> split_exponential(Vector<Real> x) {
     using Bits = typename Simd<Real>::Bits;
     const Vector<Real> shifted = x * Real(1.4426950408889634) + rounder<Real>;
     const Vector<Real> twos = shifted - rounder<Real>;
     // ln 2 in two parts, the first short enough for its product to be exact.
     const Vector<Real> rest = x - twos * Real(0.693359375) + twos * Real(2.1219444005469058e-4);
-    const auto power = Vector<Real>((Bits(shifted) << Simd<Real>::mantissa_bits) + Bits(splat(Real(1))));
-    constexpr int degree = sizeof(Real) == 8 ? 13 : 7;
-    return power * rest * factorial_series<Real, 1, degree, 1>(rest) + (power - offset);
+    return {Vector<Real>((Bits(shifted) << Simd<Real>::mantissa_bits) + Bits(splat(Real(1)))), rest};
 }
 
+// Padé's exp(rest) = (even + odd)/(even - odd) shares its division with that of tanh, and is far shorter than a series.
 template <class Real>
 inline ValueAndSlope<Real> tanh_at(Vector<Real> x) {
-    const Vector<Real> grown = exp_minus<Real>(clamp<Real>(x + x, 40), 1);
-    const Vector<Real> value = grown / (grown + 2);
+    const auto [power, rest] = split_exponential<Real>(clamp<Real>(x + x, 40));
+    const Vector<Real> square = rest * rest;
+    constexpr bool fine = sizeof(Real) == 8;
+    const Vector<Real> even = fine ? 665280 + square * (75600 + square * (840 + square)) : 120 + 12 * square;
+    const Vector<Real> odd = rest * (fine ? 332640 + square * (10080 + 42 * square) : 60 + square);
+    const Vector<Real> value = ((power - 1) * even + (power + 1) * odd) / ((power + 1) * even + (power - 1) * odd);
     return {value, 1 - value * value};
 }
 
@@ -60,7 +69,9 @@ template <class Real>
 inline ValueAndSlope<Real> exp_at(Vector<Real> x) {
     // A bump's far tail is cut to zero, before its products turn denormal and slow.
     constexpr Real limit = 60;
-    const Vector<Real> value = x < -limit ? Vector<Real>{} : exp_minus<Real>(clamp<Real>(x, limit), 0);
+    constexpr int degree = sizeof(Real) == 8 ? 13 : 7;
+    const auto [power, rest] = split_exponential<Real>(clamp<Real>(x, limit));
+    const Vector<Real> value = x < -limit ? Vector<Real>{} : power * factorial_series<Real, 0, degree, 1>(rest);
     return {value, value};
 }
 

@@ -98,18 +98,16 @@ void forward(const PassData& pass, bool keep_slopes) {
             mix_rows(weights + layer.first_weight, layer.inputs, 1, layer.outputs, layer.inputs, layer.row, layer.below,
                      sums);
         }
-        for (size_t neuron = 0; neuron < layer.outputs; ++neuron) {
-            const Real bias = weights[layer.first_bias() + neuron];
-            for (size_t point = 0; point < block_points; point += lanes<Real>) {
-                store(sums + neuron * layer.row + point, load(sums + neuron * layer.row + point) + bias);
-            }
-        }
+        const Real* biases = weights + layer.first_bias();
         if (index == pass.layers - 1) {
+            for_value_vectors<Real>(layer.outputs, layer.row, [&](size_t neuron, size_t at) {
+                store(sums + at, load(sums + at) + biases[neuron]);
+            });
             convert(sums, layer.outputs * layer.row, pass.output_jets);
         } else if (keep_slopes) {
-            activate<true>(pass, layer.outputs, layer.row, sums, layer.values());
+            activate<true>(pass, layer.outputs, layer.row, biases, sums, layer.values());
         } else {
-            activate<false>(pass, layer.outputs, layer.row, sums, layer.values());
+            activate<false>(pass, layer.outputs, layer.row, biases, sums, layer.values());
         }
     }
 }
