@@ -24,7 +24,13 @@ std::vector<int> part_of(const std::vector<int>& derivative, unsigned mask) {
 
 } // namespace
 
-JetPlan::JetPlan(const std::vector<std::vector<int>>& wanted) : derivatives(1) {
+JetPlan::JetPlan(const std::vector<std::vector<int>>& wanted, std::vector<Summand> summands)
+    : derivatives(1), sum(std::move(summands)) {
+    for (const auto& [derivative, factor] : sum) {
+        if (derivative.size() == 2) {
+            derivatives.insert(derivatives.end(), {{derivative.front()}, {derivative.back()}});
+        }
+    }
     for (const std::vector<int>& derivative : wanted) {
         if (derivative.size() > highest_order) {
             throw InputError("A network gives derivatives up to the fourth order only.");
@@ -36,7 +42,7 @@ JetPlan::JetPlan(const std::vector<std::vector<int>>& wanted) : derivatives(1) {
     std::ranges::sort(derivatives, lower_first);
     derivatives.erase(std::unique(derivatives.begin(), derivatives.end()), derivatives.end());
 
-    std::vector<std::map<std::pair<int, int>, int>> counts(size()); // by target, then slope and seed
+    std::vector<std::map<std::pair<int, int>, double>> counts(size()); // by target, then slope and seed
     for (const std::vector<int>& derivative : derivatives) {
         const int index = static_cast<int>(channels.size());
         const unsigned all = (1U << derivative.size()) - 1;
@@ -48,6 +54,20 @@ JetPlan::JetPlan(const std::vector<std::vector<int>>& wanted) : derivatives(1) {
             ++counts[channel.part[mask]][{channel.part[all ^ mask], index}];
         }
         std::fill(order_end.begin() + std::ssize(derivative), order_end.end(), index + 1);
+    }
+    const int last = static_cast<int>(size()) - 1;
+    if (!sum.empty()) {
+        counts.front()[{last, last}] = 1;
+        counts.back()[{0, last}] = 1;
+    }
+    for (const auto& [derivative, factor] : sum) {
+        if (derivative.size() == 2) {
+            const int first = channel_of({derivative.front()});
+            const int second = channel_of({derivative.back()});
+            second_summands.push_back({first, second, factor});
+            counts[first][{second, last}] += factor;
+            counts[second][{first, last}] += factor;
+        }
     }
     for (const auto& terms : counts) {
         for (const auto& [pair, count] : terms) {

@@ -19,11 +19,18 @@ struct Channel {
     int part[1 << highest_order];
 };
 
-// seeds[target] gains count*slope[slope]*seeds[seed]: one term of Leibniz's rule, transposed.
+// seeds[target] gains factor*slope[slope]*seeds[seed]: one term of Leibniz's rule, transposed.
 struct LeibnizTerm {
     int slope;
     int seed;
-    int count;
+    double factor;
+};
+
+// A second derivative in a sum that has a channel of its own, by the channels of its two first derivatives.
+struct SecondSummand {
+    int first;
+    int second;
+    double factor;
 };
 
 // One derivative of one of a network's inputs.
@@ -41,8 +48,11 @@ struct PassData {
 
     const Channel* channels;          // by ascending order
     int order_end[highest_order + 1]; // one past the last channel of each order
-    const LeibnizTerm* leibniz;       // by ascending target
-    const int* leibniz_end;           // per target
+    int channel_count;                // one more than those, if the last is a sum of derivatives
+    const SecondSummand* summands;    // of that sum; its first derivatives need no mention
+    int summand_count;
+    const LeibnizTerm* leibniz; // by ascending target
+    const int* leibniz_end;     // per target
 
     const void* weights;
     const double* input_jets;

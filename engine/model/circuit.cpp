@@ -2,6 +2,7 @@
 
 #include "expression/calculus.hpp"
 #include "model/backdrop.hpp"
+#include "model/derivative_sum.hpp"
 
 #include <algorithm>
 #include <map>
@@ -117,6 +118,25 @@ Expr in_terms_of_networks(const Expr& formula, const Model& model, const std::ve
     });
 }
 
+JetPlan plan_for(std::span<const Expr> leaves, const std::vector<Summand>& summands) {
+    std::vector<Derivative> wanted;
+    for (const Expr& leaf : leaves) {
+        if (std::ranges::count(summands, leaf->derivative, &Summand::derivative) == 0) {
+            wanted.push_back(leaf->derivative);
+        }
+    }
+    return JetPlan(wanted, summands);
+}
+
+// A sum's first summand stands for all of it, and the others get none.
+std::optional<int> channel_for(const Derivative& derivative, const JetPlan& plan) {
+    const auto summand = std::ranges::find(plan.sum, derivative, &Summand::derivative);
+    if (summand == plan.sum.end()) {
+        return plan.channel_of(derivative);
+    }
+    return summand == plan.sum.begin() ? std::optional(static_cast<int>(plan.size()) - 1) : std::nullopt;
+}
+
 std::vector<Circuit::Use::InputJet> input_jets(const Network& network, const JetPlan& plan, int site) {
     std::unordered_map<int, std::vector<int>> starting_with; // channels, by their first coordinate
     for (int channel = 1; channel < std::ssize(plan.derivatives); ++channel) {
@@ -134,17 +154,29 @@ std::vector<Circuit::Use::InputJet> input_jets(const Network& network, const Jet
         }
         const bool reads_all = contains(formula, Op::Field);
         if (reads_all) {
-            channels.resize(plan.size());
+            channels.resize(plan.derivatives.size());
             std::iota(channels.begin(), channels.end(), 0);
         }
-        for (const int channel : channels) {
-            const Derivative& by = plan.derivatives[channel];
-            if (!reads_all && !std::ranges::all_of(by, [&](int axis) { return read.contains(axis); })) {
-                continue;
-            }
-            if (const Expr jet = differentiate(formula, by); channel == 0 || !is_constant(jet, 0)) {
+        const auto derivative = [&](const Derivative& by) {
+            const bool varies = reads_all || std::ranges::all_of(by, [&](int axis) { return read.contains(axis); });
+            return varies ? differentiate(formula, by) : Expr(0);
+        };
+        const auto add = [&](int channel, const Expr& jet) {
+            if (channel == 0 || !is_constant(jet, 0)) {
                 jets.push_back({index, channel, site == 0 ? jet : at_site(jet, site)});
             }
+        };
+        for (const int channel : channels) {
+            add(channel, derivative(plan.derivatives[channel]));
+        }
+        std::vector<Expr> summands;
+        for (const auto& [by, factor] : plan.sum) {
+            if (const Expr jet = derivative(by); !is_constant(jet, 0)) {
+                summands.push_back(factor * jet);
+            }
+        }
+        if (!summands.empty()) {
+            add(static_cast<int>(plan.size()) - 1, sum(summands));
         }
     }
     return jets;
@@ -193,7 +225,7 @@ Circuit::Circuit(const Model& model, const std::vector<std::size_t>& pieces, con
     for (const Expr& formula : work.steering) {
         outputs.push_back(in_terms_of_networks(formula, model, pieces));
     }
-    connect(model, pieces, outputs);
+    connect(model, pieces, outputs, work.parameters);
     const std::vector<Expr> steering(outputs.end() - static_cast<std::ptrdiff_t>(m_formulas), outputs.end());
     outputs.resize(m_formulas);
     for (std::size_t formula = 0; partials && formula < m_formulas; ++formula) {
@@ -227,31 +259,38 @@ Circuit::Circuit(const Model& model, const std::vector<std::size_t>& pieces, con
     m_prepared = fixed.values(model, work, m_blocks * block_points, partials);
 }
 
-void Circuit::connect(const Model& model, const std::vector<std::size_t>& pieces, const std::vector<Expr>& formulas) {
+void Circuit::connect(const Model& model, const std::vector<std::size_t>& pieces, std::vector<Expr>& formulas,
+                      const std::vector<double>& parameters) {
     const std::vector<Expr> leaves = find_all(formulas, Op::Field);
+    const DerivativeSums sums(formulas, parameters, m_variables);
+    std::unordered_set<Expr> summed;
     for (int site = 0; site < std::ssize(pieces); ++site) {
         const std::vector<Network>& networks = model.pieces[pieces[site]].networks;
         int first_output = 0;
         for (std::size_t index = 0; index < networks.size(); first_output += networks[index++].widths.back()) {
             const Network& network = networks[index];
             std::vector<Expr> own;
-            std::vector<Derivative> wanted;
-            for (const Expr& leaf : leaves) {
-                const int output = leaf->index - first_output;
-                if (leaf->site == site && output >= 0 && output < network.widths.back()) {
-                    own.push_back(leaf);
-                    wanted.push_back(leaf->derivative);
-                }
-            }
+            std::ranges::copy_if(leaves, std::back_inserter(own), [&](const Expr& leaf) {
+                return leaf->site == site && leaf->index >= first_output &&
+                       leaf->index < first_output + network.widths.back();
+            });
             if (own.empty()) {
                 continue;
             }
-            const JetPlan plan(wanted);
+            const JetPlan plan = plan_for(own, sums.among(own));
             for (const Expr& leaf : own) {
-                m_taps.push_back({leaf, m_uses.size(), leaf->index - first_output, plan.channel_of(leaf->derivative)});
+                if (const std::optional<int> channel = channel_for(leaf->derivative, plan)) {
+                    m_taps.push_back({leaf, m_uses.size(), leaf->index - first_output, *channel});
+                } else {
+                    summed.insert(leaf);
+                }
             }
             m_uses.push_back({pieces[site], index, network.shape(), plan, input_jets(network, plan, site)});
         }
+    }
+    for (Expr& formula : summed.empty() ? std::span<Expr>() : formulas) {
+        formula = substitute(
+            formula, [&](const Expr& part) { return summed.contains(part) ? std::optional(Expr(0)) : std::nullopt; });
     }
 }
 

@@ -72,7 +72,9 @@ private:
         int channel;
     };
 
-    void connect(const Model& model, const std::vector<std::size_t>& pieces, const std::vector<Expr>& formulas);
+    // Leaves that a sum's channel makes needless go from the formulas.
+    void connect(const Model& model, const std::vector<std::size_t>& pieces, std::vector<Expr>& formulas,
+                 const std::vector<double>& parameters);
 
     std::size_t m_blocks;
     std::size_t m_formulas;

@@ -51,27 +51,51 @@ inline void for_value_vectors(size_t width, size_t row, const Body& body) {
     }
 }
 
-// From the highest order down, so that no channel is overwritten while another still needs it. Each channel has a sweep
-// of its own, since working f out again costs less than looking up the channel's parts for every neuron.
+// Each channel has a sweep of its own, since working f out again costs less than looking up its parts for every neuron.
+template <int Order, bool KeepSlopes, class Real, class FindTerms>
+inline void compose_channel(Activation activation, int channel, size_t width, size_t row, Real* z, Real* y,
+                            const FindTerms& find_terms) {
+    for_value_vectors<Real>(width, row, [&](size_t /*neuron*/, size_t at) {
+        Vector<Real> f[highest_order + 2] = {load(y + at), load(z + at)};
+        higher_derivatives<Order + 1>(activation, f);
+        Vector<Real> terms[Order];
+        find_terms(z + at, terms);
+        Vector<Real> value = f[1] * terms[0];
+        Vector<Real> slope = f[2] * terms[0];
+        for (int k = 1; k < Order; ++k) {
+            value += f[k + 1] * terms[k];
+            slope += f[k + 2] * terms[k];
+        }
+        store(y + at + channel * block_points, value);
+        if constexpr (KeepSlopes) {
+            store(z + at + channel * block_points, slope);
+        }
+    });
+}
+
+// A sum L of first and second derivatives has L f(z) = f' Lz + f'' (the like sum of products of z's first derivatives).
+template <bool KeepSlopes, class Real>
+void compose_sum(const PassData& pass, size_t width, size_t row, Real* z, Real* y) {
+    const int channel = pass.channel_count - 1;
+    compose_channel<2, KeepSlopes>(
+        pass.activation, channel, width, row, z, y, [&](const Real* jets, Vector<Real>* terms) {
+            terms[0] = load(jets + channel * block_points);
+            terms[1] = Vector<Real>{};
+            for (int index = 0; index < pass.summand_count; ++index) {
+                const auto [first, second, factor] = pass.summands[index];
+                terms[1] += Real(factor) * load(jets + first * block_points) * load(jets + second * block_points);
+            }
+        });
+}
+
+// From the highest order down, so that no channel is overwritten while another still needs it.
 template <int Order, bool KeepSlopes, class Real>
 void compose(const PassData& pass, size_t width, size_t row, Real* z, Real* y) {
     for (int c = pass.order_end[Order - 1]; c < pass.order_end[Order]; ++c) {
-        for_value_vectors<Real>(width, row, [&](size_t /*neuron*/, size_t at) {
-            Vector<Real> f[highest_order + 2] = {load(y + at), load(z + at)};
-            higher_derivatives<Order + 1>(pass.activation, f);
-            Vector<Real> terms[Order];
-            partition_sums<Order>(pass.channels[c], z + at, terms);
-            Vector<Real> value = f[1] * terms[0];
-            Vector<Real> slope = f[2] * terms[0];
-            for (int k = 1; k < Order; ++k) {
-                value += f[k + 1] * terms[k];
-                slope += f[k + 2] * terms[k];
-            }
-            store(y + at + c * block_points, value);
-            if constexpr (KeepSlopes) {
-                store(z + at + c * block_points, slope);
-            }
-        });
+        compose_channel<Order, KeepSlopes>(pass.activation, c, width, row, z, y,
+                                           [channel = pass.channels[c]](const Real* jets, Vector<Real>* terms) {
+                                               partition_sums<Order>(channel, jets, terms);
+                                           });
     }
     if constexpr (Order > 1) {
         compose<Order - 1, KeepSlopes>(pass, width, row, z, y);
@@ -99,6 +123,9 @@ void activate(const PassData& pass, size_t width, size_t row, const Real* biases
         sweep([](Vector<Real> x) { return exp_at<Real>(x); });
         break;
     }
+    if (pass.channel_count > pass.order_end[highest_order]) {
+        compose_sum<KeepSlopes>(pass, width, row, z, y);
+    }
     compose<highest_order, KeepSlopes>(pass, width, row, z, y);
 }
 
@@ -108,14 +135,14 @@ inline void pull_back_group(const PassData& pass, size_t row, const Real* slopes
     constexpr size_t vectors = block_points / lanes<Real>;
     const auto place = [row](size_t index) { return index / vectors * row + index % vectors * lanes<Real>; };
     const LeibnizTerm* term = pass.leibniz;
-    for (int target = 0; target < pass.order_end[highest_order]; ++target) {
+    for (int target = 0; target < pass.channel_count; ++target) {
         Vector<Real> sums[Neurons * vectors] = {};
         for (const LeibnizTerm* end = pass.leibniz + pass.leibniz_end[target]; term != end; ++term) {
             const Real* slope = slopes + term->slope * block_points;
             const Real* seed = seeds + term->seed * block_points;
 #pragma GCC unroll 8
             for (size_t v = 0; v < Neurons * vectors; ++v) {
-                sums[v] += Real(term->count) * load(slope + place(v)) * load(seed + place(v));
+                sums[v] += Real(term->factor) * load(slope + place(v)) * load(seed + place(v));
             }
         }
 #pragma GCC unroll 8

@@ -26,7 +26,7 @@ template <class Real>
 Layer<Real> layer_at(const PassData& pass, int index) {
     Layer<Real> layer{size_t(pass.inputs),
                       size_t(pass.widths[0]),
-                      pass.order_end[highest_order] * block_points,
+                      pass.channel_count * block_points,
                       0,
                       static_cast<Real*>(pass.scratch),
                       pass.sparse_rows,

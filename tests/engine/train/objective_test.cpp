@@ -39,6 +39,17 @@ k = { guess = 7, range = [1, 30] }
 u = "x*(1 - x)"
 )toml";
 
+// Its networks carry a sum of derivatives as one channel.
+const char* const transported = R"toml(
+fields = ["u", "v"]
+equations = ["u_t + v*u_x = u_xx/3 + u_xy/5 + 2*u_yy", "3*v_t + u^2 = v_xx + 0.6*v_xy + 6*v_yy"]
+conditions = ["u = sin(pi*x) at t = 0", "v = y at t = 0", "periodic in x", "u = 0 on boundary", "v_n = u on boundary"]
+[domain]
+x = [-1, 1]
+y = [0, 2]
+t = [0, 1]
+)toml";
+
 struct Fixture {
     explicit Fixture(const char* text, int last_layers = Freedom::all_layers)
         : setup(problem_from(text)), model(deep_model(setup, {setup.domain.box()}, {5, 2}, random)),
@@ -65,7 +76,7 @@ Reshaped bend(std::size_t row, double residual) {
 } // namespace
 
 TEST_CASE("The loss's gradient and Jacobian meet finite differences") {
-    const Fixture fixture(GENERATE(coupled, two_materials, eigenvalue), GENERATE(1, 3));
+    const Fixture fixture(GENERATE(coupled, two_materials, eigenvalue, transported), GENERATE(1, 3));
     Objective objective(fixture.model, fixture.freedom, fixture.terms);
     if (GENERATE(false, true)) {
         objective.reshape(bend);
