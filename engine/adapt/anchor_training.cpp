@@ -39,7 +39,7 @@ Fit by_least_squares(Session& session, const Transfer* near, Goal goal) {
     // Close to the aim, slow gains are worth having: every later anchor is then one refit.
     if (is_within(session, 20)) {
         goal.until_spent = end;
-        waves.grow(2 * most_nonlinear_unknowns, 1.5);
+        waves.grow(most_nonlinear_unknowns, 1.5);
     }
     return better_of(std::move(refitted), waves.best());
 }
@@ -66,12 +66,13 @@ Fit train_anchor(Session& session, const Transfer* near, bool deep, const Goal& 
         lender = choose_lender(session, *near);
     }
     const bool continues_deep = lender && suits_descent(setup, lender->model);
-    const auto is_waves = [&](const Anchor& anchor) { return is_wave_model(setup, anchor.model); };
-    const bool shared = lender && std::ranges::any_of(near->library().anchors, is_waves);
+    const bool shared = lender && is_wave_library(setup, near->library());
     Fit fit;
     if (!deep && (shared || !continues_deep) && may_use_waves(setup, !lender, shared)) {
         fit = by_least_squares(session, near, goal);
-        if (fit.is_final() || (fit.loss < hopeless_loss && (setup.is_linear() || is_within(session, 4)))) {
+        // A deep anchor among waves would turn its neighbourhood's answers from refits into slow descents.
+        const bool close = setup.is_linear() || is_within(session, shared ? 12 : 4);
+        if (fit.is_final() || (fit.loss < hopeless_loss && close)) {
             return fit;
         }
         session.restart_estimate();

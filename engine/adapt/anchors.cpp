@@ -5,6 +5,7 @@
 #include "train/carry_on.hpp"
 #include "train/descent.hpp"
 #include "train/physics_loss.hpp"
+#include "train/waves.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -91,18 +92,23 @@ bool is_wave_model(const Setup& setup, const Model& model) {
     return model.pieces.size() == setup.subdomains.size() && std::ranges::all_of(model.pieces, is_waves);
 }
 
+bool is_wave_library(const Setup& setup, const Library& library) {
+    const auto count = std::ranges::count_if(library.anchors,
+                                             [&](const Anchor& anchor) { return is_wave_model(setup, anchor.model); });
+    return count > (setup.is_linear() ? 0 : std::ssize(library.anchors) / 2);
+}
+
 std::size_t wave_count(const Model& model) {
     return model.pieces.front().networks.front().widths.front() * model.pieces.size();
 }
 
 Fit refit_waves(Session& session, Model model, const Goal& goal) {
     const Setup& setup = session.setup();
-    const auto waves = static_cast<double>(wave_count(model));
-    const int points = std::max(128, static_cast<int>((setup.problem.coordinates.size() == 1 ? 5 : 2.5) * waves));
+    const std::size_t points = points_for_waves(setup, wave_count(model));
     session.choose("optimiser", optimiser_kind("least-squares").title);
     return train({.start = std::move(model),
                   .loss = physics_loss(setup, {setup.domain.box()}),
-                  .points = static_cast<std::size_t>(setup.problem.training.points.value_or(points)),
+                  .points = points,
                   .phases = {{"least-squares", setup.is_linear() ? 1 : 12, 1e-7 * session.tolerance()}},
                   .goal = goal,
                   .last_layers = 1,
@@ -134,11 +140,16 @@ Fit refit_library_waves(Session& session, const Transfer& transfer, const Goal& 
 Fit fine_tune(Session& session, Model model, const Goal& goal, double hopeless) {
     const Window whole{session.setup().domain.box()};
     Stage near = descent_stage(session, whole, std::move(model), Start::Near, goal);
-    session.choose("optimiser", optimiser_kind(near.phases.back().optimiser).title);
     near.patience = 10;
-    Fit quick = train(std::move(near), session);
-    if (quick.is_final() || !(quick.loss <= hopeless)) {
-        return quick;
+    Fit quick{near.start};
+    // A step with a Jacobian costs some fifty without, which only the last digits repay.
+    constexpr double fine = 1e-3;
+    if (session.tolerance() <= fine && loss_of(near.start, near.loss.draw(512, session.random())) < hopeless_loss) {
+        session.choose("optimiser", optimiser_kind(near.phases.back().optimiser).title);
+        quick = train(std::move(near), session);
+        if (quick.is_final() || !(quick.loss <= hopeless)) {
+            return quick;
+        }
     }
     Stage further = descent_stage(session, whole, quick.model, Start::Random, goal);
     further.phases = {further.phases.back()};

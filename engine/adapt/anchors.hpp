@@ -20,6 +20,8 @@ Lender choose_lender(Session& session, const Transfer& transfer, const std::stri
 
 // Whether the model is one wide layer of waves for each subdomain, made for least squares.
 bool is_wave_model(const Setup& setup, const Model& model);
+// Whether the anchors' waves are worth a refit. A nonlinear one is dear, so a few easy members do not decide that.
+bool is_wave_library(const Setup& setup, const Library& library);
 std::size_t wave_count(const Model& model);
 // Solves for such a model's last layer.
 Fit refit_waves(Session& session, Model model, const Goal& goal);
@@ -28,7 +30,7 @@ Fit refit_waves(Session& session, Model model, const Goal& goal);
 // empty if none has any.
 Fit refit_library_waves(Session& session, const Transfer& transfer, const Goal& goal);
 
-// Retrains every weight of a deep model that is close: by Levenberg-Marquardt while that gains quickly, then as
+// Retrains every weight of a deep model that is close: by Levenberg-Marquardt while that pays, then as
 // descend() does, unless the loss is still above `hopeless`.
 Fit fine_tune(Session& session, Model model, const Goal& goal,
               double hopeless = std::numeric_limits<double>::infinity());

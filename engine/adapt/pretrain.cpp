@@ -53,10 +53,6 @@ std::vector<ChosenStrategy> strategies_to_prepare(const Problem& problem, std::v
     return all;
 }
 
-bool is_multi_task(const StrategyInfo& info) {
-    return std::ranges::count(info.options, task_sampler_option().name, &StrategyOption::name) > 0;
-}
-
 StrategyOptions with_task_sampler(const ChosenStrategy& chosen, const std::string& sampler) {
     const StrategyInfo& info = chosen.strategy.info;
     const std::string name = task_sampler_option().name;

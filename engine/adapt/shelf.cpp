@@ -5,6 +5,8 @@
 #include "problem/problem_file.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <ranges>
 
 namespace pinnate {
 namespace {
@@ -32,13 +34,50 @@ bool wraps_alike(const Problem& problem, const Problem& family, const Kinship& k
     return true;
 }
 
+bool is_learned_start(const std::string& part) {
+    return std::ranges::any_of(list_strategies(), [&](const StrategyInfo& info) {
+        return info.name == part && info.axis == StrategyAxis::Start && info.needs == Needs::OwnPart &&
+               part != "architecture-search";
+    });
+}
+
+bool holds_enough(std::size_t anchors, const std::vector<std::string>& parts, const ChosenStrategy& member) {
+    switch (member.needs()) {
+    case Needs::OwnPart:
+        return std::ranges::count(parts, member.strategy.info.name) > 0;
+    case Needs::AnythingThere:
+        return anchors > 0 || std::ranges::any_of(parts, is_learned_start);
+    default:
+        return anchors > 0 || member.needs() == Needs::Nothing;
+    }
+}
+
+std::vector<std::string> parts_in(const Library& library) {
+    const auto names = std::views::keys(library.parts);
+    return {names.begin(), names.end()};
+}
+
 } // namespace
+
+std::vector<std::string> learned_starts(const Library& library) {
+    std::vector<std::string> names = parts_in(library);
+    std::erase_if(names, std::not_fn(is_learned_start));
+    return names;
+}
 
 bool serves(const LibraryEntry& library, const ChosenStrategy& chosen) {
     return std::ranges::all_of(members_of(chosen), [&](const ChosenStrategy& member) {
-        return member.needs() == Needs::OwnPart ? std::ranges::count(library.parts, member.strategy.info.name) > 0
-                                                : member.needs() == Needs::Nothing || library.anchors > 0;
+        return holds_enough(library.anchors, library.parts, member);
     });
+}
+
+std::optional<std::string> first_unserved(const Library& library, const ChosenStrategy& chosen) {
+    for (const ChosenStrategy& member : members_of(chosen)) {
+        if (!holds_enough(library.anchors.size(), parts_in(library), member)) {
+            return member.strategy.info.name;
+        }
+    }
+    return {};
 }
 
 std::optional<Transfer> transfer_from(const std::shared_ptr<const Library>& library, const Problem& problem,
@@ -64,7 +103,7 @@ std::optional<Transfer> best_installed(const Problem& problem, const ChosenStrat
         }
         try {
             Transfer transfer(open_library(entry.path), std::move(*family), std::move(*kinship), problem);
-            if (!transfer.outside()) {
+            if (!transfer.outside() && (entry.anchors > 0 || chosen.needs() == Needs::OwnPart)) {
                 return transfer;
             }
             best = best ? std::move(best) : std::move(transfer);

@@ -6,8 +6,13 @@
 // Choosing among libraries.
 namespace pinnate {
 
+// The strategies whose parts give a member's starting weights, which 'auto' falls back on where there are no anchors.
+std::vector<std::string> learned_starts(const Library& library);
+
 // Whether the library holds what the strategy needs.
 bool serves(const LibraryEntry& library, const ChosenStrategy& chosen);
+// The first member of a combination for which it holds nothing.
+std::optional<std::string> first_unserved(const Library& library, const ChosenStrategy& chosen);
 
 // The library as the problem sees it, or nothing if it is of no use to it; `why_not` then says why.
 std::optional<Transfer> transfer_from(const std::shared_ptr<const Library>& library, const Problem& problem,

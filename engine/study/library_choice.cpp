@@ -11,18 +11,6 @@
 namespace pinnate {
 namespace {
 
-// The first member of a combination for which the library holds nothing.
-std::optional<std::string> first_unserved(const Library& library, const ChosenStrategy& chosen) {
-    for (const ChosenStrategy& member : members_of(chosen)) {
-        const std::string& name = member.strategy.info.name;
-        if (member.needs() == Needs::OwnPart ? !library.parts.contains(name)
-                                             : member.needs() != Needs::Nothing && library.anchors.empty()) {
-            return name;
-        }
-    }
-    return {};
-}
-
 std::optional<Transfer> from_named(Session& session, const ChosenStrategy& chosen, const SolveOptions& options) {
     const std::shared_ptr<const Library> library =
         options.library_in_memory ? options.library_in_memory : open_library(find_library(options.library).path);

@@ -30,8 +30,7 @@ std::vector<std::vector<std::string>> jobs_of(const std::vector<std::string>& st
 
 bool takes_task_sampler(const std::string& strategy) {
     return std::ranges::any_of(members_of(ChosenStrategy(strategy)), [](const ChosenStrategy& member) {
-        return member.needs() == Needs::OwnPart &&
-               std::ranges::count(member.strategy.info.options, task_sampler_option().name, &StrategyOption::name) > 0;
+        return member.needs() == Needs::OwnPart && is_multi_task(member.strategy.info);
     });
 }
 

@@ -38,11 +38,20 @@ Columns spread_in_half_ball(std::size_t count, std::size_t dimensions, Random& r
     return points;
 }
 
+// A logarithm of the time from -1 to 1, for transients that die away.
+Expr hastened(const Expr& unit_time, double haste) {
+    return call(Op::Log, {1 + (haste - 1) / 2 * (unit_time + 1)}) * (2 / std::log(haste)) - 1;
+}
+
 // A sine and a cosine of each frequency, under a last layer of zeros.
 Network wave_network(const Setup& setup, const Box& box, const Spectrum& spectrum, Random& random) {
     Network network{.widths = {spectrum.waves, static_cast<int>(setup.scales.size())}, .activation = Activation::Sine};
     for (int axis = 0; axis < std::ssize(box); ++axis) {
         network.inputs.push_back(drifting_coordinate(setup, box, axis));
+    }
+    if (spectrum.haste > 1) {
+        Expr& time = network.inputs[*setup.problem.time];
+        time = hastened(runs_backwards(setup.problem) ? -time : time, spectrum.haste);
     }
     const Columns directions = spread_in_half_ball((spectrum.waves + 1) / 2, box.size(), random);
     for (int wave = 0; wave < spectrum.waves; ++wave) {
@@ -80,12 +89,17 @@ Spectrum grown(Spectrum spectrum) {
 }
 
 std::size_t points_for(const Setup& setup, const Spectrum& spectrum) {
-    const double per_wave = spectrum.bandwidths.size() == 1 ? 5 : 2.5;
-    const auto waves = static_cast<double>(spectrum.waves * setup.subdomains.size());
-    return setup.problem.training.points.value_or(std::max(128, static_cast<int>(per_wave * waves)));
+    return points_for_waves(setup, spectrum.waves * setup.subdomains.size());
 }
 
 } // namespace
+
+std::size_t points_for_waves(const Setup& setup, std::size_t waves) {
+    // A nonlinear residual holds the waves' products, whose frequencies are higher.
+    const double per_wave = setup.problem.coordinates.size() == 1 || !setup.is_linear() ? 5 : 2.5;
+    return setup.problem.training.points.value_or(
+        std::max(128, static_cast<int>(per_wave * static_cast<double>(waves))));
+}
 
 WaveSearch::WaveSearch(Session& session, const Window& window, const Goal& goal)
     : m_session(session), m_setup(session.setup()), m_window(window), m_goal(goal),
@@ -98,6 +112,7 @@ void WaveSearch::grow(std::size_t most_unknowns, double least_gain) {
     while (!finished()) {
         if (unknowns(m_spectrum) <= (unresolved() ? cheap / 2 : cheap) && m_tuned_at != m_spectrum.waves) {
             m_tuned_at = m_spectrum.waves;
+            tune_haste();
             tune_bandwidths();
         }
         const Spectrum larger = grown(m_spectrum);
@@ -148,6 +163,17 @@ void WaveSearch::tune_bandwidths() {
             attempt(leap);
         }
     }
+}
+
+void WaveSearch::tune_haste() {
+    constexpr double most_haste = 1000;
+    if (!m_setup.is_causal() || m_setup.has_time_alone()) {
+        return;
+    }
+    Spectrum trial = m_spectrum;
+    do {
+        trial.haste *= 4;
+    } while (trial.haste < most_haste && !finished() && attempt(trial));
 }
 
 // Whether the spectrum is clearly better than the best so far.

@@ -4,6 +4,9 @@
 
 namespace pinnate {
 
+// For least squares on this many waves in all.
+std::size_t points_for_waves(const Setup& setup, std::size_t waves);
+
 // Least squares on ever more random sine waves. Their highest frequency along each coordinate is found by trial.
 class WaveSearch {
 public:
@@ -21,11 +24,13 @@ public:
     struct Spectrum {
         int waves = 0;
         std::vector<double> bandwidths; // the highest frequency along each coordinate, scaled to [-1, 1]
+        double haste = 1;               // how many times faster the waves run at the start of time than at its end
     };
 
 private:
     [[nodiscard]] std::size_t unknowns(const Spectrum& spectrum) const;
     void tune_bandwidths();
+    void tune_haste();
     bool attempt(const Spectrum& spectrum);
 
     Session& m_session;

@@ -39,6 +39,10 @@ StrategyOption task_sampler_option() {
             {"uniform", "greedy", "worst-case", "dats", "dats-weights"}};
 }
 
+bool is_multi_task(const StrategyInfo& info) {
+    return std::ranges::count(info.options, task_sampler_option().name, &StrategyOption::name) > 0;
+}
+
 TaskSampling task_sampling(const StrategyOptions& options) {
     const StrategyOption option = task_sampler_option();
     return static_cast<TaskSampling>(std::ranges::find(option.choices, options.choice(option.name)) -

@@ -19,6 +19,7 @@ enum class TaskSampling {
 
 // "task-sampler". A strategy that pre-trains on several tasks lists it among its options.
 StrategyOption task_sampler_option();
+bool is_multi_task(const StrategyInfo& info);
 TaskSampling task_sampling(const StrategyOptions& options);
 
 struct TaskGradient {

@@ -41,7 +41,7 @@ void add_note(Study& study, std::string note) {
 // What the strategy reads of the library, with the time that just this took. Parts that took none describe the anchors.
 Library share_of(const Library& whole, const ChosenStrategy& chosen) {
     const std::vector<ChosenStrategy> members = members_of(chosen);
-    const bool anchored = std::ranges::any_of(members, uses_anchors);
+    const bool anchored = !whole.anchors.empty() && std::ranges::any_of(members, uses_anchors);
     const bool takes_any = chosen.needs() == Needs::AnythingThere;
     Library share{.name = whole.name, .family = whole.family, .tolerance = whole.tolerance, .seed = whole.seed};
     if (anchored) {
@@ -49,9 +49,10 @@ Library share_of(const Library& whole, const ChosenStrategy& chosen) {
         share.pretrain_seconds = whole.pretrain_seconds;
     }
     for (const auto& entry : whole.parts) {
-        const bool own = std::ranges::any_of(
-            members, [&](const ChosenStrategy& member) { return member.strategy.info.name == entry.first; });
-        if (own || takes_any || (anchored && entry.second.seconds == 0)) {
+        const bool own = (takes_any && !anchored) || std::ranges::any_of(members, [&](const ChosenStrategy& member) {
+                             return member.strategy.info.name == entry.first;
+                         });
+        if (own || (anchored && entry.second.seconds == 0)) {
             share.parts.insert(entry);
         }
         share.pretrain_seconds += ((own ? 1 : 0) - (anchored ? 1 : 0)) * entry.second.seconds;

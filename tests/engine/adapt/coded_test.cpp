@@ -229,6 +229,16 @@ TEST_CASE("interpolated weights start closer than the centre's, and either start
     CHECK_THROWS_WITH(query.start("interpolate"), ContainsSubstring("damaged"));
 }
 
+TEST_CASE("with no anchors, auto takes the learned start with the lowest loss") {
+    const auto library = pretrained("interpolate", rod(), 600);
+    library->parts.merge(pretrained("centre", rod(), 300)->parts);
+    Query query(library, rod(1.55), 10);
+    REQUIRE_FALSE(first_unserved(*library, ChosenStrategy("auto")));
+    const Outcome outcome = ChosenStrategy("auto").run(query.session, &query.transfer);
+    CHECK(outcome.strategy == "interpolate");
+    CHECK(query.error(outcome.fit.model, "1/(1 + k*x)") < 1e-4);
+}
+
 TEST_CASE("a joint stage's loss is the mean of its tasks' own, plus the penalty") {
     ThreeTasks three;
     const AutoDecoder generator(Decoder(three.tasks.network, 2), 3, 0.1);

@@ -3,8 +3,10 @@
 #include "adapt/anchors.hpp"
 #include "adapt/blend.hpp"
 #include "adapt/calibration.hpp"
+#include "adapt/shelf.hpp"
 #include "train/carry_on.hpp"
 #include "train/descent.hpp"
+#include "train/physics_loss.hpp"
 #include "train/scratch.hpp"
 
 #include <algorithm>
@@ -33,11 +35,7 @@ public:
         : m_session(session), m_setup(session.setup()), m_transfer(transfer), m_first_random(session.random()) {}
 
     Outcome run() {
-        if (blend_may_serve() && keep(answer_by_blend(m_session, m_transfer), "gpt-pinn")) {
-            return m_best;
-        }
-        const Lender lender = choose_lender(m_session, m_transfer);
-        if (refit(lender) || (suits_descent(m_setup, lender.model) && retrain(lender))) {
+        if (m_transfer.library().anchors.empty() ? answer_from_learned_start() : answer_from_anchors()) {
             return m_best;
         }
         m_session.choose("fresh start", "what the library offers fell short");
@@ -46,6 +44,42 @@ public:
     }
 
 private:
+    bool answer_from_anchors() {
+        if ((blend_may_serve() && keep(answer_by_blend(m_session, m_transfer), "gpt-pinn")) ||
+            (is_inside() && is_wave_library(m_setup, m_transfer.library()) && refit_own_waves())) {
+            return true;
+        }
+        const Lender lender = choose_lender(m_session, m_transfer);
+        return (!is_inside() && refit_lent_waves(lender)) ||
+               (suits_descent(m_setup, lender.model) && retrain(lender, "fine-tune"));
+    }
+
+    bool answer_from_learned_start() {
+        const Terms terms = physics_loss(m_setup, {m_setup.domain.box()}).draw(1024, m_session.random());
+        std::optional<Lender> best;
+        std::string its_strategy;
+        for (const std::string& name :
+             m_transfer.is_member() ? learned_starts(m_transfer.library()) : std::vector<std::string>()) {
+            const ChosenStrategy chosen(name);
+            if (chosen.why_not(m_setup.problem)) {
+                continue;
+            }
+            // A session of its own keeps the losers' choices out of the record.
+            Session trial(m_setup, m_session.share_of_rest(1));
+            Model model = chosen.strategy.start(trial, &m_transfer, chosen.options).start;
+            m_session.charge(trial);
+            if (const double loss = loss_of(model, terms); std::isfinite(loss) && (!best || loss < best->loss)) {
+                best = {.model = std::move(model), .loss = loss};
+                its_strategy = name;
+            }
+        }
+        if (!best || !suits_descent(m_setup, best->model)) {
+            return false;
+        }
+        m_session.choose("start", fmt::format("that of '{}', whose loss is the lowest of those learned", its_strategy));
+        return retrain(*best, its_strategy);
+    }
+
     // Whether the run is over. Losses of different kinds of model are only roughly comparable, so a later one that has
     // not converged must be clearly lower.
     bool keep(Fit fit, const std::string& strategy) {
@@ -58,9 +92,13 @@ private:
         return over;
     }
 
+    [[nodiscard]] bool is_inside() const { return m_transfer.is_member() && !m_transfer.outside(); }
+
     bool blend_may_serve() {
+        // A long shot is worth less where the next step is as cheap as a refit.
+        const double leeway = is_wave_library(m_setup, m_transfer.library()) ? 2 : 10;
         const std::optional<double> expected = forecast_blend(m_transfer).error;
-        if (expected > std::min(10 * m_session.tolerance(), 0.1)) {
+        if (expected > std::min(leeway * m_session.tolerance(), 0.1)) {
             m_session.choose("blend",
                              fmt::format("not tried, as the library found errors near {:.0e} here", *expected));
             return false;
@@ -68,33 +106,36 @@ private:
         return m_transfer.is_member();
     }
 
-    // For a stranger, many waves could cost more than finding its own.
-    bool refit(const Lender& lender) {
-        constexpr std::size_t cheap_waves = 400;
-        Fit fit;
-        if (m_transfer.is_member() && !m_transfer.outside()) {
-            fit = refit_library_waves(m_session, m_transfer, {});
-        } else if (is_wave_model(m_setup, lender.model) && wave_count(lender.model) <= cheap_waves) {
-            fit = refit_waves(m_session, lender.model, {});
-        }
+    bool refit_own_waves() {
+        m_session.restart_estimate(error_per_residual(m_transfer));
+        Fit fit = refit_library_waves(m_session, m_transfer, {});
         return !fit.model.pieces.empty() && keep(std::move(fit), "last-layers");
     }
 
-    bool retrain(const Lender& lender) {
+    // For a stranger, many waves could cost more than finding its own.
+    bool refit_lent_waves(const Lender& lender) {
+        constexpr std::size_t cheap_waves = 400;
+        return is_wave_model(m_setup, lender.model) && wave_count(lender.model) <= cheap_waves &&
+               keep(refit_waves(m_session, lender.model, {}), "last-layers");
+    }
+
+    bool retrain(const Lender& lender, const std::string& strategy) {
         m_session.restart_estimate(error_per_residual(m_transfer));
         Fit start = lender.loss < trusted_loss ? Fit{lender.model, lender.loss} : on_probation(lender.model);
         if (start.is_final()) {
-            return keep(std::move(start), "fine-tune");
+            return keep(std::move(start), strategy);
         }
         if (!(start.loss < trusted_loss) && !wins_race(start)) {
             return true;
         }
-        return keep(fine_tune(m_session, std::move(start.model), {}, hopeless_loss), "fine-tune");
+        return keep(fine_tune(m_session, std::move(start.model), {}, hopeless_loss), strategy);
     }
 
     Fit on_probation(const Model& model) {
         const double end = m_session.ledger().multiply_accumulates + probation;
-        Trainer trainer(near_stage(model), m_session);
+        Stage stage = descent_stage(m_session, {m_setup.domain.box()}, model, Start::Random, {});
+        stage.phases = {stage.phases.back()};
+        Trainer trainer(std::move(stage), m_session);
         while (trainer.step() && !(trainer.best().loss < trusted_loss) &&
                m_session.ledger().multiply_accumulates < end) {
         }
@@ -115,7 +156,8 @@ private:
         });
         Fit fresh = from_scratch();
         m_session.set_rival({});
-        m_session.choose("race", fmt::format("{} was ahead after equal work", won ? "the anchor" : "a fresh start"));
+        m_session.choose("race",
+                         fmt::format("{} was ahead after equal work", won ? "the library's start" : "a fresh start"));
         if (won) {
             m_session.restart_estimate(error_per_residual(m_transfer));
         } else {
@@ -129,10 +171,6 @@ private:
         m_session.random() = m_first_random;
         m_session.restart_estimate();
         return train_from_scratch(m_session);
-    }
-
-    Stage near_stage(Model model) {
-        return descent_stage(m_session, {m_setup.domain.box()}, std::move(model), Start::Near, {});
     }
 
     Session& m_session;
