@@ -1,6 +1,7 @@
 #include "archive/files.hpp"
 
 #include "base/error.hpp"
+#include "base/linux.hpp"
 
 #include <fmt/core.h>
 #include <unicode/ucnv.h>
@@ -193,7 +194,7 @@ std::vector<fs::path> list_files(const fs::path& folder, std::string_view ending
 }
 
 fs::path resource_folder() {
-    return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share" / "pinnate";
+    return program_path().parent_path().parent_path() / "share" / "pinnate";
 }
 
 fs::path user_folder() {

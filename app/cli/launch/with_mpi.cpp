@@ -1,11 +1,10 @@
 #include "../ranks.hpp"
 #include "archive/files.hpp"
+#include "base/linux.hpp"
 #include "job_board.hpp"
 
 #include <fmt/format.h>
 #include <mpi.h>
-
-#include <sched.h>
 
 #include <algorithm>
 #include <future>
@@ -27,16 +26,12 @@ int unshared_cores() {
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     int neighbours = 0;
     MPI_Comm_size(machine, &neighbours);
-    cpu_set_t own{};
-    sched_getaffinity(0, sizeof own, &own);
-    std::vector<cpu_set_t> all(neighbours);
+    const CoreSet own = allowed_cores();
+    std::vector<CoreSet> all(neighbours);
     MPI_Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE, machine);
     MPI_Comm_free(&machine);
-    const auto sharers = std::ranges::count_if(all, [&](cpu_set_t other) {
-        CPU_AND(&other, &other, &own);
-        return CPU_COUNT(&other) > 0;
-    });
-    int cores = CPU_COUNT(&own) / std::max(static_cast<int>(sharers), 1);
+    const auto sharers = std::ranges::count_if(all, [&](const CoreSet& other) { return (other & own).any(); });
+    int cores = static_cast<int>(own.count()) / std::max(static_cast<int>(sharers), 1);
     MPI_Allreduce(MPI_IN_PLACE, &cores, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
     return cores;
 }
