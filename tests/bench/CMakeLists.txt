@@ -1,16 +1,17 @@
 # Benchmarks are built with the tests, but depend on the clock, so nothing runs them unasked.
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
-add_executable(bench_window window_bench.cpp)
-set_target_properties(bench_window PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+function(add_benchmark name source)
+  add_executable(bench_${name} ${source})
+  set_target_properties(bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(bench_${name} PRIVATE pinnate::engine fmt::fmt ${ARGN})
+endfunction()
+
+add_benchmark(window window_bench.cpp pinnate_gui Qt6::Test)
 target_compile_definitions(bench_window PRIVATE PINNATE_CLI="$<TARGET_FILE:pinnate-cli>")
-target_link_libraries(bench_window PRIVATE pinnate_gui Qt6::Test)
 add_dependencies(bench_window pinnate-cli)
 
-add_executable(bench_libraries library_bench.cpp)
-set_target_properties(bench_libraries PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_link_libraries(bench_libraries PRIVATE pinnate::engine fmt::fmt)
-
-add_executable(bench_meta meta_bench.cpp)
-set_target_properties(bench_meta PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_link_libraries(bench_meta PRIVATE pinnate::engine fmt::fmt)
+add_benchmark(engine engine_bench.cpp nlohmann_json::nlohmann_json)
+target_compile_options(bench_engine PRIVATE -ffp-contract=fast)
+add_benchmark(libraries library_bench.cpp)
+add_benchmark(meta meta_bench.cpp)

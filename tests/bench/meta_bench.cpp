@@ -2,6 +2,7 @@
 //   bench_meta LIBRARY STRATEGY... [--tasks N] [--iterations N] [--seed N]
 // A strategy that gives a start meets its own stage with random weights, all of them free, and any other meets
 // 'scratch'. "A/B" sets A against B. Both sides get the same iterations, and errors are against the check's reference.
+// "A/mean" sets A's untrained start against the mean of the solutions of the tasks that it was pre-trained on.
 
 #include "adapt/combination.hpp"
 #include "adapt/library_file.hpp"
@@ -168,6 +169,59 @@ double median(std::vector<double> values) {
     return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
+class MeanSolution final : public Solution {
+public:
+    MeanSolution(const Family& family, const Tensor& tasks) : m_solutions(tasks.shape.at(0)) {
+        parallel_for(m_solutions.size(), [&](std::size_t index) {
+            const auto first = tasks.values.begin() + static_cast<std::ptrdiff_t>(index * family.dimensions());
+            const Task task(first, first + static_cast<std::ptrdiff_t>(family.dimensions()));
+            m_solutions[index] = Check(family.member(task), 1e-2, 60).reference();
+            if (!m_solutions[index]) {
+                throw InputError("A training task has no reference.");
+            }
+        });
+    }
+
+    [[nodiscard]] Columns jets(std::span<const Jet> wanted, const Points& points) const override {
+        Columns mean(wanted.size(), std::vector<double>(points.size()));
+        for (const std::shared_ptr<const Solution>& solution : m_solutions) {
+            const Columns own = solution->jets(wanted, points);
+            for (std::size_t jet = 0; jet < own.size(); ++jet) {
+                add_scaled(mean[jet], 1 / static_cast<double>(m_solutions.size()), own[jet]);
+            }
+        }
+        return mean;
+    }
+
+private:
+    std::vector<std::shared_ptr<const Solution>> m_solutions;
+};
+
+// `errors` holds the method's, then the baseline's.
+void print_row(const std::string& method, const std::string& baseline, const std::string& budget,
+               const Columns& errors) {
+    int wins = 0;
+    for (std::size_t task = 0; task < errors[0].size(); ++task) {
+        wins += errors[0][task] < errors[1][task] ? 1 : 0;
+    }
+    fmt::print("| {} | {} | {} | {:.1e} | {:.1e} | {:.3g} | {} of {} |\n", method, baseline, budget, median(errors[0]),
+               median(errors[1]), median(errors[1]) / median(errors[0]), wins, errors[0].size());
+    std::fflush(stdout);
+}
+
+void measure_against_mean(const std::string& text, const std::shared_ptr<const Library>& library,
+                          std::span<const UnseenTask> tasks) {
+    const Side method{ChosenStrategy(text), library};
+    const MeanSolution mean(Family(reread_problem(library->family)),
+                            library->parts.at(method.chosen.strategy.info.name).tensors.at("tasks"));
+    Columns errors(2);
+    for (const UnseenTask& task : tasks) {
+        errors[0].push_back(method.error(task, 0));
+        errors[1].push_back(*task.check->rough_error(mean));
+    }
+    print_row(text, "mean solution", "0", errors);
+}
+
 void measure(const std::string& text, const std::shared_ptr<const Library>& library, std::span<const UnseenTask> tasks,
              std::optional<int> asked) {
     const std::size_t slash = text.find('/');
@@ -187,15 +241,9 @@ void measure(const std::string& text, const std::shared_ptr<const Library>& libr
     parallel_for(2 * tasks.size(), [&](std::size_t index) {
         errors[index % 2][index / 2] = (index % 2 == 0 ? method : baseline).error(tasks[index / 2], iterations);
     });
-    int wins = 0;
-    for (std::size_t task = 0; task < tasks.size(); ++task) {
-        wins += errors[0][task] < errors[1][task] ? 1 : 0;
-    }
-    fmt::print("| {} | {} | {}{} | {:.1e} | {:.1e} | {:.3g} | {} of {} |\n", text.substr(0, slash),
-               randomised ? "random weights" : rival, iterations,
-               phases.empty() ? "" : ", " + optimiser_kind(phases.back().optimiser).title, median(errors[0]),
-               median(errors[1]), median(errors[1]) / median(errors[0]), wins, tasks.size());
-    std::fflush(stdout);
+    const std::string optimiser = phases.empty() ? "" : ", " + optimiser_kind(phases.back().optimiser).title;
+    print_row(text.substr(0, slash), randomised ? "random weights" : rival, std::to_string(iterations) + optimiser,
+              errors);
 }
 
 } // namespace
@@ -207,7 +255,11 @@ int main(int count, char** words) try {
     fmt::print("| Strategy | Baseline | Iterations | Median error | Baseline's | Ratio | Won "
                "|\n|---|---|---|---|---|---|---|\n");
     for (const std::string& strategy : arguments.strategies) {
-        measure(strategy, library, tasks, arguments.iterations);
+        if (strategy.ends_with("/mean")) {
+            measure_against_mean(strategy.substr(0, strategy.rfind('/')), library, tasks);
+        } else {
+            measure(strategy, library, tasks, arguments.iterations);
+        }
     }
     return 0;
 } catch (const std::exception& error) {

@@ -13,7 +13,9 @@ import time
 from pathlib import Path
 
 CLI = Path(__file__).resolve().parents[2] / "build/release/bin/pinnate-cli"
-STUDY = "compare smooth-burgers --strategies scratch --tasks 6 --outside 0 --seeds 4 --iterations 400 --threads 1 --json"
+STUDY = (
+    "compare smooth-burgers --strategies scratch --tasks 6 --outside 0 --seeds 4 --iterations 400 --threads 1 --json"
+)
 TWO_RANKS = "mpirun --allow-run-as-root --host localhost:2 --mca btl self,vader --mca pml ob1 -n 2"
 TARGET = 1.7
 
