@@ -93,7 +93,7 @@ void write_library(ArchiveWriter& archive, const std::string& prefix, const Libr
     archive.add(prefix + index_entry, json_text(index));
 }
 
-Library read_library(ArchiveReader& archive, const std::string& prefix) {
+Library read_library(ArchiveReader& archive, const std::string& prefix, const std::vector<std::string>& left_out) {
     Library library;
     const JsonView index(archive.read(prefix + index_entry));
     library.family = read_source(archive, index["family"]);
@@ -108,8 +108,13 @@ Library read_library(ArchiveReader& archive, const std::string& prefix) {
                                    .error = record.optional_number("error")});
         matcher.require_match(library.anchors.back().model, library.family);
     }
-    for (const JsonView& record : records(index, "parts")) {
-        LibraryPart part = read_part(archive, prefix + part_folder(library.parts.size()), record);
+    for (std::size_t number = 0; const JsonView& record : records(index, "parts")) {
+        const std::string folder = prefix + part_folder(number++);
+        if (std::ranges::count(left_out, record["strategy"].text()) > 0) {
+            library.pretrain_seconds -= record["seconds"].number();
+            continue;
+        }
+        LibraryPart part = read_part(archive, folder, record);
         for (const Model& model : part.models) {
             matcher.require_inputs(model, library.family);
         }
@@ -132,32 +137,36 @@ void save_library(const Library& library, const fs::path& path) {
     archive.save(path);
 }
 
-Library load_library(const fs::path& path) {
+Library load_library(const fs::path& path, const std::vector<std::string>& left_out) {
     Library library;
-    ArchiveReader::open(path, library_format, [&](ArchiveReader& archive) { library = read_library(archive, ""); });
+    ArchiveReader::open(path, library_format,
+                        [&](ArchiveReader& archive) { library = read_library(archive, "", left_out); });
     library.name = path.stem().string();
     return library;
 }
 
-std::shared_ptr<const Library> open_library(const fs::path& path) {
+std::shared_ptr<const Library> open_library(const fs::path& path, const std::vector<std::string>& left_out) {
     struct Opened {
         fs::path path;
         fs::file_time_type written;
         std::uintmax_t size;
+        std::vector<std::string> left_out;
         std::shared_ptr<const Library> library;
     };
     constexpr std::size_t most_kept = 4;
     static std::mutex mutex;
     static std::deque<Opened> kept;
     std::error_code ignored; // loading gives the reason
-    Opened wanted{fs::absolute(path, ignored), fs::last_write_time(path, ignored), fs::file_size(path, ignored)};
+    Opened wanted{fs::absolute(path, ignored), fs::last_write_time(path, ignored), fs::file_size(path, ignored),
+                  left_out};
     const std::scoped_lock lock(mutex);
     for (const Opened& each : kept) {
-        if (each.path == wanted.path && each.written == wanted.written && each.size == wanted.size) {
+        if (each.path == wanted.path && each.written == wanted.written && each.size == wanted.size &&
+            each.left_out == left_out) {
             return each.library;
         }
     }
-    wanted.library = std::make_shared<const Library>(load_library(path));
+    wanted.library = std::make_shared<const Library>(load_library(path, left_out));
     kept.push_front(std::move(wanted));
     kept.resize(std::min(kept.size(), most_kept));
     return kept.front().library;

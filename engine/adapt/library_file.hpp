@@ -10,11 +10,13 @@ class ArchiveReader;
 class ArchiveWriter;
 
 void save_library(const Library& library, const std::filesystem::path& path);
-Library load_library(const std::filesystem::path& path);
+// Parts that are `left_out` are not read, and their time is not counted. Such a library is not for saving over its
+// file.
+Library load_library(const std::filesystem::path& path, const std::vector<std::string>& left_out = {});
 
 // Inside another archive, in entries whose names begin with `prefix`.
 void write_library(ArchiveWriter& archive, const std::string& prefix, const Library& library);
-Library read_library(ArchiveReader& archive, const std::string& prefix);
+Library read_library(ArchiveReader& archive, const std::string& prefix, const std::vector<std::string>& left_out = {});
 
 // What can be known about a library without reading its weights.
 struct LibraryEntry {
@@ -27,7 +29,8 @@ struct LibraryEntry {
 };
 
 // Kept in memory for the next call, until the file changes or a few others have been opened.
-std::shared_ptr<const Library> open_library(const std::filesystem::path& path);
+std::shared_ptr<const Library> open_library(const std::filesystem::path& path,
+                                            const std::vector<std::string>& left_out = {});
 
 LibraryEntry read_library_entry(const std::filesystem::path& path);
 

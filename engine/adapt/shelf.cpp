@@ -80,6 +80,19 @@ std::optional<std::string> first_unserved(const Library& library, const ChosenSt
     return {};
 }
 
+std::vector<std::string> parts_unread(const LibraryEntry& library, const ChosenStrategy& chosen) {
+    const std::vector<ChosenStrategy> members = members_of(chosen);
+    std::vector<std::string> unread;
+    for (const StrategyInfo& info : list_strategies()) {
+        const auto is_it = [&](const ChosenStrategy& member) { return member.strategy.info.name == info.name; };
+        const bool may_lend = chosen.needs() == Needs::AnythingThere && library.anchors == 0;
+        if (info.needs == Needs::OwnPart && !may_lend && std::ranges::none_of(members, is_it)) {
+            unread.push_back(info.name);
+        }
+    }
+    return unread;
+}
+
 std::optional<Transfer> transfer_from(const std::shared_ptr<const Library>& library, const Problem& problem,
                                       std::string* why_not) {
     std::optional<Problem> family = read_family(library->family, why_not);
@@ -102,7 +115,8 @@ std::optional<Transfer> best_installed(const Problem& problem, const ChosenStrat
             continue;
         }
         try {
-            Transfer transfer(open_library(entry.path), std::move(*family), std::move(*kinship), problem);
+            Transfer transfer(open_library(entry.path, parts_unread(entry, chosen)), std::move(*family),
+                              std::move(*kinship), problem);
             if (!transfer.outside() && (entry.anchors > 0 || chosen.needs() == Needs::OwnPart)) {
                 return transfer;
             }

@@ -14,6 +14,9 @@ bool serves(const LibraryEntry& library, const ChosenStrategy& chosen);
 // The first member of a combination for which it holds nothing.
 std::optional<std::string> first_unserved(const Library& library, const ChosenStrategy& chosen);
 
+// The parts that the strategy will not read. Some are megabytes long, and loading them would delay its answer.
+std::vector<std::string> parts_unread(const LibraryEntry& library, const ChosenStrategy& chosen);
+
 // The library as the problem sees it, or nothing if it is of no use to it; `why_not` then says why.
 std::optional<Transfer> transfer_from(const std::shared_ptr<const Library>& library, const Problem& problem,
                                       std::string* why_not = nullptr);

@@ -12,8 +12,11 @@ namespace pinnate {
 namespace {
 
 std::optional<Transfer> from_named(Session& session, const ChosenStrategy& chosen, const SolveOptions& options) {
-    const std::shared_ptr<const Library> library =
-        options.library_in_memory ? options.library_in_memory : open_library(find_library(options.library).path);
+    std::shared_ptr<const Library> library = options.library_in_memory;
+    if (!library) {
+        const LibraryEntry entry = find_library(options.library);
+        library = open_library(entry.path, parts_unread(entry, chosen));
+    }
     std::string why_not;
     std::optional<Transfer> transfer = transfer_from(library, session.setup().problem, &why_not);
     const std::optional<std::string> unserved = first_unserved(*library, chosen);

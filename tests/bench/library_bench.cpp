@@ -1,8 +1,8 @@
 // Times answers from the shipped libraries against training from scratch. With names, only those libraries are timed;
 // "harmful" and "sweep" name the two other measurements.
 #include "adapt/family.hpp"
-#include "adapt/library_file.hpp"
 #include "adapt/referee.hpp"
+#include "adapt/shelf.hpp"
 #include "base/stopwatch.hpp"
 #include "problem/problem_file.hpp"
 #include "study/gallery.hpp"
@@ -60,7 +60,9 @@ void time_library(const Target& target) {
         // Loaded anew, so that no task gains from the derivatives that another has worked out.
         const Stopwatch loading;
         SolveOptions options{.tolerance = target.tolerance, .seconds = patience};
-        options.library_in_memory = std::make_shared<Library>(load_library(find_library(target.library).path));
+        const LibraryEntry entry = find_library(target.library);
+        options.library_in_memory =
+            std::make_shared<Library>(load_library(entry.path, parts_unread(entry, ChosenStrategy("auto"))));
         const double loaded = loading.seconds();
         adapted.push_back(loaded + seconds_to_verify(solve(member, options)));
         if (task < scratch_tasks) {

@@ -44,6 +44,19 @@ TEST_CASE("a saved library comes back whole") {
     CHECK(library.anchors[1].model.pieces == sample_model(2).pieces);
 }
 
+TEST_CASE("parts can be left out, with their time, and the later ones are still their own") {
+    const ScratchFolder folder;
+    Library whole = sample_library();
+    whole.parts["maml"] = {{}, {{"steps", {{1}, {5}}}}, 0.5};
+    whole.parts["reptile"] = {{}, {{"labelled", {{1}, {3}}}}, 0.25};
+    save_library(whole, folder / "a");
+    const auto some = open_library(folder / "a", {"maml"});
+    REQUIRE(some->parts.size() == 1);
+    CHECK(some->parts.at("reptile").tensors.contains("labelled"));
+    CHECK(some->pretrain_seconds == 2);
+    CHECK(open_library(folder / "a")->parts.size() == 2);
+}
+
 TEST_CASE("a library of format version 1 still opens") {
     check_is_sample(load_library(PINNATE_SOURCE_DIR "/tests/samples/version-1.pinnlib"));
 }
