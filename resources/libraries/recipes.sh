@@ -1,8 +1,37 @@
 #!/usr/bin/env bash
-# Rebuilds the shipped libraries in this folder, after ./run build.
+# Usage: recipes.sh [NAME...]
+#
+# Rebuilds the named libraries in this folder, or all of them, after ./run build.
 set -euo pipefail
 cd "$(dirname "$0")"
-cli=../../build/release/bin/pinnate-cli
+wanted=" $* "
 
-rm -f burgers.pinnlib
-$cli pretrain burgers --tolerance 4e-5 --seconds 240 --seed 1 --out burgers.pinnlib
+# NAME TOLERANCE SECONDS [OPTION...]
+pretrain() {
+    [[ $wanted == "  " || $wanted == *" $1 "* ]] || return 0
+    ../../build/release/bin/pinnate-cli pretrain "$1" --tolerance "$2" --seconds "$3" --out "$1.pinnlib" "${@:4}"
+}
+
+anchors() {
+    pretrain "$@" --trials 10 --fresh
+}
+
+anchors allen-cahn 8e-4 110
+anchors burgers 4e-5 120
+anchors burgers-random 5e-3 50
+anchors cavity 5e-3 150 --strategies fine-tune
+anchors convection-reaction 4e-4 40
+anchors heat-2d 5e-5 70
+anchors helmholtz 5e-7 35
+anchors klein-gordon 2e-3 40
+anchors poisson-sine 1e-4 10
+anchors schrodinger 5e-3 80
+anchors wave 1e-4 10
+
+# A part for every other strategy that applies, each with its seconds.
+for part in reptile:20 maml:20 leap:20 centre:10 interpolate:30 hyper-low-rank:30 auto-decoder:30 equation-encoder:30 \
+    one-shot:10 multi-head:10 parametric:20 local-bases:5 svd:5 solver-data:5 learned-weights:5 architecture-search:10 \
+    learned-loss:15; do
+    pretrain burgers 1e-4 "${part#*:}" --strategies "${part%:*}"
+done
+pretrain burgers 2e-3 10 --strategies pod-galerkin
