@@ -10,6 +10,7 @@
 
 #include "application.hpp"
 #include "archive/files.hpp"
+#include "study/compare/study.hpp"
 #include "text.hpp"
 #include "theme.hpp"
 

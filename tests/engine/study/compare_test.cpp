@@ -242,15 +242,3 @@ TEST_CASE("a project of format version 3 still opens, and its unfinished study r
     save_project({.studies = {study}}, folder / "a");
     CHECK_THROWS_WITH(load_project(folder / "a"), ContainsSubstring("damaged"));
 }
-
-TEST_CASE("make the sample", "[.sample]") {
-    std::stop_source stop;
-    const auto halt = [&](const Study& so_far) {
-        if (so_far.runs.size() == 4) {
-            stop.request_stop();
-        }
-    };
-    add_study(
-        run_study(start_study(problem_from(growth), small_plan({"fine-tune"})), {.on_growth = halt}, stop.get_token()),
-        PINNATE_SOURCE_DIR "/tests/samples/version-3.pinnate");
-}
