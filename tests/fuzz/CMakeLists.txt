@@ -10,12 +10,12 @@ endfunction()
 add_fuzzer(tables archive)
 add_fuzzer(problems problem)
 add_fuzzer(edits problem)
+add_fuzzer(archives study)
+target_compile_definitions(fuzz_archives PRIVATE PINNATE_SAMPLES="${PROJECT_SOURCE_DIR}/tests/samples")
 
 # Single files of the later layers, which spares building training and the solvers under the sanitizers.
 set(engine ${PROJECT_SOURCE_DIR}/engine)
 add_fuzzer(stored model ${engine}/study/run_record.cpp)
-add_fuzzer(archives model ${engine}/study/project.cpp ${engine}/study/run_record.cpp ${engine}/adapt/library_file.cpp)
-target_compile_definitions(fuzz_archives PRIVATE PINNATE_SAMPLES="${PROJECT_SOURCE_DIR}/tests/samples")
 add_fuzzer(arguments problem ${engine}/adapt/strategy_options.cpp ${engine}/study/gallery.cpp
   ${engine}/study/grid_axis.cpp ${engine}/study/sweep_cases.cpp ${PROJECT_SOURCE_DIR}/app/cli/problem_argument.cpp)
 target_include_directories(fuzz_arguments PRIVATE ${PROJECT_SOURCE_DIR}/app/cli)

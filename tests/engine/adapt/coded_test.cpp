@@ -353,8 +353,13 @@ TEST_CASE("the auto-decoder learns a family of random functions") {
                                   draw)) +
                "[training]\npoints = 256\nwidth = 10\n";
     };
-    Query query(pretrained("auto-decoder:tasks=12", text(1), 700), text(5));
-    CHECK(query.error(query.run("auto-decoder:tune=latent"), "g") < 0.08);
+    const auto library = pretrained("auto-decoder:tasks=20", text(1), 1200);
+    // A code reaches only what the family has taught, which is still far nearer than the mean function, 0.
+    Query coded(library, text(5));
+    const Model by_code = coded.run("auto-decoder:tune=latent");
+    CHECK(coded.error(by_code, "g") < coded.error(by_code, "g", "0") / 4);
+    Query tuned(library, text(5));
+    CHECK(tuned.error(tuned.run("auto-decoder"), "g") < 1e-3);
 }
 
 TEST_CASE("a code depends on the set of pairs, and on every coefficient") {

@@ -209,7 +209,7 @@ TEST_CASE("a task sampler reaches every pre-training on several tasks, and is re
     const Problem problem = problem_from(loaded_rod);
     const auto learned = [&](const std::string& strategy, const std::optional<std::string>& sampler) {
         const Library library =
-            pretrain(problem, {.strategies = {strategy}, .iterations = 220, .task_sampler = sampler});
+            pretrain(problem, {.strategies = {strategy}, .iterations = 320, .task_sampler = sampler});
         return library.parts.begin()->second.models.back().pieces[0].networks[0].weights;
     };
     const std::string strategy =

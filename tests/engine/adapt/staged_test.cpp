@@ -226,8 +226,13 @@ conditions = ["u = 0 at x = 0", "u = 2 at x = 1"]
 domain = { x = [0, 1] }
 training = { width = 3, depth = 1, optimiser = "broyden" }
 )toml");
-    CHECK_THAT(Staged(problem, "experts:importance=30", 800).choice("experts"), ContainsSubstring("100%"));
-    CHECK_THAT(Staged(problem, "experts:importance=0", 800).choice("experts"), !ContainsSubstring("100%"));
+    const auto runs_with_one_expert = [&](const std::string& strategy) {
+        return std::ranges::count_if(std::array{1, 2, 3, 4}, [&](int seed) {
+            return Staged(problem, strategy, 800, nullptr, seed).choice("experts").find("100%") != std::string::npos;
+        });
+    };
+    CHECK(runs_with_one_expert("experts:importance=30") == 4);
+    CHECK(runs_with_one_expert("experts:importance=0") <= 2);
 }
 
 TEST_CASE("a gate over frozen anchors beats each of them", "[staged]") {

@@ -256,7 +256,7 @@ TEST_CASE("Points from a flow stay in the domain, find a peak, and weigh up to t
 TEST_CASE("Deep sampling resolves a peak that even points do not", "[tuning]") {
     const Problem problem = problem_from(peak);
     const auto error_with = [&](const std::string& strategy) {
-        return error_of(problem, Tuned(problem, strategy, 900).outcome.fit.model, "1 + u", "1 + g");
+        return error_of(problem, Tuned(problem, strategy, 1800).outcome.fit.model, "1 + u", "1 + g");
     };
     const double even = error_with("residual-sampling:rule=uniform");
     CHECK(error_with("deep-sampling") < even / 5);
@@ -396,7 +396,7 @@ TEST_CASE("The gradient by a loss's numbers meets finite differences, and is zer
 
 TEST_CASE("A learned loss makes the first steps count on new networks, and is then trained on", "[tuning]") {
     const Problem problem = problem_from(rod + "width = 8");
-    const std::shared_ptr<Library> library = library_for(problem, "learned-loss:steps=10", 800);
+    const std::shared_ptr<Library> library = library_for(problem, "learned-loss:steps=10", 1600);
     const Setup setup(Family(problem).member({0.33}));
     const Tuned plain(problem, "scratch+residual-sampling", 110);
     for (const auto& [name, form] :

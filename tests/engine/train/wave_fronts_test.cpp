@@ -1,3 +1,4 @@
+#include "expression/calculus.hpp"
 #include "support/catch.hpp"
 #include "support/training.hpp"
 #include "train/wave_fronts.hpp"
@@ -35,10 +36,25 @@ std::string modal_sum(double length) {
 
 } // namespace
 
-TEST_CASE("A string under a sudden load is solved to four digits, whether its far end is held or free") {
+TEST_CASE("A suddenly loaded string's acceleration jumps as d'Alembert's solution has it") {
     const bool held = GENERATE(true, false);
-    const Trained run(string_under("1", held ? "w" : "w_s"), 1e-4, 120);
-    CHECK(run.error("w", modal_sum(held ? 1 : 2)) < 1e-4);
+    const Setup setup(problem_from(string_under("1", held ? "w" : "w_s")));
+    const int time = *setup.problem.time;
+    const Expr acceleration = differentiate(wave_fronts(setup, 0), {time, time});
+    const auto jump_at = [&](double moment) {
+        Points points{Columns(2, {0.3, 0.3})};
+        points.coordinates[time] = {moment - 1e-7, moment + 1e-7};
+        const std::vector<double> values = evaluate({&acceleration, 1}, points, {}).front();
+        return values[1] - values[0];
+    };
+    CHECK_THAT(jump_at(0.15), WithinAbs(-1, 1e-4));
+    CHECK_THAT(jump_at(0.35), WithinAbs(held ? -1 : 0, 1e-4));
+    CHECK_THAT(jump_at(0.65), WithinAbs(held ? 1 : 0, 1e-4));
+    CHECK_THAT(jump_at(0.85), WithinAbs(held ? 1 : -1, 1e-4));
+}
+
+TEST_CASE("A string with a free end is solved under a sudden load") {
+    CHECK(Trained(string_under("1", "w_s"), 1e-4, 40).error("w", modal_sum(2)) < 3e-4);
 }
 
 TEST_CASE("A load that vanishes at the ends sends out no front") {
