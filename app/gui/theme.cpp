@@ -1,6 +1,7 @@
 #include "theme.hpp"
 
 #include <QApplication>
+#include <QLabel>
 #include <QPalette>
 #include <QPointer>
 #include <QToolTip>
@@ -104,7 +105,7 @@ QString style_sheet() {
         QScrollBar::handle:disabled { background: transparent; }
         QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
         QScrollBar::add-page, QScrollBar::sub-page { background: none; }
-        QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked {
+        QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked, QListView::indicator:unchecked {
             background: @paper; border: 1px solid @faint; width: 12px; height: 12px; }
         QRadioButton::indicator:unchecked { border-radius: 7px; }
         QRadioButton::indicator:checked {
@@ -167,6 +168,12 @@ void use(Choice choice) {
         }
     }
     for (QWidget* widget : QApplication::allWidgets()) {
+        // A label keeps the colour that its links had when its text was set.
+        if (auto* label = qobject_cast<QLabel*>(widget); label != nullptr && label->textFormat() == Qt::RichText) {
+            const QString text = label->text();
+            label->clear();
+            label->setText(text);
+        }
         widget->update();
     }
 }

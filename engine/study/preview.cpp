@@ -1,6 +1,7 @@
 #include "study/preview.hpp"
 
 #include "adapt/blend.hpp"
+#include "adapt/calibration.hpp"
 #include "adapt/shelf.hpp"
 #include "problem/problem_file.hpp"
 
@@ -21,6 +22,10 @@ std::optional<Preview> Preview::open(const Problem& problem, const std::string& 
                                            ? best_installed(problem, ChosenStrategy("auto"))
                                            : transfer_from(open_library(find_library(library).path), problem);
     if (!transfer || !transfer->is_member() || transfer->library().anchors.empty()) {
+        return {};
+    }
+    // A picture of quite another solution would mislead, whatever its label.
+    if (constexpr double recognisable = 0.2; forecast_blend(*transfer).error > recognisable) {
         return {};
     }
     Preview preview;

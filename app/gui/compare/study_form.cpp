@@ -21,8 +21,6 @@
 namespace pinnate::gui {
 namespace {
 
-constexpr int ticked_at_first = 2;
-
 [[noreturn]] void refuse(const QString& rule, const QLineEdit& field) {
     throw InputError(rule.arg(field.text()).toStdString());
 }
@@ -219,12 +217,12 @@ void StudyForm::find_offers() {
 }
 
 void StudyForm::show_strategies(const std::vector<Offer>& strategies) {
-    const std::vector<std::string> ticked = this->strategies();
+    const std::vector<std::string> ticked =
+        m_is_new_project ? std::vector<std::string>{"auto", "fine-tune"} : this->strategies();
     m_strategies->clear();
     for (const Offer& offer : strategies) {
         if (offer.name != scratch_contender) {
-            const bool wanted =
-                m_is_new_project ? m_strategies->count() < ticked_at_first : std::ranges::count(ticked, offer.name) > 0;
+            const bool wanted = std::ranges::count(ticked, offer.name) > 0;
             auto* item = new QListWidgetItem(to_text(offer.name));
             item->setToolTip(plain_tooltip(to_text(offer.summary + ' ' + offer.remark)));
             item->setFlags(offer.applies ? Qt::ItemIsEnabled | Qt::ItemIsUserCheckable : Qt::NoItemFlags);

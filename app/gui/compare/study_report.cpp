@@ -48,9 +48,8 @@ void add_early_solutions(std::vector<Figure>& figures, const Study& study) {
     }
 }
 
-QString html_heading(const QString& text, bool on_new_page = false) {
-    return QString("<h3 style='margin: 12px 0 4px 0; %1'>%2</h3>")
-        .arg(on_new_page ? "page-break-before: always" : "", text.toHtmlEscaped());
+QString html_heading(const QString& text) {
+    return "<h3 style='margin: 12px 0 4px 0'>" + text.toHtmlEscaped() + "</h3>";
 }
 
 QString html_verbatim(const std::string& text) {
@@ -76,14 +75,11 @@ QString turned_html(const StudyTable& table) {
     return html;
 }
 
-QString results_html(const Study& study) {
-    QString html = "<h2>" + StudyReport::tr("Strategies compared on %1").arg(to_html(study.problem.name)) + "</h2>" +
-                   findings_html(study);
-    for (const TaskZone zone : zones_of(study)) {
-        html += html_heading(describe_tasks(study, zone), zone != TaskZone::Inside) +
-                turned_html(summary_table(study, zone));
-    }
-    return html;
+QString results_html(const Study& study, TaskZone zone) {
+    const QString title =
+        "<h2>" + StudyReport::tr("Strategies compared on %1").arg(to_html(study.problem.name)) + "</h2>";
+    return (zone == TaskZone::Inside ? title + findings_html(study) : QString()) +
+           html_heading(describe_tasks(study, zone)) + turned_html(summary_table(study, zone));
 }
 
 // Hands out the pages of a PDF, and numbers them.
@@ -193,7 +189,9 @@ std::string encode_report(const Study& study, const std::vector<Figure>& figures
     pdf.setPageMargins({16, 16, 16, 12}, QPageLayout::Millimeter);
     {
         Pages pages(pdf);
-        pages.add_text(results_html(study));
+        for (const TaskZone zone : zones_of(study)) {
+            pages.add_text(results_html(study, zone));
+        }
         pages.add_figures(figures);
         pages.add_text(settings_html(study));
     }

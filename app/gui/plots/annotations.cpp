@@ -39,7 +39,10 @@ void draw_band(QPainter& painter, const Curve& curve, const Frame& frame) {
     }
     painter.setPen(Qt::NoPen);
     painter.setBrush(translucent(curve.key.hue, 40));
-    painter.drawPolygon(band.intersected(QPolygonF(frame.area)));
+    // An empty shape is a syntax error in a PDF.
+    if (const QPolygonF shown = band.intersected(QPolygonF(frame.area)); !shown.isEmpty()) {
+        painter.drawPolygon(shown);
+    }
 }
 
 void draw_error_bars(QPainter& painter, const Curve& curve, const Frame& frame) {

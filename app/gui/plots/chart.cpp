@@ -133,6 +133,7 @@ Frame Chart::draw(QPainter& painter, QSizeF size, const Curves& plot, const Zoom
 
     painter.setRenderHint(QPainter::Antialiasing);
     draw_backdrop(painter, plot, frame);
+    painter.setBrush(Qt::NoBrush); // Qt Charts would fill its lines with whatever brush is left
     m_scene->render(&painter, {{}, size}, {{}, size});
     draw_markers(painter, plot, frame);
     draw_annotations(painter, plot, frame);

@@ -119,6 +119,7 @@ private slots:
     void the_project_keeps_the_study_with_its_charts_and_report();
     void the_form_explains_mistakes_and_sets_the_surveys_rule();
     void contenders_keep_their_looks_and_differ_in_them();
+    void a_band_does_not_fill_its_line();
 
 private:
     [[nodiscard]] const Study& study() const { return *m_user->window.document().studies().at(0); }
@@ -358,6 +359,18 @@ void CompareTest::contenders_keep_their_looks_and_differ_in_them() {
         QCOMPARE(hues.size(), std::min<std::size_t>(names.size(), 6) + 2);
         QVERIFY(look(looks.at("fine-tune")) == alone);
     }
+}
+
+void CompareTest::a_band_does_not_fill_its_line() {
+    Curve valley{.points = {{0, 9}, {1, 1}, {2, 9}}};
+    valley.spreads = {{8.9, 9.1}, {0.9, 1.1}, {8.9, 9.1}};
+    const QImage picture =
+        to_image({.plot = Curves{.across = {.range = {0, 2}}, .up = {.range = {0, 10}}, .curves = {valley}}}, {});
+    int white = 0; // along a stretch inside the valley, which grid lines may cross
+    for (int step = 0; step < 40; ++step) {
+        white += picture.pixelColor(picture.width() / 2 + step, picture.height() / 3 + step) == Qt::white ? 1 : 0;
+    }
+    QVERIFY(white > 25);
 }
 
 int main(int argc, char** argv) {

@@ -20,6 +20,7 @@
 #include <QLineEdit>
 #include <QPainter>
 #include <QScrollArea>
+#include <QSettings>
 #include <QSlider>
 #include <QTest>
 
@@ -48,7 +49,8 @@ public:
     // `arrange` is for what a change of size would undo.
     void take(const QString& view, QWidget& shown, const std::function<void()>& arrange = [] {}) {
         if (m_looks.isEmpty()) {
-            if (QStringList{"start", "burgers", "side", "plate", "mistake", "import", "fit"}.contains(view)) {
+            if (QStringList{"start", "burgers", "side", "plate", "mistake", "import", "fit", "study-radar"}.contains(
+                    view)) {
                 save(shown, view, 0);
             }
             return;
@@ -61,7 +63,10 @@ public:
         std::ranges::reverse(m_looks); // which saves a change
     }
     void take(const QString& view) { take(view, window); }
-    [[nodiscard]] QString album_path(const QString& name) const { return m_album.absoluteFilePath(name); }
+    // Where a file goes that is worth looking over, but has no place in the manual.
+    [[nodiscard]] QString keepsake(const QString& name) const {
+        return m_looks.isEmpty() ? folder.filePath(name) : m_album.absoluteFilePath(name);
+    }
     [[nodiscard]] Pause camera() {
         return [this](const QString& view, QWidget& shown) { take(view, shown); };
     }
@@ -257,9 +262,9 @@ void compare(Tourist& user) {
         click_tab(user, "study_tabs", tab);
         user.take("study-" + tab.toLower());
     }
-    user.will_name_file(user.album_path("study.pinnate"));
+    user.will_name_file(user.keepsake("study.pinnate"));
     user.press(QKeySequence::Save);
-    user.will_name_file(user.album_path("study-report.pdf"));
+    user.will_name_file(user.keepsake("study-report.pdf"));
     user.click("study_report");
 }
 
@@ -272,7 +277,7 @@ int main(int argc, char** argv) try {
     const QStringList looks = arguments.value(2) == "all"
                                   ? QStringList{"light-1280x720", "light-1920x1080", "dark-1920x1080", "dark-1280x720"}
                                   : arguments.value(2).split(',', Qt::SkipEmptyParts);
-    const QStringList asked = looks.isEmpty() ? QStringList("tutorial") : arguments.mid(3);
+    const QStringList asked = looks.isEmpty() ? QStringList{"tutorial", "compare"} : arguments.mid(3);
     const std::map<QString, void (*)(Tourist&)> tours{
         {"tutorial", tutorial},   {"define", define},  {"watch", watch},
         {"short", fall_short},    {"ode", ode},        {"solid", solid},
@@ -280,6 +285,7 @@ int main(int argc, char** argv) try {
         {"attention", attention}, {"compare", compare}};
     for (const auto& [name, tour] : tours) {
         if (asked.isEmpty() || asked.contains(name)) {
+            QSettings().clear(); // no tour's files show among the next one's recent ones
             Tourist user(arguments.value(1, "."), looks);
             tour(user);
         }
