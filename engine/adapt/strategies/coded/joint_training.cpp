@@ -181,6 +181,7 @@ Stage joint_stage(Session& session, const JointTasks& tasks, const WeightGenerat
     stage.loss = total_of(trained);
     stage.loss.terms.push_back(penalty.terms.front());
     stage.held_out = total_of(judges).draw(stage.points, session.random(), 4);
+    stage.patience = 80; // a family is learned slowly, and the time is spent only once
     stage.goal.loss = std::pow(0.3 * session.tolerance(), 2);
     sample_tasks(stage, session, task_sampling(options), std::move(trained), stage.points);
     if (stage.sampler) {

@@ -145,7 +145,8 @@ private:
         const std::optional<double> rungs = m_options.number("rungs");
         const double longest = rungs ? 1 / (*rungs - 1) : 0.5;
         // A corner or a kink keeps the loss up on every rung alike.
-        const double passing = 10 * std::max(rung_loss, m_rung.fit.loss);
+        // A ladder that was asked for is kept to, unless a rung is plainly lost.
+        const double passing = std::max(10 * std::max(rung_loss, m_rung.fit.loss), rungs ? 10 * hopeless_loss : 0);
         std::string ladder = fmt::format("{} = {:.4g}", parameter.name, foot);
         bool failed = false;
         for (double height = 0, step = rungs ? longest : 0.25; height < 1 && m_session.spent() < 0.8;) {
