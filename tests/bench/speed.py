@@ -96,7 +96,7 @@ def shares_of_peak(_: Peers) -> Iterator[Row]:
 
 
 def scaling(_: Peers) -> Iterator[Row]:
-    rounds = [[cli(f"bench {options}") for options in ("--threads 1", "", "--points 81920")] for _ in range(3)]
+    rounds = [[cli(f"bench {options}") for options in ("--threads 1", "", "--points 81920")] for _ in range(5)]
     gain = median(one.report["step_ms"] / two.report["step_ms"] for one, two, _ in rounds)
     yield Row("Two threads against one", "1.8 times", f"{gain:.2f} times", gain >= 1.8)
     slower = median(many.report["step_ms"] / few.report["step_ms"] for _, few, many in rounds)
@@ -115,7 +115,8 @@ def from_scratch(peers: Peers) -> Iterator[Row]:
         ours.append(seconds_to_verify(cli(f"solve burgers --library none --tolerance 1e-4 --seed {seed}").report))
         theirs.append(peers.seconds_to_solve(f"jax --seed {seed} --seconds {PEER_SECONDS}"))
     gain = median(theirs) / median(ours)
-    measured = f"{gain:.1f} times: {median(ours):.2f} s against {median(theirs):.1f}"
+    bound = "over " if median(theirs) == PEER_SECONDS else ""
+    measured = f"{bound}{gain:.1f} times: {median(ours):.2f} s against {bound}{median(theirs):.1f}"
     yield Row("Burgers from scratch to 1e-4, 5 seeds", "10 times sooner than JAX", measured, gain >= 10)
 
 

@@ -65,7 +65,7 @@ public:
 
     void start_training() const {
         click("run");
-        wait_until([this] { return work().value().latest.has_value(); });
+        wait_until([this] { return work() && work()->latest; });
     }
 
     MainWindow window;

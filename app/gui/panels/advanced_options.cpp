@@ -80,8 +80,12 @@ void AdvancedOptions::add_option(const std::string& strategy, const StrategyOpti
 }
 
 std::string AdvancedOptions::with_options(const std::string& strategy) const {
+    const auto offered = m_strategy_options.find(strategy);
+    if (offered == m_strategy_options.end()) {
+        return strategy;
+    }
     std::string text = strategy;
-    for (const QWidget* control : m_strategy_options.at(strategy)) {
+    for (const QWidget* control : offered->second) {
         QString value;
         if (const auto* combo = qobject_cast<const QComboBox*>(control)) {
             value = combo->currentIndex() > 0 ? combo->currentText() : QString();
