@@ -40,7 +40,8 @@ std::vector<std::string> split_at_plus(const std::string& text) {
     std::vector<std::string> parts(1);
     for (std::size_t at = 0; at < text.size(); ++at) {
         const bool before_digit = std::isdigit(static_cast<unsigned char>(text[at + 1])) != 0;
-        if (text[at] == '+' && !(before_digit && parts.back().find('=') != std::string::npos)) {
+        const bool in_number = before_digit && parts.back().find('=') != std::string::npos;
+        if (text[at] == '+' && !in_number) {
             parts.emplace_back();
         } else {
             parts.back() += text[at];

@@ -54,7 +54,7 @@ Expr drift_speed(const Setup& setup, int axis) {
 }
 
 Expr drifting_coordinate(const Setup& setup, const Box& box, int axis) {
-    const Expr unit = unit_coordinate(setup, box, axis);
+    Expr unit = unit_coordinate(setup, box, axis);
     const Expr speed = drift_speed(setup, axis);
     if (is_constant(speed, 0)) {
         return unit;

@@ -91,6 +91,7 @@ Expr wave_fronts(const Setup& setup, int field_index) {
     const std::vector<double> values = problem.parameter_values();
     const Expr crossing = (line.high - line.low) / wave->speed;
     const double crossings = setup.domain.box()[time].length() / value_of(crossing, values);
+    const bool few_crossings = crossings > 0 && crossings <= most_crossings;
     std::vector<FixedSide> ends = fixed_sides(setup, {setup.domain.box()}, field({field_index}));
     std::erase_if(ends, [&](const FixedSide& side) { return side.axis == time; });
     const Expr elapsed = coordinate(time) - problem.coordinates[time].low;
@@ -98,7 +99,7 @@ Expr wave_fronts(const Setup& setup, int field_index) {
     std::vector<Expr> fronts;
     for (const FixedSide& end : ends) {
         Expr jump = acceleration_clash(problem, *wave, end);
-        if (!is_number(jump) || !(crossings > 0 && crossings <= most_crossings)) {
+        if (!is_number(jump) || !few_crossings) {
             continue;
         }
         const double size = std::abs(value_of(jump * crossing * crossing, values));

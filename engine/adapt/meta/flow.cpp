@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <ranges>
 
 namespace pinnate {
 namespace {
@@ -153,19 +154,19 @@ std::vector<double> Flow::log_density(const Matrix& points) const {
 }
 
 Matrix Flow::from_normal(Matrix values) const {
-    for (auto layer = m_layers.rbegin(); layer != m_layers.rend(); ++layer) {
-        const DensePass pass = consult(*layer, values);
-        for (std::size_t moved = 0; moved < layer->moved; ++moved) {
-            const double reach = std::exp(m_weights[layer->first_reach() + moved]);
-            for (std::size_t point = 0; double& value : values.column(layer->first_moved + moved)) {
+    for (const Layer& layer : std::views::reverse(m_layers)) {
+        const DensePass pass = consult(layer, values);
+        for (std::size_t moved = 0; moved < layer.moved; ++moved) {
+            const double reach = std::exp(m_weights[layer.first_reach() + moved]);
+            for (std::size_t point = 0; double& value : values.column(layer.first_moved + moved)) {
                 const auto [stretch, shift] = move_at(pass.outputs(), point++, moved, reach);
                 value = (value - shift) / (1 + stretch);
             }
         }
-        for (std::size_t axis = 0; axis < layer->active; ++axis) {
-            const double scale = std::exp(m_weights[layer->first_scale() + axis]);
+        for (std::size_t axis = 0; axis < layer.active; ++axis) {
+            const double scale = std::exp(m_weights[layer.first_scale() + axis]);
             for (double& value : values.column(axis)) {
-                value = value / scale - m_weights[layer->first_weight + axis];
+                value = value / scale - m_weights[layer.first_weight + axis];
             }
         }
     }

@@ -161,7 +161,7 @@ TEST_CASE("seeds give a spread, and a failed run is counted and never left out",
 TEST_CASE("any runs set against their own copies show no gain", "[compare]") {
     REQUIRE(rc::check([] {
         Study study = empty_study(static_cast<StudyBudget>(*rc::gen::inRange(0, 4)), 2);
-        for (int index = 0; index < 6; ++index) {
+        for (const int index : {0, 1, 2, 3, 4, 5}) {
             const Figures figures{*rc::gen::element(1e-3, 0.02, 0.7, double{INFINITY}),
                                   *rc::gen::inRange(2, 500),
                                   *rc::gen::inRange(2, 90) / 7.0,

@@ -97,6 +97,7 @@ LibraryPart prepare_equation_encoder(Session& session, const Family& family, con
     // Conditions that were built into the network could not be changed by the encoder.
     tasks.network = with_scales(std::move(tasks.network), scales);
     std::vector<Description> problems;
+    problems.reserve(tasks.members.size());
     for (const Setup& member : tasks.members) {
         problems.push_back(describe(member, identity_kinship(member.problem), scales));
     }

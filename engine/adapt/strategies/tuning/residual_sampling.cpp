@@ -1,6 +1,7 @@
 #include "adapt/meta/residual_points.hpp"
 #include "adapt/strategies/tuning/group.hpp"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 // Wu and others (2023): RAD, RAR-D and RAR-G, beside the even points that they are measured against.
