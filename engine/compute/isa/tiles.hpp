@@ -41,7 +41,8 @@ template <int Rows, int Vectors, class Real, class Finish>
 
 // For each pair of rows, calls finish(l, r, the lane-wise sum of their products at every `step` along them).
 template <int Left, int Right, class Real, class Finish>
-[[gnu::noinline]] void cross_tile(const Real* left, const Real* right, size_t row_length, size_t step, const Finish& finish) {
+[[gnu::noinline]] void cross_tile(const Real* left, const Real* right, size_t row_length, size_t step,
+                                  const Finish& finish) {
     Vector<Real> sums[Left][Right] = {};
     for (size_t at = 0; at < row_length; at += step) {
         Vector<Real> loaded[Right];

@@ -1,6 +1,6 @@
+#include "expression/tape.hpp"
 #include "support/catch.hpp"
 #include "support/training.hpp"
-#include "expression/tape.hpp"
 #include "train/drift.hpp"
 
 #include <fmt/core.h>
