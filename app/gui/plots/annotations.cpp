@@ -48,7 +48,7 @@ void draw_band(QPainter& painter, const Curve& curve, const Frame& frame) {
 void draw_error_bars(QPainter& painter, const Curve& curve, const Frame& frame) {
     painter.setPen(QPen(translucent(curve.key.hue, 170), 1.2));
     for (std::size_t index = 0; index < curve.spreads.size(); ++index) {
-        if (const QPointF& point = curve.points[index]; frame.shows(point)) {
+        if (const QPointF& point = curve.points[index]; frame.shows(point) && curve.spreads[index].length() > 0) {
             painter.drawLine(clamped_position(frame, {point.x(), curve.spreads[index].low}),
                              clamped_position(frame, {point.x(), curve.spreads[index].high}));
         }

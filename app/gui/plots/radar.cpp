@@ -153,6 +153,9 @@ void draw_contender(QPainter& painter, const Radar& radar, std::size_t contender
         const std::optional<Corner> to = corner_of(radar, (spoke + 1) % radar.spokes.size(), contender, rim);
         if (from) {
             corners << from->value;
+        }
+        // An empty shape is a syntax error in a PDF.
+        if (from && from->low != from->high) {
             painter.setPen(QPen(translucent(key.hue, 130), 3, Qt::SolidLine, Qt::FlatCap));
             painter.drawLine(from->low, from->high);
         }
@@ -161,7 +164,9 @@ void draw_contender(QPainter& painter, const Radar& radar, std::size_t contender
                 outline.moveTo(from->value);
             }
             outline.lineTo(to->value);
-            band.addPolygon({from->low, from->high, to->high, to->low});
+            if (from->low != from->high || to->low != to->high) {
+                band.addPolygon({from->low, from->high, to->high, to->low});
+            }
         }
     }
     painter.fillPath(band, translucent(key.hue, 45));
