@@ -7,8 +7,10 @@
 #include "problem/singular/point_loads.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
+#include <unordered_set>
 
 namespace pinnate {
 namespace {
@@ -52,6 +54,32 @@ bool is_smooth(std::span<const Expr> formulas, const Setting& setting) {
     });
 }
 
+// Whether the problem's data may hold a peak or a step that falls between random points. One that the formulas share
+// is no danger, since they then follow it wherever it is.
+bool may_hide_feature(std::span<const Expr> formulas, const Setting& setting) {
+    constexpr double slack = 1e3; // for the looseness of intervals
+    std::vector<Expr> residuals;
+    std::ranges::transform(setting.problem.equations, std::back_inserter(residuals), &Constraint::residual);
+    std::ranges::transform(setting.problem.conditions, std::back_inserter(residuals), &Constraint::residual);
+    const std::vector<Expr> own = parts_of(formulas);
+    const std::unordered_set<Expr> shared(own.begin(), own.end());
+    Random random(1);
+    const Points points = setting.domain.sample(Place{}, 2048, random);
+    return std::ranges::any_of(parts_of(residuals), [&](const Expr& part) {
+        const auto holds = [&](Op op) { return contains(part, op); };
+        const bool is_data =
+            holds(Op::Coordinate) && std::ranges::none_of(std::array{Op::Field, Op::Normal, Op::Integral}, holds);
+        const std::array plain{Op::Coordinate, Op::Add, Op::Subtract, Op::Multiply, Op::Negate};
+        if (!is_data || shared.contains(part) || std::ranges::count(plain, part->op) > 0) {
+            return false;
+        }
+        const auto [low, high] = std::ranges::minmax(evaluate({&part, 1}, points, setting.parameters).front());
+        // A pole has tails that any point sees.
+        const double reach = Enclosure(part, setting.parameters).over(setting.box).length();
+        return std::isfinite(reach) && reach > slack * (high - low);
+    });
+}
+
 // Small around the features of the formulas and of the problem's own data. None in many dimensions.
 std::vector<Box> boxes_for(std::span<const Expr> formulas, const Setting& setting) {
     if (setting.box.size() > 4) {
@@ -86,7 +114,8 @@ Exact examine_exact(const Setting& setting, double tolerance) {
     exact.reference.boxes = boxes_for(formulas, setting);
     exact.violation = find_violation(setting, *exact.reference.solution, exact.reference.boxes, setting.parameters,
                                      {.residual = std::clamp(1e-3 * tolerance, 1e-11, 1e-6)});
-    if (!exact.violation) {
+    // Without boxes, the residuals were only sampled.
+    if (!exact.violation && (!exact.reference.boxes.empty() || !may_hide_feature(formulas, setting))) {
         exact.standing = is_smooth(formulas, setting) ? Exact::Standing::Proven : Exact::Standing::Plausible;
     }
     return exact;

@@ -1,0 +1,26 @@
+#include "support/catch.hpp"
+#include "support/problems.hpp"
+#include "verify/check.hpp"
+
+using namespace pinnate;
+using namespace pinnate::testing;
+
+namespace {
+
+bool is_exact_trusted(const std::string& source) {
+    const Problem problem = problem_from("fields = ['u']\nequations = ['-laplacian(u) = " + source + "']\n" + R"toml(
+conditions = ["u = x[1] on boundary"]
+domain = { x = { range = [-1, 1], count = 5 } }
+define = { s = "sum((x[k] - 0.3)^2, k)" }
+exact = { u = "x[1]" }
+)toml");
+    return Check(problem, 1e-3, 5).reference() != nullptr;
+}
+
+} // namespace
+
+TEST_CASE("In many coordinates, an exact formula is not trusted beside a source that sampling would miss") {
+    CHECK(is_exact_trusted("0"));
+    CHECK_FALSE(is_exact_trusted("1e12*exp(-2000*s)"));
+    CHECK_FALSE(is_exact_trusted("if(s < 0.001, 1e12, 0)"));
+}
