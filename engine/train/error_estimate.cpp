@@ -11,9 +11,7 @@ namespace pinnate {
 ErrorEstimate::ErrorEstimate(const Setup& setup, std::optional<double> known_ratio)
     : m_problem(setup.problem), m_scales(setup.scales), m_known_ratio(known_ratio) {
     Random random(1);
-    // A known ratio is a floor under the measured one, which may then be rough. A blend's answer waits for these
-    // points.
-    m_probes = setup.domain.sample(Place{}, known_ratio ? 384 : 2048, random);
+    m_probes = setup.domain.sample(Place{}, 2048, random);
 }
 
 double ErrorEstimate::update(const Model& model, double loss) {
