@@ -10,7 +10,6 @@
 #include <array>
 #include <cmath>
 #include <numeric>
-#include <unordered_set>
 
 namespace pinnate {
 namespace {
@@ -54,23 +53,20 @@ bool is_smooth(std::span<const Expr> formulas, const Setting& setting) {
     });
 }
 
-// Whether the problem's data may hold a peak or a step that falls between random points. One that the formulas share
-// is no danger, since they then follow it wherever it is.
+// Whether the formulas or the problem's data may hold a peak or a step that falls between random points.
 bool may_hide_feature(std::span<const Expr> formulas, const Setting& setting) {
     constexpr double slack = 1e3; // for the looseness of intervals
-    std::vector<Expr> residuals;
-    std::ranges::transform(setting.problem.equations, std::back_inserter(residuals), &Constraint::residual);
-    std::ranges::transform(setting.problem.conditions, std::back_inserter(residuals), &Constraint::residual);
-    const std::vector<Expr> own = parts_of(formulas);
-    const std::unordered_set<Expr> shared(own.begin(), own.end());
+    std::vector<Expr> all(formulas.begin(), formulas.end());
+    std::ranges::transform(setting.problem.equations, std::back_inserter(all), &Constraint::residual);
+    std::ranges::transform(setting.problem.conditions, std::back_inserter(all), &Constraint::residual);
     Random random(1);
     const Points points = setting.domain.sample(Place{}, 2048, random);
-    return std::ranges::any_of(parts_of(residuals), [&](const Expr& part) {
+    return std::ranges::any_of(parts_of(all), [&](const Expr& part) {
         const auto holds = [&](Op op) { return contains(part, op); };
         const bool is_data =
             holds(Op::Coordinate) && std::ranges::none_of(std::array{Op::Field, Op::Normal, Op::Integral}, holds);
         const std::array plain{Op::Coordinate, Op::Add, Op::Subtract, Op::Multiply, Op::Negate};
-        if (!is_data || shared.contains(part) || std::ranges::count(plain, part->op) > 0) {
+        if (!is_data || std::ranges::count(plain, part->op) > 0) {
             return false;
         }
         const auto [low, high] = std::ranges::minmax(evaluate({&part, 1}, points, setting.parameters).front());

@@ -7,13 +7,12 @@ using namespace pinnate::testing;
 
 namespace {
 
-bool is_exact_trusted(const std::string& source) {
+bool is_exact_trusted(const std::string& source, const std::string& exact = "x[1]") {
     const Problem problem = problem_from("fields = ['u']\nequations = ['-laplacian(u) = " + source + "']\n" + R"toml(
 conditions = ["u = x[1] on boundary"]
 domain = { x = { range = [-1, 1], count = 5 } }
 define = { s = "sum((x[k] - 0.3)^2, k)" }
-exact = { u = "x[1]" }
-)toml");
+)toml" + "exact = { u = '" + exact + "' }");
     return Check(problem, 1e-3, 5).reference() != nullptr;
 }
 
@@ -23,4 +22,6 @@ TEST_CASE("In many coordinates, an exact formula is not trusted beside a source 
     CHECK(is_exact_trusted("0"));
     CHECK_FALSE(is_exact_trusted("1e12*exp(-2000*s)"));
     CHECK_FALSE(is_exact_trusted("if(s < 0.001, 1e12, 0)"));
+    CHECK_FALSE(is_exact_trusted("1e12*exp(-2000*s)", "x[1] + exp(-2000*s)"));
+    CHECK_FALSE(is_exact_trusted("0", "x[1] + exp(-2000*s)"));
 }
