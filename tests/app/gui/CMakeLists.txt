@@ -1,6 +1,6 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
-add_library(gui_user STATIC user.cpp figures.cpp journeys.cpp)
+add_library(gui_user STATIC user.cpp figures.cpp growth.cpp journeys.cpp)
 target_compile_options(gui_user PUBLIC -O0)
 target_link_libraries(gui_user PUBLIC pinnate_gui Qt6::Test)
 
@@ -10,7 +10,7 @@ function(add_gui_program name source)
   target_link_libraries(${name} PRIVATE gui_user)
 endfunction()
 
-foreach(subject plots window define watch results compare)
+foreach(subject plots window shell define keep watch results compare)
   add_gui_program(test_${subject} ${subject}_test.cpp)
   add_test(NAME "gui: ${subject}" COMMAND test_${subject})
   set_tests_properties("gui: ${subject}" PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)

@@ -1,25 +1,17 @@
-#include "figures.hpp"
+#include "growth.hpp"
 #include "journeys.hpp"
 
 #include "application.hpp"
-#include "archive/files.hpp"
-#include "document/best_model.hpp"
 #include "editor/cell_edit.hpp"
 #include "problem/editing/sketch.hpp"
 #include "problem/problem_file.hpp"
 #include "study/project.hpp"
-#include "study/solve.hpp"
 #include "text.hpp"
-#include "theme.hpp"
 
 #include <QLabel>
-#include <QListWidget>
 #include <QPlainTextEdit>
-#include <QProcess>
 #include <QSettings>
-#include <QSplitter>
 #include <QTest>
-#include <QTextBrowser>
 
 #include <cmath>
 #include <numbers>
@@ -31,38 +23,6 @@ namespace {
 
 const Pause no_pause = [](const QString&, QWidget&) {};
 
-constexpr const char* commented = R"toml(# Growth
-fields = ["u"]
-equations = ["u_t = rate*u"] # Malthus
-conditions = [
-  # at the start
-  "u = 1 at t = 0",
-]
-[domain]
-t = [0, 1]
-[parameters]
-rate = 2 # per day
-)toml";
-
-QString write_in(const User& user, const QString& name, const std::string& contents) {
-    write_file(to_path(user.folder.filePath(name)), contents);
-    return user.folder.filePath(name);
-}
-
-const Document& open_growth(User& user) {
-    user.drop_file(write_in(user, "growth.toml", commented));
-    user.wait_for_reading();
-    return user.window.document();
-}
-
-QString text_of(const User& user) {
-    return to_text(user.window.document().draft().text());
-}
-
-double field_at(const Run& run, const std::vector<double>& point) {
-    return field_values(read_problem(run.problem), *run.model, single_point(point))[0][0];
-}
-
 // The text of a formula as it is drawn, with ^ before what is raised and _ before what is lowered.
 QString drawn(const QString& formula) {
     QString text;
@@ -71,17 +31,6 @@ QString drawn(const QString& formula) {
         text += (drop < -0.2 ? "^" : drop > 0.2 ? "_" : "") + run.text;
     }
     return text;
-}
-
-[[noreturn]] void train_until_killed(const QString& project) {
-    User user;
-    user.will_name_file(project);
-    user.press(QKeySequence::Save);
-    user.replace_in_problem("0.01/pi", "0.004");
-    user.choose("library", "none");
-    user.fill("tolerance", "1e-12");
-    user.click_and_wait("run");
-    std::abort();
 }
 
 } // namespace
@@ -96,19 +45,10 @@ private slots:
     void dropped_csv_to_fitted_coefficient();
     void adds_tables_and_references();
     void a_project_reads_only_files_that_the_user_names();
-    void gallery_finds_and_trains();
     void forms_and_text_are_one_file();
     void forms_declare_functions_and_training();
     void marks_mistakes_and_completes();
     void typesets();
-    void recovers_a_run_after_a_kill();
-    void saves_the_best_model_so_far();
-    void saves_a_fit_as_it_runs();
-    void notices_changes_on_disk();
-    void reports_that_autosaving_fails();
-    void remembers_theme_and_layout();
-    void names_every_control_and_opens_the_manual();
-    void tab_goes_through_the_columns_in_order();
 };
 
 void DefineTest::blank_problem_to_plate_with_hole() {
@@ -172,7 +112,7 @@ void DefineTest::adds_tables_and_references() {
         user.click("import_accept");
     });
     user.drop_file(file);
-    QCOMPARE(document.draft().text(), commented);
+    QCOMPARE(document.draft().text(), growth_problem);
     QVERIFY(document.overlay(*document.draft().reading().problem).at(0).values == std::vector({1.0, 2.7, 7.4}));
 
     user.will_work_dialog([&] {
@@ -209,7 +149,7 @@ void DefineTest::a_project_reads_only_files_that_the_user_names() {
     for (const char* name : {"private.csv", "mine.csv"}) {
         write_in(user, name, "t,food\n0,3\n1,4\n");
     }
-    const std::string text = std::string(commented) + "[tables]\nfood = { file = 'private.csv', of = ['t'] }\n";
+    const std::string text = std::string(growth_problem) + "[tables]\nfood = { file = 'private.csv', of = ['t'] }\n";
     save_project({{.name = "theirs.toml", .text = text}}, to_path(user.folder.filePath("theirs.pinnate")));
     user.window.open(user.folder.filePath("theirs.pinnate"));
     user.replace_in_problem("rate = 2", "rate = 3");
@@ -220,30 +160,6 @@ void DefineTest::a_project_reads_only_files_that_the_user_names() {
     QVERIFY(document.project().problem.files.contains("mine.csv"));
 }
 
-void DefineTest::gallery_finds_and_trains() {
-    User user(User::Start::AtTheGallery);
-    const Document& document = user.window.document();
-    QVERIFY(user.find<QListWidget>("gallery").isVisible());
-    user.type("lotka CYCLES");
-    QVERIFY(user.label("gallery_count").contains("Showing 1 of"));
-    QTest::keyClick(user.window.focusWidget(), Qt::Key_Return);
-    QCOMPARE(document.name(), "predator-prey");
-    QVERIFY(document.work() && user.find<QWidget>("form").isVisible());
-
-    user.open_from_gallery("Epidemic"); // with no question, since nothing of the user's is lost
-    QVERIFY(document.name() == "epidemic" && document.work());
-    user.fill("problem_0_title", "Mine");
-    user.will_answer(QMessageBox::Save);
-    user.will_name_file(user.folder.filePath("mine"));
-    user.press(QKeySequence::New);
-
-    user.press(Qt::CTRL | Qt::Key_1);
-    auto& recent = user.find<QListWidget>("recent");
-    QCOMPARE(recent.count(), 1);
-    QTest::mouseClick(recent.viewport(), Qt::LeftButton, {}, recent.visualItemRect(recent.item(0)).center());
-    QCOMPARE(user.find<QLineEdit>("problem_0_title").text(), "Mine");
-}
-
 void DefineTest::forms_and_text_are_one_file() {
     User user(User::Start::AtTheGallery);
     const Document& document = open_growth(user);
@@ -252,7 +168,7 @@ void DefineTest::forms_and_text_are_one_file() {
     user.type("0.5");
     QTest::keyClick(user.window.focusWidget(), Qt::Key_Tab);
     user.type("pi");
-    const QString ranged = to_text(commented).replace("2 #", R"({ value = 1.5, range = [0.5, "pi"] } #)");
+    const QString ranged = to_text(growth_problem).replace("2 #", R"({ value = 1.5, range = [0.5, "pi"] } #)");
     QCOMPARE(user.find<QPlainTextEdit>("editor").toPlainText(), ranged);
     user.click("conditions_0_remove");
     QVERIFY(text_of(user).contains("# at the start") && !text_of(user).contains("u = 1"));
@@ -267,7 +183,7 @@ void DefineTest::forms_and_text_are_one_file() {
         QVERIFY(user.window.isWindowModified());
         QTest::keySequence(user.window.focusWidget(), QKeySequence::Undo);
     }
-    QCOMPARE(document.draft().text(), commented);
+    QCOMPARE(document.draft().text(), growth_problem);
     QCOMPARE(user.find<QLineEdit>("parameters_0_value").text(), "2");
     QVERIFY(!user.window.isWindowModified());
     user.press(QKeySequence::Redo);
@@ -341,221 +257,9 @@ void DefineTest::typesets() {
     QVERIFY(!drawn(QString("exp(1/").repeated(60) + "x" + QString(")").repeated(60)).isEmpty());
 }
 
-void DefineTest::recovers_a_run_after_a_kill() {
-    const QTemporaryDir folder;
-    const auto copies = [] { return list_files(user_folder() / "recovery", ".pinnate"); };
-    QProcess other;
-    other.start(QCoreApplication::applicationFilePath(), {"--train-until-killed", folder.filePath("shock.pinnate")});
-    User::wait_until([&] {
-        QTest::qWait(100);
-        return other.state() == QProcess::NotRunning || (!copies().empty() && !load_project(copies()[0]).runs.empty());
-    });
-    QVERIFY(!User(User::Start::AtTheGallery).find<QLabel>("recovery").isVisible()); // it is not abandoned yet
-    other.kill();
-    other.waitForFinished();
-    {
-        User user(User::Start::AtTheGallery);
-        QVERIFY(user.label("recovery").contains("shock.pinnate"));
-        user.click("recover");
-        User::wait_until([&] { return user.window.document().name() == "shock"; });
-        QVERIFY(user.window.isWindowModified() && text_of(user).contains("0.004"));
-        const Run& run = user.selected_run();
-        QVERIFY(run.iterations > 0 && run.assessment.verdict == Verdict::Unchecked);
-        QVERIFY(std::abs(field_at(run, {-0.5, 0}) - 1) < 0.2);
-        user.press(QKeySequence::Save);
-    }
-    QCOMPARE(load_project(to_path(folder.filePath("shock.pinnate"))).runs.size(), 1);
-    QVERIFY(copies().empty());
-}
-
-void DefineTest::saves_the_best_model_so_far() {
-    const auto problem = std::make_shared<const Problem>(read_problem({.text = commented}));
-    const auto solved_with = [&](double rate, int iterations) {
-        return solve(with_parameters(*problem, {{"rate", rate}}),
-                     {.library = "none", .iterations = iterations, .check = false})
-            .model;
-    };
-    const std::shared_ptr<const Model> right = solved_with(2, 50);
-    const std::shared_ptr<const Model> other_member = solved_with(2.5, 50);
-    auto wrong = std::make_shared<Model>(*right);
-    for (Piece& piece : wrong->pieces) {
-        piece.fields[0] = 1.5 * piece.fields[0];
-    }
-    const auto best = std::make_shared<BestModel>(problem);
-    Document document;
-    document.begin_work({.problem = problem, .best = best});
-    double seconds = 0;
-    // Each stage claims a lower loss than the last.
-    const auto saved_after = [&](const std::shared_ptr<const Model>& model) {
-        seconds += 1e4;
-        const Progress progress{.now = {.seconds = seconds, .loss = 1 / seconds}, .model = model};
-        best->consider(progress);
-        document.report({progress.now}, progress);
-        return document.project().runs.at(0).model;
-    };
-    QVERIFY(saved_after(wrong) == wrong);
-    QVERIFY(saved_after(other_member) == wrong);
-    QVERIFY(saved_after(right) == right);
-    QVERIFY(saved_after(wrong) == right);
-}
-
-void DefineTest::saves_a_fit_as_it_runs() {
-    User user(User::Start::AtTheGallery);
-    const Document& document = user.window.document();
-    const std::filesystem::path file = to_path(user.folder.filePath("fit.pinnate"));
-    for (const char* title : {"Two rates from three experiments", "Burgers: two coefficients from noisy samples"}) {
-        std::vector<double> shown;
-        const QObject listener;
-        connect(&document, &Document::progressed, &listener, [&] {
-            if (shown.empty()) {
-                shown = document.work()->latest->now.unknowns;
-                save_project(document.project(), file);
-            }
-        });
-        user.open_from_gallery(title);
-        User::wait_until([&] { return !shown.empty() || !document.work(); });
-        const Run kept = load_project(file).runs.at(0);
-        QVERIFY(kept.ending == Ending::Stopped && !kept.problem.files.empty());
-        QCOMPARE(kept.unknowns.at(1).value, shown.at(1));
-    }
-}
-
-void DefineTest::notices_changes_on_disk() {
-    User user(User::Start::AtTheGallery);
-    open_growth(user);
-    const auto wait_for_banner = [&](bool shown) {
-        User::wait_until([&] { return user.find<QLabel>("disk_change").isVisible() == shown; });
-    };
-    write_in(user, "growth.toml", std::string(commented) + "other = 3\n");
-    wait_for_banner(true);
-    user.click("reload");
-    wait_for_banner(false);
-    QCOMPARE(user.find<QLineEdit>("parameters_1_name").text(), "other");
-
-    const QString file = user.folder.filePath("growth.pinnate");
-    user.will_name_file(file);
-    user.press(QKeySequence::Save);
-    save_project({{.name = "theirs.toml", .text = "# theirs"}}, to_path(file));
-    user.will_answer(QMessageBox::Cancel);
-    user.press(QKeySequence::Save);
-    QCOMPARE(load_project(to_path(file)).problem.text, "# theirs");
-    user.will_answer(QMessageBox::Yes);
-    user.press(QKeySequence::Save);
-    QCOMPARE(to_text(load_project(to_path(file)).problem.text), text_of(user));
-
-    // Once the file has gone, the window holds the only copy.
-    QVERIFY(QFile::remove(file));
-    user.will_answer(QMessageBox::Cancel);
-    user.press(Qt::CTRL | Qt::Key_Q);
-    QVERIFY(user.window.isVisible());
-}
-
-void DefineTest::reports_that_autosaving_fails() {
-    const std::filesystem::path folder = user_folder() / "recovery";
-    std::filesystem::remove_all(folder);
-    std::filesystem::create_directories(user_folder());
-    User user(User::Start::AtTheGallery);
-    write_file(folder, "a file in the folder's place");
-    user.click("blank");
-    user.type("u_x = 1");
-    User::wait_until([&] { return user.find<QLabel>("autosave_failure").isVisible(); });
-    QVERIFY(user.window.isWindowModified() && text_of(user).contains("u_x = 1"));
-    std::filesystem::remove(folder);
-}
-
-void DefineTest::remembers_theme_and_layout() {
-    QList<int> sizes;
-    {
-        User user;
-        const auto brightness = [&] { return user.window.grab().toImage().pixelColor(200, 500).lightness(); };
-        QVERIFY(brightness() > 200);
-        user.pick_from_menu("theme_dark");
-        QVERIFY(brightness() < 60);
-        auto& columns = user.find<QSplitter>("columns");
-        columns.setSizes({columns.sizes()[0] - 50, columns.sizes()[1] + 50, columns.sizes()[2]});
-        sizes = columns.sizes();
-        user.press(Qt::CTRL | Qt::Key_Q);
-    }
-    User user;
-    QCOMPARE(user.find<QSplitter>("columns").sizes(), sizes);
-    QVERIFY(user.find<QAction>("theme_dark").isChecked());
-
-    user.pick_from_menu("theme_system");
-    QVERIFY(!theme::is_dark());
-}
-
-void DefineTest::names_every_control_and_opens_the_manual() {
-    User user(User::Start::AtTheGallery);
-    user.window.open("inverse-burgers");
-    QVERIFY(user.window.minimumSizeHint().width() <= 1280 && user.window.minimumSizeHint().height() <= 690);
-    for (const QWidget* control : user.window.findChildren<QWidget*>()) {
-        const QWidget* whole = control->parentWidget();
-        const bool is_part = control->inherits("QHeaderView") || whole->inherits("QComboBox") ||
-                             whole->inherits("QAbstractItemView") || control->window() != &user.window ||
-                             (whole->inherits("QTabWidget") && !whole->accessibleName().isEmpty());
-        const bool is_named = !control->accessibleName().isEmpty() || control->inherits("QLabel") ||
-                              (control->inherits("QAbstractButton") && !control->property("text").toString().isEmpty());
-        QVERIFY2(is_part || is_named || (control->focusPolicy() & Qt::TabFocus) == 0,
-                 qPrintable(control->objectName() + ' ' + control->metaObject()->className()));
-    }
-    user.press(Qt::Key_F1);
-    auto& page = user.find<QTextBrowser>("manual_page");
-    QVERIFY(page.isVisible() && page.toPlainText().startsWith("The window"));
-    user.fill("manual_search", "besselj");
-    QCOMPARE(page.source().fileName(), "problem-file.md");
-    QCOMPARE(page.textCursor().selectedText(), "besselj");
-}
-
-void DefineTest::tab_goes_through_the_columns_in_order() {
-    User user(User::Start::AtTheGallery);
-    user.open_from_gallery("Viscous Burgers");
-    settle(user);
-    user.click("advanced");
-    user.fill("problem_0_title", "Mine");
-    const QStringList wanted{"problem_0_fields",
-                             "equations_0_formula",
-                             "domain_1_high",
-                             "sketch",
-                             "conditions_1_formula",
-                             "parameters_0_value",
-                             "form_more",
-                             "slider_nu",
-                             "aspect",
-                             "field",
-                             "solution",
-                             "show_cut",
-                             "up",
-                             "losses",
-                             "library",
-                             "strategy",
-                             "tolerance",
-                             "seconds",
-                             "advanced",
-                             "seed",
-                             "run",
-                             "continue",
-                             "details",
-                             "delete_run",
-                             "runs",
-                             "problem_0_title"};
-    QStringList visited;
-    while (visited.size() < 200 && !visited.contains(wanted.back())) {
-        QTest::keyClick(user.window.focusWidget(), Qt::Key_Tab);
-        visited << user.window.focusWidget()->objectName();
-    }
-    const QString whole = visited.join(' ');
-    visited.removeIf([&](const QString& name) { return !wanted.contains(name); });
-    QVERIFY2(visited == wanted, qPrintable(whole));
-}
-
 int main(int argc, char** argv) {
-    const bool is_victim = argc == 3 && std::string_view(argv[1]) == "--train-until-killed";
-    const auto home = is_victim ? nullptr : std::make_unique<FreshHome>();
-    QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+    const FreshHome home;
     const Application application(argc, argv);
-    if (is_victim) {
-        train_until_killed(argv[2]);
-    }
     DefineTest test;
     return QTest::qExec(&test, argc, argv);
 }
