@@ -29,26 +29,28 @@ FileCommands::FileCommands(Document& document, QWidget& window)
 }
 
 bool FileCommands::is_only_a_demonstration() const {
-    return m_is_example && m_document.history().count() == 0 && m_document.sweeps().empty() &&
-           m_document.studies().empty() && m_document.runs().size() + (m_document.work() ? 1 : 0) <= 1;
+    const auto& work = m_document.work();
+    const bool has_sweeps = !m_document.sweeps().empty() || (work && work->sweep);
+    return m_is_example && m_document.history().count() == 0 && !has_sweeps && m_document.studies().empty() &&
+           m_document.runs().size() + (work ? 1 : 0) <= 1;
 }
 
 bool FileCommands::may_discard() {
     const auto& work = m_document.work();
-    if (work && (work->kind == Work::Kind::Library || work->kind == Work::Kind::Sweep)) {
+    if (work && work->kind == Work::Kind::Library) {
         const QString question = tr("Work is under way. Discard it?\n\nStop would keep what has been solved so far.");
         if (QMessageBox::question(&m_window, tr("Pinnate"), question, QMessageBox::Discard | QMessageBox::Cancel,
                                   QMessageBox::Cancel) != QMessageBox::Discard) {
             return false;
         }
     }
-    const bool is_training = work && work->kind == Work::Kind::Solve;
+    const bool is_training = work && work->is_saved_midway();
     if (is_only_a_demonstration() || (!m_document.modified() && !is_training && !m_disk.was_removed())) {
         return true;
     }
     const auto answer = QMessageBox::question(
         &m_window, tr("Pinnate"),
-        is_training ? tr("A run is under way. Saving keeps it as far as it has come, with everything else.")
+        is_training ? tr("Work is under way. Saving keeps it as far as it has come, with everything else.")
                     : tr("This project has changes or runs that are not saved."),
         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());

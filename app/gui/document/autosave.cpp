@@ -18,6 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr int delay_after_change_ms = 1500;
 constexpr int delay_after_progress_ms = 3000;
+constexpr int longest_delay_ms = 60'000;
 constexpr int rest_per_work = 50; // so that a large project takes little from training
 
 fs::path recovery_folder() {
@@ -68,8 +69,19 @@ Autosave::Autosave(Document& document, DiskWatch& disk)
     m_timer.setSingleShot(true);
     m_timer.callOnTimeout(this, &Autosave::save);
     connect(&document, &Document::progressed, this, [this] { plan(delay_after_progress_ms); });
-    connect(&document, &Document::file_state_changed, this,
-            [this] { is_needed() ? plan(delay_after_change_ms) : discard(); });
+    // A sweep's case may end without any training to report.
+    connect(&document, &Document::runs_changed, this, [this] {
+        if (m_document.work() && m_document.work()->sweep) {
+            plan(delay_after_progress_ms);
+        }
+    });
+    connect(&document, &Document::file_state_changed, this, [this] {
+        if (is_needed()) {
+            plan(delay_after_change_ms);
+        } else {
+            discard();
+        }
+    });
 }
 
 Autosave::~Autosave() {
@@ -78,12 +90,12 @@ Autosave::~Autosave() {
 }
 
 bool Autosave::is_needed() const {
-    return m_document.modified() || (m_document.work() && m_document.work()->kind == Work::Kind::Solve);
+    return m_document.modified() || (m_document.work() && m_document.work()->is_saved_midway());
 }
 
 void Autosave::plan(int delay_ms) {
     if (!m_timer.isActive()) {
-        m_timer.start(static_cast<int>(std::clamp<qint64>(rest_per_work * m_last_cost_ms, delay_ms, 60'000)));
+        m_timer.start(static_cast<int>(std::clamp<qint64>(rest_per_work * m_last_cost_ms, delay_ms, longest_delay_ms)));
     }
 }
 

@@ -15,8 +15,8 @@ namespace pinnate::gui {
 class DiskWatch;
 class Document;
 
-// Keeps a copy of unsaved work, and of a run under way, in a file of its own. The copy goes when the work is saved or
-// knowingly discarded, so one that no running program has locked was left by a crash.
+// Keeps a copy of unsaved work, and of a run or sweep under way, in a file of its own. The copy goes when the work is
+// saved or knowingly discarded, so one that no running program has locked was left by a crash.
 class Autosave : public QObject {
     Q_OBJECT
 

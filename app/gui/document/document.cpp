@@ -141,6 +141,10 @@ Project Document::project() const {
     if (std::optional<Run> under_way = m_work ? as_stopped_run(*m_work) : std::nullopt) {
         project.runs.push_back(std::move(*under_way));
     }
+    if (m_work && m_work->sweep && !m_work->sweep->rows.empty()) {
+        Sweep& so_far = project.sweeps.emplace_back(*m_work->sweep);
+        std::ranges::sort(so_far.rows, {}, &SweepRow::index);
+    }
     for (const auto& study : m_studies) {
         project.studies.push_back(*study);
     }

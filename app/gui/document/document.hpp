@@ -36,7 +36,8 @@ public:
     void recover(const std::filesystem::path& autosaved, const std::filesystem::path& origin);
     void save(const std::filesystem::path& path);
     void start_blank();
-    // All that saving writes. A solve that is under way is in it as a stopped, unchecked run.
+    // All that saving writes. A solve that is under way is in it as a stopped, unchecked run, and a sweep with the
+    // cases solved so far.
     [[nodiscard]] Project project() const;
 
     [[nodiscard]] Draft& draft() { return m_draft; }

@@ -32,6 +32,9 @@ struct Work {
     double seconds = 0;                     // allowed for the library
     std::shared_ptr<Sweep> sweep;           // with the rows solved so far, in the order in which they ended
     std::shared_ptr<const StudyProgress> study_progress;
+
+    // Whether saving the project keeps it as far as it has come. Libraries and studies keep themselves as they grow.
+    [[nodiscard]] bool is_saved_midway() const { return kind == Kind::Solve || kind == Kind::Sweep; }
 };
 
 // What to say about work that left no run.

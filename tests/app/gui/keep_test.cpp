@@ -3,6 +3,7 @@
 
 #include "application.hpp"
 #include "archive/files.hpp"
+#include "document/autosave.hpp"
 #include "document/best_model.hpp"
 #include "problem/problem_file.hpp"
 #include "study/project.hpp"
@@ -21,6 +22,10 @@ using namespace pinnate;
 using namespace pinnate::gui;
 
 namespace {
+
+std::vector<std::filesystem::path> copies() {
+    return list_files(user_folder() / "recovery", ".pinnate");
+}
 
 [[noreturn]] void train_until_killed(const QString& project) {
     User user;
@@ -44,13 +49,14 @@ private slots:
     void recovers_a_run_after_a_kill();
     void saves_the_best_model_so_far();
     void saves_a_fit_as_it_runs();
+    void autosaves_the_finished_cases_of_a_sweep();
+    void offers_to_save_a_sweep_as_it_runs();
     void notices_changes_on_disk();
     void reports_that_autosaving_fails();
 };
 
 void KeepTest::recovers_a_run_after_a_kill() {
     const QTemporaryDir folder;
-    const auto copies = [] { return list_files(user_folder() / "recovery", ".pinnate"); };
     QProcess other;
     other.start(QCoreApplication::applicationFilePath(), {"--train-until-killed", folder.filePath("shock.pinnate")});
     User::wait_until([&] {
@@ -125,6 +131,38 @@ void KeepTest::saves_a_fit_as_it_runs() {
         QVERIFY(kept.ending == Ending::Stopped && !kept.problem.files.empty());
         QCOMPARE(kept.unknowns.at(1).value, shown.at(1));
     }
+}
+
+void KeepTest::autosaves_the_finished_cases_of_a_sweep() {
+    Document document;
+    document.start_blank();
+    DiskWatch disk(document);
+    const Autosave autosave(document, disk);
+    const Sweep begun{.problem = {.name = "growth.toml", .text = growth_problem}, .cases = {{"rate"}, {{1}, {2}, {3}}}};
+    document.begin_work({.kind = Work::Kind::Sweep, .sweep = std::make_shared<Sweep>(begun)});
+    QVERIFY(document.project().sweeps.empty());
+
+    document.change_work([](Work& work) { work.sweep->rows = {{.index = 1}, {.index = 0}}; });
+    User::wait_until([] { return !copies().empty(); });
+    const Sweep kept = load_project(copies()[0]).sweeps.at(0);
+    QCOMPARE(kept.cases.rows.size(), 3);
+    QVERIFY(kept.rows.size() == 2 && kept.rows[0].index == 0 && kept.rows[1].index == 1);
+}
+
+void KeepTest::offers_to_save_a_sweep_as_it_runs() {
+    User user;
+    const Document& document = user.window.document();
+    user.type_problem(logistic_problem);
+    click_tab(user, "workspaces", "Sweep");
+    User::wait_until([&] { return user.window.findChild<QLineEdit*>("sweep_k_count") != nullptr; });
+    user.fill("sweep_k_count", "500");
+    user.click("sweep_start");
+    User::wait_until([&] { return !document.work() || !document.work()->sweep->rows.empty(); });
+    const QString file = user.folder.filePath("cases.pinnate");
+    user.will_answer(QMessageBox::Save);
+    user.will_name_file(file);
+    user.press(QKeySequence::New);
+    QVERIFY(!load_project(to_path(file)).sweeps.at(0).rows.empty());
 }
 
 void KeepTest::notices_changes_on_disk() {
