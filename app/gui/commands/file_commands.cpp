@@ -116,7 +116,10 @@ void FileCommands::reload() {
     }
     attempt(m_window, tr("The file could not be opened."), [this] {
         m_document.draft().set_text(Document::read_problem_text(m_document.path()), tr("reloading"));
-        m_document.history().setClean();
+        // References and settings are in the history too, but not in the file.
+        if (m_document.overlays().empty() && m_document.draft().settings().empty()) {
+            m_document.history().setClean();
+        }
         m_disk.note_current_version();
     });
 }

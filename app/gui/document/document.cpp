@@ -78,6 +78,7 @@ std::optional<Run> as_stopped_run(const Work& work) {
 Document::Document() {
     m_history.setUndoLimit(1000);
     connect(&m_history, &QUndoStack::indexChanged, this, &Document::file_state_changed);
+    connect(&m_history, &QUndoStack::cleanChanged, this, &Document::file_state_changed);
 }
 
 Document::~Document() {

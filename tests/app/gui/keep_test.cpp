@@ -176,6 +176,19 @@ void KeepTest::notices_changes_on_disk() {
     user.click("reload");
     wait_for_banner(false);
     QCOMPARE(user.find<QLineEdit>("parameters_1_name").text(), "other");
+    QVERIFY(!user.window.isWindowModified());
+
+    // A reference is in no problem file, so reloading leaves it unsaved.
+    user.will_work_dialog([&] {
+        user.click("import_reference");
+        user.click("import_accept");
+    });
+    user.drop_file(write_in(user, "seen.csv", "t,u\n0,1\n1,7.4\n"));
+    write_in(user, "growth.toml", growth_problem);
+    wait_for_banner(true);
+    user.click("reload");
+    wait_for_banner(false);
+    QVERIFY(user.window.document().overlays().size() == 1 && user.window.isWindowModified());
 
     const QString file = user.folder.filePath("growth.pinnate");
     user.will_name_file(file);
