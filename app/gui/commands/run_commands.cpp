@@ -105,9 +105,13 @@ void RunCommands::solve(const std::shared_ptr<const Problem>& problem, const Sol
     const auto job = [=, this](const Controller::Link& link) {
         auto recorded = std::make_shared<RecordedRun>(RecordedRun{.problem = problem});
         const auto observer = [&](Progress progress) {
-            recorded->points = progress.points ? progress.points : recorded->points;
+            if (progress.points) {
+                recorded->points = progress.points;
+            }
             best->consider(progress);
-            progress.now = sequel.continues ? after(sequel.continues->run, progress.now) : progress.now;
+            if (sequel.continues) {
+                progress.now = after(sequel.continues->run, progress.now);
+            }
             link.observer(progress);
         };
         recorded->run = pinnate::solve(*problem, options, observer, link.stop);

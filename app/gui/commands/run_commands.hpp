@@ -32,11 +32,11 @@ public:
     QAction compare{tr("&Compare with scratch")};
 
 private:
-    // What to make of a finished run before it is recorded, and which run to select in its place.
+    // How a solve stands to the runs before it.
     struct Sequel {
-        RunPointer continues;
-        RunPointer keep_selected;
-        bool refining = false;
+        RunPointer continues;     // whose costs it adds to its own
+        RunPointer keep_selected; // in its place, once it ends
+        bool refining = false;    // as in Work
     };
 
     void enable_actions();

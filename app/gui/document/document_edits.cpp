@@ -56,9 +56,16 @@ void Document::rename_run(const RunPointer& run, const std::string& name) {
 
 void Document::remove_run(const RunPointer& run) {
     const auto is_kept = [this](const RunPointer& each) { return std::ranges::count(m_runs, each) > 0; };
-    m_history.push(removal(tr("deleting a run"), m_runs, std::ranges::find(m_runs, run) - m_runs.begin(), [=, this] {
-        select(is_kept(run) ? run : is_kept(m_selected) ? m_selected : m_runs.empty() ? nullptr : m_runs.back());
-    }));
+    const auto reselect = [=, this] {
+        if (is_kept(run)) { // the removal was undone
+            select(run);
+        } else if (is_kept(m_selected)) {
+            select(m_selected);
+        } else {
+            select(m_runs.empty() ? nullptr : m_runs.back());
+        }
+    };
+    m_history.push(removal(tr("deleting a run"), m_runs, std::ranges::find(m_runs, run) - m_runs.begin(), reselect));
 }
 
 void Document::remove_sweep(std::size_t index) {
@@ -84,8 +91,10 @@ void Document::adopt_fitted_values(const RunPointer& run) {
     m_history.beginMacro(step);
     const auto end = qScopeGuard([this] { m_history.endMacro(); });
     const Problem* problem = run->problem.get();
-    if (problem != nullptr && problem->experiments.size() == 1 && problem->experiments[0].empty() &&
-        !problem->data_replace_conditions && !text.has({"unknowns"}) && !is_of_earlier_version(run->run)) {
+    const bool is_one_experiment =
+        problem != nullptr && problem->experiments.size() == 1 && problem->experiments[0].empty();
+    const bool stands_without_data = is_one_experiment && !problem->data_replace_conditions && !text.has({"unknowns"});
+    if (stands_without_data && !is_of_earlier_version(run->run)) {
         add_overlay(text.value({"data", "file"}), observations_csv(*problem));
         text.remove({"data"});
     }

@@ -223,14 +223,19 @@ void Draft::read_in_background() {
     m_reader.start([this, source = with_attachments(m_source), folder = folder_to_read(), revision = m_revision,
                     is_read = m_up_to_date] {
         const ThreadLimit limit(1);
-        const auto deliver = [&](const auto& take) {
-            QMetaObject::invokeMethod(
-                this, [=, this] { revision == m_revision ? take() : void(); }, Qt::QueuedConnection);
-        };
+        // By the time that a result arrives, the text may have changed, or read_now() may have read it.
         if (!is_read) {
-            deliver([this, reading = try_to_read(source, folder)] { m_up_to_date ? void() : accept(reading); });
+            QMetaObject::invokeMethod(this, [this, revision, reading = try_to_read(source, folder)] {
+                if (revision == m_revision && !m_up_to_date) {
+                    accept(reading);
+                }
+            });
         }
-        deliver([this, sketch = try_to_sketch(source, folder)] { accept(sketch); });
+        QMetaObject::invokeMethod(this, [this, revision, sketch = try_to_sketch(source, folder)] {
+            if (revision == m_revision) {
+                accept(sketch);
+            }
+        });
     });
 }
 

@@ -35,11 +35,10 @@ public:
 
     // `step` is what the Edit menu calls the change. Changes to one `target` in quick succession are undone together.
     void set_text(std::string text, const QString& step, const QString& target = {});
-    // This and the next two throw InputError, having changed nothing, if the text is not TOML or refuses the change.
+    // This and the next throw InputError, having changed nothing, if the text is not TOML or refuses the change.
     void edit(const QString& step, const std::function<void(ProblemText&)>& change, const QString& target = {});
     // A value with no line of its own, such as a random function's coefficient, goes in the source's settings.
     void set_parameters(const std::map<std::string, double>& values);
-    void set_parameter(const std::string& name, double value) { set_parameters({{name, value}}); }
     // Drops the settings that override a value in the text.
     void clear_settings();
     // Keeps a file for the text to refer to, and returns the name to use, which is like `wish`.
