@@ -17,17 +17,36 @@ struct Colours {
     bool dark = false;
 };
 
-constexpr Colours colours_from(std::array<QRgb, 12> c, bool dark) {
-    const auto at = [&](int index) { return QColor(qRed(c.at(index)), qGreen(c.at(index)), qBlue(c.at(index))); };
-    return {at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7), at(8), at(9), at(10), at(11), dark};
+// QColor's own constructor from a QRgb is not constexpr.
+constexpr QColor rgb(QRgb value) {
+    return {qRed(value), qGreen(value), qBlue(value)};
 }
 
-constexpr Colours light_colours = colours_from({0xffffff, 0xeef1f4, 0xf7f8fa, 0xebeef1, 0xd6dbe1, 0x98a2ae, 0x5d6875,
-                                                0x1d2530, 0x1769aa, 0x187a41, 0x9a6200, 0xbf2c2c},
-                                               false);
-constexpr Colours dark_colours = colours_from({0x20252c, 0x15181d, 0x323943, 0x2c323b, 0x3f4753, 0x6f7a88, 0xa3adba,
-                                               0xe4e8ee, 0x62aef0, 0x58c585, 0xe5ad45, 0xf47f7f},
-                                              true);
+constexpr Colours light_colours{.paper = rgb(0xffffff),
+                                .backdrop = rgb(0xeef1f4),
+                                .button = rgb(0xf7f8fa),
+                                .grid = rgb(0xebeef1),
+                                .rule = rgb(0xd6dbe1),
+                                .faint = rgb(0x98a2ae),
+                                .muted = rgb(0x5d6875),
+                                .ink = rgb(0x1d2530),
+                                .accent = rgb(0x1769aa),
+                                .good = rgb(0x187a41),
+                                .warning = rgb(0x9a6200),
+                                .bad = rgb(0xbf2c2c)};
+constexpr Colours dark_colours{.paper = rgb(0x20252c),
+                               .backdrop = rgb(0x15181d),
+                               .button = rgb(0x323943),
+                               .grid = rgb(0x2c323b),
+                               .rule = rgb(0x3f4753),
+                               .faint = rgb(0x6f7a88),
+                               .muted = rgb(0xa3adba),
+                               .ink = rgb(0xe4e8ee),
+                               .accent = rgb(0x62aef0),
+                               .good = rgb(0x58c585),
+                               .warning = rgb(0xe5ad45),
+                               .bad = rgb(0xf47f7f),
+                               .dark = true};
 
 Colours current = light_colours;
 std::optional<bool> desktop_prefers_dark;
