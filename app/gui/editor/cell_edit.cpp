@@ -80,7 +80,7 @@ bool CellEdit::event(QEvent* event) {
 }
 
 void CellEdit::keyPressEvent(QKeyEvent* event) {
-    if (event->key() != Qt::Key_Space || event->modifiers() != Qt::ControlModifier) {
+    if (!asks_for_completion(*event)) {
         QLineEdit::keyPressEvent(event);
     }
     if (m_style != Style::Plain) {

@@ -11,13 +11,10 @@
 #include <QStringListModel>
 
 namespace pinnate::gui {
-namespace {
 
 bool asks_for_completion(const QKeyEvent& key) {
     return key.key() == Qt::Key_Space && key.modifiers() == Qt::ControlModifier;
 }
-
-} // namespace
 
 Lexicon::Lexicon(const ProblemText& text) : notation(notation_of(text)) {
     std::ranges::transform(declared_names(text), std::back_inserter(words), to_text);

@@ -23,6 +23,8 @@ std::pair<qsizetype, qsizetype> word_at(const QString& line, qsizetype position)
 // The position in `line` of its `count`th character, from 0. Some characters take two.
 qsizetype position_of_character(const QString& line, int count);
 
+bool asks_for_completion(const QKeyEvent& key);
+
 // Offers to finish the word that is being typed in an editor. Return or Tab takes the offer.
 class Completion {
 public:

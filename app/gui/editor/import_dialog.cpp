@@ -251,7 +251,9 @@ void ImportDialog::require_sense(const std::vector<std::string>& meanings) const
 void ImportDialog::add_to_problem(std::vector<std::string> meanings, const std::string& chosen_csv) {
     std::vector<std::string> names = declared_names(m_text);
     names.insert(names.end(), m_coordinates.begin(), m_coordinates.end());
-    names.push_back(purpose() == Table ? table_name() : names.at(0));
+    if (purpose() == Table) {
+        names.push_back(table_name());
+    }
     const bool whole = reads_as_chosen(m_table, meanings, names);
     Draft& draft = m_document.draft();
     const CsvTable kept{.file = draft.attach(m_table.file, whole ? m_csv : chosen_csv),

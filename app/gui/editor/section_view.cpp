@@ -18,14 +18,14 @@ SectionView::SectionView(Section section, const Lexicon& lexicon, EntryRow::Edit
         m_heading->addWidget(make_heading(m_section.title), 1);
     }
     // A section that is its own entry is added from the More menu, and once.
-    for (const Section::Addition& addition :
-         std::span(m_section.additions)
-             .first(m_section.rows == Section::Rows::Itself ? 0 : m_section.additions.size())) {
-        QToolButton* button =
-            make_quiet_button(QString("%1_%2").arg(m_section.name, addition.name), "+ " + addition.label,
-                              tr("%1: %2").arg(m_section.title, addition.label));
-        connect(button, &QToolButton::clicked, this, [this, &addition] { add(addition); });
-        add_button(button);
+    if (m_section.rows != Section::Rows::Itself) {
+        for (const Section::Addition& addition : m_section.additions) {
+            QToolButton* button =
+                make_quiet_button(QString("%1_%2").arg(m_section.name, addition.name), "+ " + addition.label,
+                                  tr("%1: %2").arg(m_section.title, addition.label));
+            connect(button, &QToolButton::clicked, this, [this, &addition] { add(addition); });
+            add_button(button);
+        }
     }
     m_row_layout->setSpacing(3);
     QVBoxLayout* column = make_column(this);

@@ -24,10 +24,12 @@ void fill_side_menu(QMenu& menu, const Sketch::Side& side, const ProblemText& te
                            [=] { edit(index); });
         }
     }
+    if (side.kind == Kind::Periodic) {
+        return;
+    }
     const QString place = ' ' + to_text(side.place);
     const QString coordinate = to_text(side.coordinate);
-    for (const std::string& name :
-         side.kind == Kind::Periodic ? std::vector<std::string>() : names_in(text, {"fields"})) {
+    for (const std::string& name : names_in(text, {"fields"})) {
         const QString field = to_text(name);
         menu.addSeparator();
         if (side.kind == Kind::Start || side.kind == Kind::End) {

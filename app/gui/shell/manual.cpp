@@ -139,15 +139,17 @@ void Manual::show_page(const QString& file) {
 }
 
 void Manual::search() {
-    for (int row = m_pages->count() - 1; row >= 0; --row) {
-        m_pages->item(row)->setHidden(
-            !m_pages->item(row)->data(Contents).toString().contains(m_search->text(), Qt::CaseInsensitive));
-    }
-    for (int row = 0;
-         row < m_pages->count() && (m_pages->currentItem() == nullptr || m_pages->currentItem()->isHidden()); ++row) {
-        if (!m_pages->item(row)->isHidden()) {
-            m_pages->setCurrentRow(row);
+    QListWidgetItem* first_match = nullptr;
+    for (int row = 0; row < m_pages->count(); ++row) {
+        QListWidgetItem* page = m_pages->item(row);
+        page->setHidden(!page->data(Contents).toString().contains(m_search->text(), Qt::CaseInsensitive));
+        if (first_match == nullptr && !page->isHidden()) {
+            first_match = page;
         }
+    }
+    const QListWidgetItem* current = m_pages->currentItem();
+    if (first_match != nullptr && (current == nullptr || current->isHidden())) {
+        m_pages->setCurrentItem(first_match);
     }
     m_page->moveCursor(QTextCursor::Start);
     find_next();

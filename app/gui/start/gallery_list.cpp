@@ -12,6 +12,8 @@
 #include <QScrollBar>
 #include <QStyledItemDelegate>
 
+#include <limits>
+
 namespace pinnate::gui {
 namespace {
 
@@ -136,9 +138,10 @@ int GalleryList::filter(const QString& words, const QString& subject) {
             kept.push_back(card);
         }
     }
-    // What Return opens: the one whose title answers most closely.
+    // What Return opens: the shortest title that holds the words, or else the first card.
     const auto distance = [&](const QListWidgetItem* card) {
-        return words.isEmpty() ? 0 : holds_words(card->text()) ? card->text().size() : 1000;
+        const bool is_named = !words.isEmpty() && holds_words(card->text());
+        return is_named ? card->text().size() : std::numeric_limits<qsizetype>::max();
     };
     setCurrentItem(kept.empty() ? nullptr : std::ranges::min(kept, {}, distance));
     return static_cast<int>(kept.size());

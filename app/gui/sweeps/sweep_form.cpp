@@ -52,15 +52,14 @@ void SweepForm::showEvent(QShowEvent* /*event*/) {
 }
 
 void SweepForm::follow_problem() {
-    const auto& problem = m_document.draft().reading().problem;
     if (!isVisible()) {
         return;
     }
-    if (problem) {
+    if (const auto& problem = m_document.draft().reading().problem) {
         std::vector<Parameter> parameters = problem->parameters;
         std::erase_if(parameters, [](const Parameter& each) { return each.unknown || !each.function.empty(); });
         std::ranges::stable_partition(parameters, has_slider);
-        QStringList offered{QString()};
+        QStringList offered;
         for (const Parameter& each : parameters) {
             const Interval range = each.range.value_or(Interval{each.value, each.value});
             offered << to_text(each.name) << format_number(range.low, 17) << format_number(range.high, 17);

@@ -47,7 +47,7 @@ private:
     QRadioButton* m_from_file;
     QScrollArea* m_area;
     QLabel* m_count;
-    QStringList m_offered; // the parameters and ranges that the rows were made for
+    std::optional<QStringList> m_offered; // the parameters and ranges that the rows were made for
     std::vector<Row> m_rows;
     std::filesystem::path m_file;
 };

@@ -150,6 +150,7 @@ void SweepWorkspace::solve_case(int index) {
         settings[cases.parameters[column]] = cases.rows.at(index)[column];
     }
     attempt(*this, tr("The case cannot be set in the problem as it now stands."), [&] {
+        // Tried on a copy first, so that a refusal leaves the text as it is.
         m_runs.with_problem([&](const auto& problem, const auto& /*options*/) { with_parameters(*problem, settings); });
         m_document.draft().set_parameters(settings);
         m_runs.run.trigger();
@@ -159,12 +160,12 @@ void SweepWorkspace::solve_case(int index) {
 void SweepWorkspace::show_list(int selected) {
     const QSignalBlocker not_the_users_choice(m_list);
     m_list->clear();
+    const ProblemSource current = m_document.draft().source();
     for (const Sweep& sweep : m_document.sweeps()) {
         QStringList names;
         std::ranges::transform(sweep.cases.parameters, std::back_inserter(names), to_text);
         auto* item = new QListWidgetItem(tr("%1. Over %2").arg(m_list->count() + 1).arg(names.join(", ")), m_list);
-        item->setData(description_role,
-                      describe_sweep(sweep, !same_problem(sweep.problem, m_document.draft().source())));
+        item->setData(description_role, describe_sweep(sweep, !same_problem(sweep.problem, current)));
     }
     m_list->setCurrentRow(selected);
     m_results->select(m_list->currentRow());
