@@ -102,27 +102,37 @@ void compose(const PassData& pass, size_t width, size_t row, Real* z, Real* y) {
     }
 }
 
-template <bool KeepSlopes, class Real>
-void activate(const PassData& pass, size_t width, size_t row, const Real* biases, Real* z, Real* y) {
-    // A sweep of its own lets the long polynomials of many neurons overlap.
+// A sweep of its own lets the long polynomials of many neurons overlap.
+template <class Real>
+inline void activate_values(Activation activation, size_t width, size_t row, const Real* biases, Real* z, Real* y) {
+    // `function` gives a pair, of which y takes the first and z the second.
     const auto sweep = [&](auto function) {
         for_value_vectors<Real>(width, row, [&](size_t neuron, size_t at) {
-            const ValueAndSlope<Real> result = function(load(z + at) + biases[neuron]);
-            store(y + at, result.value);
-            store(z + at, result.slope);
+            const auto [first, second] = function(load(z + at) + biases[neuron]);
+            store(y + at, first);
+            store(z + at, second);
         });
     };
-    switch (pass.activation) {
-    case Activation::Tanh:
-        sweep([](Vector<Real> x) { return tanh_at<Real>(x); });
-        break;
-    case Activation::Sine:
+    if (activation == Activation::Sine) {
         sweep([](Vector<Real> x) { return sine_at<Real>(x); });
-        break;
-    case Activation::Exp:
+    } else if (activation == Activation::Exp) {
         sweep([](Vector<Real> x) { return exp_at<Real>(x); });
-        break;
+    } else if constexpr (registers == 32) {
+        sweep([](Vector<Real> x) { return tanh_from(exponential_for_tanh<Real>(x)); });
+    } else {
+        // Older processors look too little ahead to overlap whole tanhs, so they take each in two halves.
+        sweep([](Vector<Real> x) { return exponential_for_tanh<Real>(x); });
+        for_value_vectors<Real>(width, row, [&](size_t /*neuron*/, size_t at) {
+            const auto [value, slope] = tanh_from<Real>({load(y + at), load(z + at)});
+            store(y + at, value);
+            store(z + at, slope);
+        });
     }
+}
+
+template <bool KeepSlopes, class Real>
+void activate(const PassData& pass, size_t width, size_t row, const Real* biases, Real* z, Real* y) {
+    activate_values(pass.activation, width, row, biases, z, y);
     if (pass.channel_count > pass.order_end[highest_order]) {
         compose_sum<KeepSlopes>(pass, width, row, z, y);
     }
@@ -133,28 +143,34 @@ void activate(const PassData& pass, size_t width, size_t row, const Real* biases
 template <int Neurons, class Real>
 inline void pull_back_group(const PassData& pass, size_t row, const Real* slopes, Real* seeds) {
     constexpr size_t vectors = block_points / lanes<Real>;
-    const auto place = [row](size_t index) { return index / vectors * row + index % vectors * lanes<Real>; };
     const LeibnizTerm* term = pass.leibniz;
     for (int target = 0; target < pass.channel_count; ++target) {
-        Vector<Real> sums[Neurons * vectors] = {};
+        Vector<Real> sums[Neurons][vectors] = {};
         for (const LeibnizTerm* end = pass.leibniz + pass.leibniz_end[target]; term != end; ++term) {
             const Real* slope = slopes + term->slope * block_points;
             const Real* seed = seeds + term->seed * block_points;
 #pragma GCC unroll 8
-            for (size_t v = 0; v < Neurons * vectors; ++v) {
-                sums[v] += Real(term->factor) * load(slope + place(v)) * load(seed + place(v));
+            for (int n = 0; n < Neurons; ++n, slope += row, seed += row) {
+#pragma GCC unroll 8
+                for (size_t v = 0; v < vectors; ++v) {
+                    sums[n][v] += Real(term->factor) * load(slope + v * lanes<Real>) * load(seed + v * lanes<Real>);
+                }
             }
         }
+        Real* seed = seeds + target * block_points;
 #pragma GCC unroll 8
-        for (size_t v = 0; v < Neurons * vectors; ++v) {
-            store(seeds + target * block_points + place(v), sums[v]);
+        for (int n = 0; n < Neurons; ++n, seed += row) {
+#pragma GCC unroll 8
+            for (size_t v = 0; v < vectors; ++v) {
+                store(seed + v * lanes<Real>, sums[n][v]);
+            }
         }
     }
 }
 
 // Several neurons at a time share the looking up of Leibniz's terms.
 template <class Real>
-void pull_back(const PassData& pass, size_t width, size_t row, const Real* slopes, Real* seeds) {
+[[gnu::noinline]] void pull_back(const PassData& pass, size_t width, size_t row, const Real* slopes, Real* seeds) {
     for_tiles<8 * lanes<Real> / block_points>(width, [&](size_t neuron, auto neurons) {
         pull_back_group<neurons.value>(pass, row, slopes + neuron * row, seeds + neuron * row);
     });

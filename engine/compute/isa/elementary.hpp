@@ -32,8 +32,7 @@ inline constexpr Real rounder = Real(3) * Real(std::uint64_t{1} << (Simd<Real>::
 
 template <class Real>
 inline Vector<Real> clamp(Vector<Real> x, Real limit) {
-    x = x > limit ? splat(limit) : x;
-    return x < -limit ? splat(-limit) : x;
+    return x > limit ? splat(limit) : (x < -limit ? splat(-limit) : x);
 }
 
 // exp(x) = power*exp(rest), with a power of two and a rest of at most ln(2)/2.
@@ -53,10 +52,15 @@ inline Exponential<Real> split_exponential(Vector<Real> x) {
     return {Vector<Real>((Bits(shifted) << Simd<Real>::mantissa_bits) + Bits(splat(Real(1)))), rest};
 }
 
+template <class Real>
+inline Exponential<Real> exponential_for_tanh(Vector<Real> x) {
+    return split_exponential<Real>(clamp<Real>(x + x, 40));
+}
+
 // Padé's exp(rest) = (even + odd)/(even - odd) shares its division with that of tanh, and is far shorter than a series.
 template <class Real>
-inline ValueAndSlope<Real> tanh_at(Vector<Real> x) {
-    const auto [power, rest] = split_exponential<Real>(clamp<Real>(x + x, 40));
+inline ValueAndSlope<Real> tanh_from(const Exponential<Real>& exponential) {
+    const auto [power, rest] = exponential;
     const Vector<Real> square = rest * rest;
     constexpr bool fine = sizeof(Real) == 8;
     const Vector<Real> even = fine ? 665280 + square * (75600 + square * (840 + square)) : 120 + 12 * square;

@@ -49,9 +49,9 @@ inline void convert(const From* from, size_t count, To* to) {
 template <class Real>
 void mix_rows(const Real* matrix, size_t output_stride, size_t input_stride, size_t outputs, size_t inputs, size_t row,
               const Real* from, Real* to) {
-    for_tiles<tile_vectors>(row / lanes<Real>, [&](size_t first_vector, auto vectors) {
+    for_tiles<layer_vectors>(row / lanes<Real>, [&](size_t first_vector, auto vectors) {
         const size_t offset = first_vector * lanes<Real>;
-        for_tiles<tile_rows>(outputs, [&](size_t output, auto rows) {
+        for_tiles<layer_rows<vectors.value>>(outputs, [&](size_t output, auto rows) {
             Real* corner = to + output * row + offset;
             broadcast_tile<rows.value, vectors.value>(
                 matrix + output * output_stride, output_stride, input_stride, from + offset, row, inputs,
@@ -176,9 +176,11 @@ void add_gradient(const PassData& pass, int first_layer, void* sums) {
     backward<Real>(pass, first_layer, [&](const Layer<Real>& layer, const Real* seeds) {
         matrix_gradient(layer, seeds, 0, lanes<Real>, add);
         for (size_t neuron = 0; neuron < layer.outputs; ++neuron) {
+            Vector<Real> sum{};
             for (size_t point = 0; point < block_points; point += lanes<Real>) {
-                add(layer.first_bias() + neuron, load(seeds + neuron * layer.row + point));
+                sum += load(seeds + neuron * layer.row + point);
             }
+            add(layer.first_bias() + neuron, sum);
         }
     });
 }

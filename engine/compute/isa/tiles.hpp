@@ -7,13 +7,18 @@ namespace pinnate::PINNATE_ISA {
 
 inline constexpr int tile_rows = 6;
 inline constexpr int tile_vectors = registers / 8;
+// Few registers also hold a tile of 4 by 3, which covers the usual layers with no thin tile left over.
+inline constexpr int layer_vectors = registers == 32 ? 4 : 3;
+template <int Vectors>
+inline constexpr int layer_rows = Vectors <= tile_vectors ? tile_rows : 4;
 inline constexpr int cross_left = 4;
 inline constexpr int cross_right = registers == 32 ? 5 : 3;
 
 // For each row r and vector v, calls finish(r, v, sum over k of scalars(r, k)*vectors(k, v)).
 template <int Rows, int Vectors, class Real, class Finish>
-[[gnu::noinline]] void broadcast_tile(const Real* scalars, size_t row_stride, size_t depth_stride, const Real* vectors,
-                                      size_t vector_stride, size_t depth, const Finish& finish) {
+[[gnu::always_inline]] inline void broadcast_tile(const Real* scalars, size_t row_stride, size_t depth_stride,
+                                                  const Real* vectors, size_t vector_stride, size_t depth,
+                                                  const Finish& finish) {
     Vector<Real> sums[Rows][Vectors] = {};
     for (size_t k = 0; k < depth; ++k, scalars += depth_stride, vectors += vector_stride) {
         Vector<Real> loaded[Vectors];
@@ -41,8 +46,8 @@ template <int Rows, int Vectors, class Real, class Finish>
 
 // For each pair of rows, calls finish(l, r, the lane-wise sum of their products at every `step` along them).
 template <int Left, int Right, class Real, class Finish>
-[[gnu::noinline]] void cross_tile(const Real* left, const Real* right, size_t row_length, size_t step,
-                                  const Finish& finish) {
+[[gnu::always_inline]] inline void cross_tile(const Real* left, const Real* right, size_t row_length, size_t step,
+                                              const Finish& finish) {
     Vector<Real> sums[Left][Right] = {};
     for (size_t at = 0; at < row_length; at += step) {
         Vector<Real> loaded[Right];
