@@ -118,7 +118,9 @@ Fit answer_by_blend(Session& session, const Transfer& transfer) {
     };
     // The ratio was measured on blends with the least loss, whose errors are rougher than an interpolant's.
     constexpr double interpolant_caution = 2.5;
-    Fit fit{stage.start, loss_of(stage.start, *stage.held_out)};
+    Objective held_out(stage.start, Freedom(stage.start, 0), *stage.held_out);
+    Fit fit{stage.start, held_out.value({})};
+    session.ledger().multiply_accumulates += held_out.take_work();
     if (ratio && interpolant_caution * *ratio * std::sqrt(fit.loss) < session.tolerance()) {
         offer(fit, interpolant_caution, "interpolated");
     }

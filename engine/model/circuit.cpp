@@ -194,6 +194,13 @@ PointFormulas PointFormulas::select(std::span<const std::size_t> indices) const 
 }
 
 std::vector<PieceGroup> group_by_piece(const Model& model, const PointFormulas& work) {
+    if (model.pieces.size() == 1 && work.size() > 0) {
+        std::vector<PieceGroup> all(1);
+        all[0].pieces.resize(work.sites.size());
+        all[0].indices.resize(work.size());
+        std::iota(all[0].indices.begin(), all[0].indices.end(), 0);
+        return all;
+    }
     std::vector<std::vector<std::size_t>> owners;
     owners.reserve(work.sites.size());
     for (const Points& points : work.sites) {

@@ -8,20 +8,24 @@ namespace pinnate {
 // much error goes with a given residual in this problem; that ratio is applied to the present residual.
 class ErrorEstimate {
 public:
-    // `known_ratio` is one measured on a similar problem, if there is one.
-    ErrorEstimate(const Setup& setup, std::optional<double> known_ratio);
+    explicit ErrorEstimate(const Setup& setup) : m_setup(setup) {}
 
+    // Forgets the models seen so far. `known_ratio` is one measured on a similar problem, if there is one.
+    void restart(std::optional<double> known_ratio);
     // `loss` is on held-out points.
     double update(const Model& model, double loss);
 
 private:
+    // A model is evaluated only once it is compared with another, which one accepted at first sight never is.
     struct Checkpoint {
         double residual;
+        Model model;
         Columns fields;
     };
 
-    Problem m_problem;
-    std::vector<FieldScale> m_scales;
+    const Columns& fields_of(Checkpoint& checkpoint);
+
+    const Setup& m_setup;
     Points m_probes;
     std::optional<double> m_known_ratio;
     std::vector<Checkpoint> m_checkpoints; // with falling residuals

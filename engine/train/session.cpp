@@ -22,7 +22,7 @@ void validate_limits(double tolerance, double seconds, int threads) {
 }
 
 Session::Session(const Setup& setup, SessionOptions options)
-    : m_setup(setup), m_options(std::move(options)), m_random(m_options.seed), m_estimate(setup, {}) {}
+    : m_setup(setup), m_options(std::move(options)), m_random(m_options.seed), m_estimate(setup) {}
 
 double Session::seconds() const {
     return m_options.clock.seconds() - (m_options.judge_counts ? 0 : m_ledger.judge_seconds);
@@ -136,7 +136,7 @@ bool Session::accepts(const Model& model, double loss) {
 }
 
 void Session::restart_estimate(std::optional<double> known_ratio) {
-    m_estimate = ErrorEstimate(m_setup, known_ratio);
+    m_estimate.restart(known_ratio);
     m_loss_at_estimate = m_estimated_error = std::numeric_limits<double>::infinity();
 }
 
