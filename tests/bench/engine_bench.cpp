@@ -117,7 +117,8 @@ nlohmann::json answers_at(std::span<const std::string> viscosities) {
         const Stopwatch solving;
         solve_classically(member, tolerance, 10);
         const double classical_seconds = solving.seconds();
-        rows.push_back({{"seconds", seconds},
+        rows.push_back({{"seconds", run.train_seconds},
+                        {"seconds_with_quantities", seconds},
                         {"classical_seconds", classical_seconds},
                         {"error", Referee(member, tolerance, 10, {}).assess(*run.model).error.value_or(1)}});
     }

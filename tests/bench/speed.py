@@ -135,8 +135,11 @@ def from_library(peers: Peers) -> Iterator[Row]:
     theirs = [peers.seconds_to_solve(f"spectral --nu {nu}") for nu in viscosities]
     ratio = median(peer / own for own, peer in zip(ours, theirs, strict=True))
     classical = median(answer["classical_seconds"] for answer in answers)
+    # The peer's time ends before its solution is evaluated anywhere, so that of the file's [quantities] stands apart.
+    with_quantities = median(answer["seconds_with_quantities"] for answer in answers)
     measured = (
-        f"{ratio:.1f} times as soon: {1e3 * median(ours):.1f} ms against {1e3 * median(theirs):.1f}; "
+        f"{ratio:.1f} times as soon: {1e3 * median(ours):.1f} ms against {1e3 * median(theirs):.1f}, "
+        f"or {1e3 * with_quantities:.1f} with the file's quantities; "
         f"Pinnate's classical solver takes {1e3 * classical:.0f}"
     )
     yield Row("Burgers from the loaded library, 20 viscosities", "Sooner than the spectral peer", measured, ratio > 1)
