@@ -50,8 +50,7 @@ bool may_use_waves(const Setup& setup, bool first, bool served) {
     if (setup.is_linear() || training.method) {
         return suits_features(setup);
     }
-    const bool descent_asked_for = training.optimiser || training.depth || training.width || training.activation;
-    return (first || served) && !descent_asked_for && setup.problem.coordinates.size() == 2 &&
+    return (first || served) && !asks_for_descent(training) && setup.problem.coordinates.size() == 2 &&
            free_numbers(setup.problem).empty() &&
            std::ranges::none_of(setup.problem.fields, [](const Field& each) { return each.guess.has_value(); });
 }

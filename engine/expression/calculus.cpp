@@ -117,6 +117,10 @@ bool contains(const Expr& expr, Op op) {
     return (expr->ops & bit_of(op)) != 0;
 }
 
+bool is_number(const Expr& expr) {
+    return !contains(expr, Op::Field) && !contains(expr, Op::Coordinate) && !contains(expr, Op::Integral);
+}
+
 std::vector<Expr> parts_of(std::span<const Expr> exprs) {
     Seen seen;
     std::vector<Expr> parts;

@@ -24,6 +24,8 @@ Expr at_site(const Expr& expr, int site);
 // The distinct parts with the given operation, in order of first appearance.
 std::vector<Expr> find_all(std::span<const Expr> exprs, Op op);
 bool contains(const Expr& expr, Op op);
+// Whether the formula holds no field, coordinate or integral. Parameters count as numbers.
+bool is_number(const Expr& expr);
 
 // Every distinct part, each after its operands.
 std::vector<Expr> parts_of(std::span<const Expr> exprs);

@@ -20,8 +20,8 @@ using Pattern = std::map<std::pair<std::size_t, int>, double>;
 std::unordered_set<Expr> known_numbers(std::span<const Expr> parts, std::span<const Expr> variables) {
     std::unordered_set<Expr> known;
     for (const Expr& part : parts) {
-        const bool is_number = part->op == Op::Constant || part->op == Op::Parameter || !part->operands.empty();
-        if (is_number && std::ranges::find(variables, part) == variables.end() &&
+        const bool may_be_number = part->op == Op::Constant || part->op == Op::Parameter || !part->operands.empty();
+        if (may_be_number && std::ranges::find(variables, part) == variables.end() &&
             std::ranges::all_of(part->operands, [&](const Expr& operand) { return known.contains(operand); })) {
             known.insert(part);
         }

@@ -3,6 +3,7 @@
 #include "problem/singular/singular_parts.hpp"
 #include "train/drift.hpp"
 #include "train/exact_conditions.hpp"
+#include "train/start_kinks.hpp"
 #include "train/wave_fronts.hpp"
 
 #include <algorithm>
@@ -118,7 +119,8 @@ Model model_of(const Setup& setup, const Window& window, const std::function<Net
         const FieldScale& scale = setup.scales[index];
         const Expr varying = scale.spread * field({index});
         fields.push_back(exact ? with_exact_conditions(setup, window, index, varying)
-                               : scale.centre + varying + parts[index] + wave_fronts(setup, index));
+                               : scale.centre + varying + parts[index] + wave_fronts(setup, index) +
+                                     start_kinks(setup, index));
     }
     Model model;
     model.parameters = setup.problem.parameter_values();

@@ -12,8 +12,7 @@ namespace {
 
 bool is_known_number(const Problem& problem, const Expr& expr) {
     const auto is_unknown = [&](const Expr& leaf) { return problem.parameters[leaf->index].unknown; };
-    return !contains(expr, Op::Field) && !contains(expr, Op::Coordinate) && !contains(expr, Op::Integral) &&
-           std::ranges::none_of(find_all({&expr, 1}, Op::Parameter), is_unknown) &&
+    return is_number(expr) && std::ranges::none_of(find_all({&expr, 1}, Op::Parameter), is_unknown) &&
            std::isfinite(value_of(expr, problem.parameter_values()));
 }
 

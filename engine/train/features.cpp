@@ -46,9 +46,7 @@ bool suits_features(const Setup& setup) {
     if (training.method) {
         return training.method == "least-squares";
     }
-    const bool descent_asked_for = training.optimiser || training.depth || training.width || training.activation ||
-                                   training.balance == "gradients";
-    return !descent_asked_for && setup.problem.coordinates.size() <= 4 &&
+    return !asks_for_descent(training) && training.balance != "gradients" && setup.problem.coordinates.size() <= 4 &&
            (setup.is_linear() || (setup.has_time_alone() && setup.is_causal()));
 }
 

@@ -110,11 +110,20 @@ bool Setup::is_causal() const {
     return std::ranges::all_of(problem.equations, causal) && std::ranges::all_of(problem.conditions, causal);
 }
 
+bool Setup::runs_along_plain_line() const {
+    return problem.coordinates.size() == 2 && problem.system == CoordinateSystem::Cartesian && is_causal() &&
+           !runs_backwards(problem) && interfaces.empty();
+}
+
 Box intersection(Box a, const Box& b) {
     for (std::size_t axis = 0; axis < a.size(); ++axis) {
         a[axis] = {std::max(a[axis].low, b[axis].low), std::min(a[axis].high, b[axis].high)};
     }
     return a;
+}
+
+bool asks_for_descent(const TrainingOverrides& training) {
+    return training.optimiser || training.depth || training.width || training.activation;
 }
 
 } // namespace pinnate

@@ -21,6 +21,8 @@ struct Setup {
     [[nodiscard]] bool is_linear() const;
     // Whether the past alone fixes the solution, so that it can be found one window of time after another.
     [[nodiscard]] bool is_causal() const;
+    // Whether it runs forward from its start, on a straight line with no interface.
+    [[nodiscard]] bool runs_along_plain_line() const;
     [[nodiscard]] bool has_time_alone() const { return problem.time && problem.coordinates.size() == 1; }
 
     Problem problem;
@@ -37,5 +39,8 @@ struct Window {
 };
 
 Box intersection(Box a, const Box& b);
+
+// Whether [training] says anything of deep networks or their optimiser, which least squares would ignore.
+bool asks_for_descent(const TrainingOverrides& training);
 
 } // namespace pinnate

@@ -21,10 +21,6 @@ struct WaveEquation {
     Expr damping;
 };
 
-bool is_number(const Expr& expr) {
-    return !contains(expr, Op::Field) && !contains(expr, Op::Coordinate) && !contains(expr, Op::Integral);
-}
-
 std::optional<WaveEquation> wave_equation(const Problem& problem, int index) {
     const auto equation = std::ranges::find(problem.equations, index, governed_field);
     if (equation == problem.equations.end()) {
@@ -78,8 +74,7 @@ Expr behind_front(const Expr& since, const Expr& duration) {
 
 Expr wave_fronts(const Setup& setup, int field_index) {
     const Problem& problem = setup.problem;
-    const bool on_line = problem.coordinates.size() == 2 && problem.system == CoordinateSystem::Cartesian;
-    if (!on_line || !setup.is_causal() || runs_backwards(problem) || !setup.interfaces.empty()) {
+    if (!setup.runs_along_plain_line()) {
         return 0;
     }
     const std::optional<WaveEquation> wave = wave_equation(problem, field_index);

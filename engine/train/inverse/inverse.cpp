@@ -91,9 +91,8 @@ private:
     [[nodiscard]] double first_reach() const {
         const TrainingOverrides& training = m_problem.training;
         const std::size_t coordinates = m_problem.coordinates.size();
-        const bool descent_asked_for = training.optimiser || training.depth || training.width || training.activation;
         const bool wanted = training.method ? training.method == "least-squares"
-                                            : !descent_asked_for && (coordinates == 1 || is_linear());
+                                            : !asks_for_descent(training) && (coordinates == 1 || is_linear());
         if (!wanted || coordinates > 3 || m_fitter.plan().network) {
             return 0;
         }

@@ -25,8 +25,7 @@ bool suits_polynomials(const Problem& problem) {
     if (training.method) {
         return training.method == "least-squares";
     }
-    return !training.optimiser && !training.depth && !training.width && !training.activation &&
-           std::ranges::none_of(problem.parameters, &Parameter::unknown) &&
+    return !asks_for_descent(training) && std::ranges::none_of(problem.parameters, &Parameter::unknown) &&
            std::ranges::none_of(problem.fields, [](const Field& each) { return each.guess.has_value(); });
 }
 
