@@ -45,6 +45,14 @@ private:
                      {path.string()});
 }
 
+// Like fs::canonical, for links that lead to no file yet.
+fs::path follow_dangling_links(fs::path path) {
+    while (fs::is_symlink(path)) {
+        path = path.parent_path() / fs::read_symlink(path);
+    }
+    return fs::absolute(path);
+}
+
 // The file that writing to `path` replaces: a link's target, and not the link.
 fs::path replaceable_target(const fs::path& path) {
     std::error_code error;
@@ -56,7 +64,7 @@ fs::path replaceable_target(const fs::path& path) {
         if (error != std::errc::no_such_file_or_directory) {
             refuse(path, "write", error.value());
         }
-        return fs::absolute(path);
+        return follow_dangling_links(path);
     }
     if (!fs::is_regular_file(status)) {
         throw InputError("Cannot write here: this is a folder or a device, not a file.", {path.string()});

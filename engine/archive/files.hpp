@@ -14,7 +14,7 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit);
 // UTF-8 from UTF-8 or UTF-16, with or without a byte-order mark.
 std::string decode_text(std::string_view bytes);
 
-// Writes beside `path`, flushes, then renames: any failure leaves the old file whole.
+// Writes beside `path`, flushes, then renames: any failure leaves the old file whole. A link is written through.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 // Throws InputError unless write_file could begin now, so that long work need not end in that discovery.

@@ -25,6 +25,25 @@ TEST_CASE("a file is replaced through its link, keeps its permissions and leaves
     CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 2);
 }
 
+TEST_CASE("links that lead to no file yet are written through, and stay links") {
+    const ScratchFolder folder;
+    fs::create_directory(folder / "inner");
+    fs::create_symlink("inner/second", folder / "first");
+    fs::create_symlink("target", folder / "inner/second");
+    write_file(folder / "first", "new");
+    CHECK(read_file(folder / "inner/target", 3) == "new");
+    CHECK(fs::is_symlink(folder / "first"));
+    CHECK(fs::is_symlink(folder / "inner/second"));
+}
+
+TEST_CASE("a link that cannot lead to a file is refused and kept") {
+    const ScratchFolder folder;
+    const std::string target = GENERATE(as<std::string>(), "missing/a", "missing/", "link");
+    fs::create_symlink(target, folder / "link");
+    CHECK_THROWS_AS(write_file(folder / "link", "new"), InputError);
+    CHECK(fs::is_symlink(folder / "link"));
+}
+
 TEST_CASE("running out of room leaves the old file whole") {
     const ScratchFolder folder;
     write_file(folder / "a", "old");
