@@ -63,12 +63,17 @@ public:
     }
 
 private:
-    // A marked line that has a row's shape, such as "#1,0.5,20", may be one, so it stays.
     [[nodiscard]] bool is_comment(const CsvRecord& record) const {
+        if (!record.is_marked() || read_cell(record.cells.front()).kind == CsvCell::Kind::Gap) {
+            return false;
+        }
+        if (record.last_line > record.line) {
+            return false; // a quotation mark has drawn in the lines below, which may be rows
+        }
+        // A marked line that has a row's shape, such as "#1,0.5,20", may be one, so it stays.
         const auto is_number = [](const std::string& cell) { return read_cell(cell).kind == CsvCell::Kind::Number; };
-        return record.is_marked() && read_cell(record.cells.front()).kind != CsvCell::Kind::Gap &&
-               (record.cells.size() < m_table.columns.size() || record.width() > m_table.columns.size() ||
-                std::ranges::none_of(record.cells, is_number));
+        const std::size_t width = m_table.columns.size();
+        return record.cells.size() < width || record.width() > width || std::ranges::none_of(record.cells, is_number);
     }
 
     void require_row(const CsvRecord& record) const {

@@ -26,6 +26,7 @@ public:
             m_record.cells.clear();
             m_record.misquoted = m_ended = false;
         }
+        m_record.last_line = number;
         m_line.assign(m_separator == ' ' ? trimmed(line) : line).push_back('\n');
         if (m_separator == ' ') {
             std::ranges::replace(m_line, '\t', ' ');

@@ -13,6 +13,7 @@ constexpr std::size_t largest_table_file = 400'000'000;
 // A line of a table that is not blank, or several lines if a quoted cell spans them.
 struct CsvRecord {
     int line = 0;
+    int last_line = 0;
     std::vector<std::string> cells; // trimmed
     bool misquoted = false;
 
