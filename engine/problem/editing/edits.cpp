@@ -66,6 +66,10 @@ void move_entry(ProblemText& text, const KeyPath& from, const Cell& old_value, c
     if (text.has(to)) {
         throw InputError(fmt::format("The name '{}' is taken.", to.back()));
     }
+    if (text.has(from / "random") || text.has(from / "of")) {
+        throw InputError(
+            fmt::format("'{}' is a function, and only a number can move to [{}].", from.back(), to.front()));
+    }
     const ProblemText before = text;
     remove_entry(text, from);
     write_cell(text, to, new_value, read_cell(before, from, old_value));

@@ -41,7 +41,7 @@ void remove_entry(ProblemText& text, const KeyPath& entry);
 
 // For a random function, the value is the number of its draw.
 void set_parameter_value(ProblemText& text, const std::string& name, double value);
-// These move a name between [parameters] and [unknowns], with its range and scale.
+// These move a number between [parameters] and [unknowns], with its range and scale.
 void make_unknown(ProblemText& text, const std::string& parameter);
 void make_parameter(ProblemText& text, const std::string& unknown);
 

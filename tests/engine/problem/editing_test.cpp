@@ -164,6 +164,15 @@ TEST_CASE("A parameter becomes an unknown and back, with its range", "[editing]"
     CHECK(text.spelling({"parameters", "k"}) == R"({ value = "1/3", range = [0.1, 2], scale = "log" })");
 }
 
+TEST_CASE("A function does not move between parameters and unknowns, which would lose it", "[editing]") {
+    const std::string file = "parameters.f = { random = 'gaussian', of = ['x'], deviation = 1, length = 0.2 }\n"
+                             "unknowns.q = { guess = 0, of = ['x'] }\n";
+    ProblemText text(file);
+    CHECK_THROWS_WITH(make_unknown(text, "f"), ContainsSubstring("is a function"));
+    CHECK_THROWS_WITH(make_parameter(text, "q"), ContainsSubstring("is a function"));
+    CHECK(text.text() == file);
+}
+
 TEST_CASE("A mistake's location leads to its entry and character", "[editing]") {
     const std::string file = "fields = ['u']\nequations = ['u_x = 1', 'π*u = oops']\n[domain]\nx = [0, 1]\n";
     try {
