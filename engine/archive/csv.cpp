@@ -2,6 +2,7 @@
 
 #include "archive/csv_layout.hpp"
 #include "archive/csv_records.hpp"
+#include "archive/text.hpp"
 #include "base/error.hpp"
 
 #include <fmt/core.h>
@@ -178,8 +179,7 @@ std::vector<std::size_t> closest_columns(const CsvTable& table, std::string_view
 } // namespace
 
 CsvTable parse_csv(std::string_view text, const std::string& file) {
-    constexpr std::string_view byte_order_mark = "\ufeff";
-    text.remove_prefix(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+    text.remove_prefix(start_of_text(text));
     if (text.find('\0') != std::string_view::npos) {
         throw InputError("This is not a text file in UTF-8. Save it as CSV.", {file});
     }

@@ -1,6 +1,7 @@
 #include "archive/csv_layout.hpp"
 
 #include "archive/csv_records.hpp"
+#include "archive/text.hpp"
 #include "base/error.hpp"
 
 #include <algorithm>

@@ -1,7 +1,6 @@
 #include "archive/csv_records.hpp"
 
 #include <csv.h>
-#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <array>
@@ -152,25 +151,6 @@ CsvCell read_cell(std::string_view text) {
         cell.mark = *mark;
     }
     return cell;
-}
-
-std::string_view trimmed(std::string_view text) {
-    // With the no-break and zero-width spaces, and the byte-order mark, that come along when text is pasted.
-    static constexpr std::array<std::string_view, 7> spaces = {" ", "\t", "\n", "\u00a0", "\u202f", "\u200b", "\ufeff"};
-    const auto is_plain = [](char c) { return c > ' ' && c <= '~'; };
-    for (std::size_t before = 0;
-         before != text.size() && !(text.empty() || (is_plain(text.front()) && is_plain(text.back())));) {
-        before = text.size();
-        for (const std::string_view space : spaces) {
-            text.remove_prefix(text.starts_with(space) ? space.size() : 0);
-            text.remove_suffix(text.ends_with(space) ? space.size() : 0);
-        }
-    }
-    return text;
-}
-
-bool equal_but_for_case(std::string_view a, std::string_view b) {
-    return icu::UnicodeString::fromUTF8(a).caseCompare(icu::UnicodeString::fromUTF8(b), 0) == 0;
 }
 
 } // namespace pinnate

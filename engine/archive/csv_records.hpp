@@ -1,5 +1,7 @@
 #pragma once
 
+#include "archive/text.hpp"
+
 #include <functional>
 #include <string>
 #include <string_view>
@@ -36,8 +38,5 @@ struct CsvCell {
 };
 
 CsvCell read_cell(std::string_view text);
-
-std::string_view trimmed(std::string_view text);
-bool equal_but_for_case(std::string_view a, std::string_view b);
 
 } // namespace pinnate

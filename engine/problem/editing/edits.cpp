@@ -1,5 +1,7 @@
 #include "problem/editing/edits.hpp"
 
+#include "archive/text.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,14 +12,9 @@
 namespace pinnate {
 namespace {
 
-std::string trimmed(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    return std::string(text.substr(0, text.find_last_not_of(' ') + 1));
-}
-
 // A number is written bare, and anything else as a formula.
 std::string number_or_formula(const std::string& typed) {
-    std::string number = trimmed(typed);
+    std::string number(trimmed(typed));
     double value = 0;
     const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), value);
     if (error != std::errc() || end != number.data() + number.size() || !std::isfinite(value)) {
@@ -98,7 +95,7 @@ std::string read_cell(const ProblemText& text, const KeyPath& entry, const Cell&
 
 void write_cell(ProblemText& text, const KeyPath& entry, const Cell& cell, const std::string& typed) {
     if (cell.kind == Cell::Kind::Name) {
-        return text.rename(entry, trimmed(typed));
+        return text.rename(entry, std::string(trimmed(typed)));
     }
     if (!typed.empty() && cell.key != "value" && is_bare_parameter(text, entry)) {
         text.set(entry, "{ value = " + text.spelling(entry) + " }");

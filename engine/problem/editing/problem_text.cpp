@@ -1,5 +1,6 @@
 #include "problem/editing/problem_text.hpp"
 
+#include "archive/text.hpp"
 #include "expression/tokens.hpp"
 
 #include <fmt/format.h>
@@ -36,7 +37,7 @@ bool is_quoted(std::string_view spelling) {
 }
 
 std::size_t offset_of(const std::string& text, const Location& location) {
-    std::size_t offset = text.starts_with("\ufeff") ? 3 : 0;
+    std::size_t offset = start_of_text(text);
     for (int line = 1; line < location.line && offset < text.size(); ++line) {
         offset = std::min(text.find('\n', offset), text.size() - 1) + 1;
     }
@@ -122,8 +123,7 @@ ProblemText::Position ProblemText::position_of(const Location& location) const {
 }
 
 std::size_t ProblemText::line_begin(std::size_t offset) const {
-    const std::size_t start = m_text.starts_with("\ufeff") ? 3 : 0;
-    return offset == 0 ? 0 : std::max(start, m_text.rfind('\n', offset - 1) + 1);
+    return offset == 0 ? 0 : std::max(start_of_text(m_text), m_text.rfind('\n', offset - 1) + 1);
 }
 
 std::size_t ProblemText::line_end(std::size_t offset) const {

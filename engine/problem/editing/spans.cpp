@@ -1,5 +1,6 @@
 #include "problem/editing/spans.hpp"
 
+#include "archive/text.hpp"
 #include "problem/problem.hpp"
 #include "problem/reading/entry.hpp"
 
@@ -15,7 +16,7 @@ Entry parse_text(std::string text) {
 // Walks text that is known to be TOML.
 class SpanFinder {
 public:
-    explicit SpanFinder(std::string_view text) : m_text(text), m_at(text.starts_with("\ufeff") ? 3 : 0) {}
+    explicit SpanFinder(std::string_view text) : m_text(text), m_at(start_of_text(text)) {}
 
     TomlSpans find() {
         KeyPath table;
