@@ -5,10 +5,11 @@
 #include "archive/text.hpp"
 #include "base/error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 namespace pinnate {
 namespace {
@@ -223,6 +224,25 @@ std::string csv_cell(std::string_view text) {
         cell.append(c == '"' ? 2 : 1, c);
     }
     return cell + '"';
+}
+
+std::string to_csv(const std::vector<std::string>& headers, const std::vector<std::vector<double>>& columns,
+                   std::string_view gap) {
+    std::vector<std::string> cells;
+    std::ranges::transform(headers, std::back_inserter(cells), csv_cell);
+    std::string text = fmt::format("{}\n", fmt::join(cells, ","));
+    for (std::size_t row = 0; !columns.empty() && row < columns.front().size(); ++row) {
+        for (const std::vector<double>& column : columns) {
+            if (std::isnan(column[row])) {
+                text += gap;
+            } else {
+                fmt::format_to(std::back_inserter(text), "{}", column[row]);
+            }
+            text += ',';
+        }
+        text.back() = '\n';
+    }
+    return text;
 }
 
 } // namespace pinnate

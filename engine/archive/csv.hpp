@@ -32,4 +32,8 @@ const std::vector<double>* find_column(const CsvTable& table, std::string_view n
 // `text` as one cell of a comma-separated file, which a spreadsheet will not take for a formula.
 std::string csv_cell(std::string_view text);
 
+// Numbers read back exactly. `gap` is written in place of NaN.
+std::string to_csv(const std::vector<std::string>& headers, const std::vector<std::vector<double>>& columns,
+                   std::string_view gap = "");
+
 } // namespace pinnate

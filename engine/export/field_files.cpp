@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <iterator>
 
 namespace pinnate {
 namespace {
@@ -35,16 +35,7 @@ std::string opening(std::string_view type) {
 } // namespace
 
 std::string to_csv(const FieldTable& table) {
-    std::vector<std::string> headers;
-    std::ranges::transform(table.names, std::back_inserter(headers), csv_cell);
-    std::string text = fmt::format("{}\n", fmt::join(headers, ","));
-    for (std::size_t row = 0; row < table.columns.front().size(); ++row) {
-        for (const std::vector<double>& column : table.columns) {
-            fmt::format_to(std::back_inserter(text), "{},", column[row]);
-        }
-        text.back() = '\n';
-    }
-    return text;
+    return to_csv(table.names, table.columns, "nan");
 }
 
 std::string to_vtu(const FieldTable& table, std::span<const std::size_t> axes, std::span<const Cells> cells) {

@@ -2,24 +2,13 @@
 
 #include "problem/problem_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
 namespace pinnate {
 namespace {
-
-std::string to_csv(const std::vector<std::string>& headers, const Columns& columns) {
-    std::string text = fmt::format("{}\n", fmt::join(headers, ","));
-    for (std::size_t row = 0; !columns.empty() && row < columns[0].size(); ++row) {
-        for (const std::vector<double>& column : columns) {
-            text += std::isnan(column[row]) ? "," : fmt::format("{},", column[row]);
-        }
-        text.back() = '\n';
-    }
-    return text;
-}
 
 Observations series_of(const std::string& name, const std::vector<double>& values, const Points& points,
                        const Problem& problem) {

@@ -97,6 +97,12 @@ TEST_CASE("a written header stays one cell of text") {
     CHECK(csv_cell("-k*u_x") == "\" -k*u_x\"");
 }
 
+TEST_CASE("a written table quotes its headers and marks its gaps") {
+    const std::vector<Numbers> columns{{0.1, 2}, {std::nan(""), -3}};
+    CHECK(to_csv({"x", "max(u, 0)"}, columns) == "x,\"max(u, 0)\"\n0.1,\n2,-3\n");
+    CHECK(to_csv({"x", "u"}, columns, "nan") == "x,u\n0.1,nan\n2,-3\n");
+}
+
 TEST_CASE("printed numbers read back exactly") {
     REQUIRE(rc::check([](const std::vector<std::pair<double, double>>& rows) {
         const char separator = *rc::gen::element(',', ';', '\t', ' ');
