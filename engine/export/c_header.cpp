@@ -175,8 +175,7 @@ private:
             operands.resize(3);
             return fmt::format(fmt::runtime(pattern), operands[0], operands[1], operands[2]);
         }
-        return fmt::format("{}({})", std::ranges::find(named_functions(), formula->op, &NamedFunction::op)->name,
-                           fmt::join(operands, ", "));
+        return fmt::format("{}({})", function_name(formula->op), fmt::join(operands, ", "));
     }
 
     std::string cell(const std::vector<double>& knots, const std::string& argument) {

@@ -18,10 +18,6 @@ Expr below(const Expr& a, const Expr& b) {
     return call(Op::Less, {a, b});
 }
 
-Expr choose(const Expr& condition, const Expr& a, const Expr& b) {
-    return call(Op::If, {condition, a, b});
-}
-
 Expr clamped(const Expr& x, const std::vector<double>& knots) {
     return call(Op::Min, {call(Op::Max, {x, knots.front()}), knots.back()});
 }
@@ -67,7 +63,7 @@ Expr taylor_polynomial(const Table& table, const std::vector<Expr>& arguments, c
         further.insert(further.end(), power, axis);
         total = taylor_polynomial(table, arguments, further, axis + 1) + distance * total / (power + 1);
     }
-    return order == 0 ? total : choose(is_within(arguments[axis], table.knots()[axis]), total, 0);
+    return order == 0 ? total : if_else(is_within(arguments[axis], table.knots()[axis]), total, 0);
 }
 
 // A function by its polynomial through Chebyshev points, in Newton's form, between each knot and the next. It is
@@ -116,13 +112,13 @@ Expr tabulated(Op op, const std::vector<double>& knots, const Expr& x) {
 Expr arctangent(const Expr& x) {
     const Expr size = call(Op::Abs, {x});
     const Expr angle = tabulated(Op::Atan, even_knots(0, 1, 8), call(Op::Min, {size, 1 / size}));
-    return call(Op::Sign, {x}) * choose(below(1, size), pi / 2 - angle, angle);
+    return call(Op::Sign, {x}) * if_else(below(1, size), pi / 2 - angle, angle);
 }
 
 Expr arctangent(const Expr& y, const Expr& x) {
     const Expr is_south = call(Op::Or, {below(y, 0), below(1 / y, 0)}); // minus zero too
-    const Expr turn = choose(below(x, 0), choose(is_south, -pi, pi), 0);
-    return choose(call(Op::Equal, {x, 0}), pi / 2 * call(Op::Sign, {y}), arctangent(y / x) + turn);
+    const Expr turn = if_else(below(x, 0), if_else(is_south, -pi, pi), 0);
+    return if_else(call(Op::Equal, {x, 0}), pi / 2 * call(Op::Sign, {y}), arctangent(y / x) + turn);
 }
 
 Expr bessel(Op op, const Expr& order, const Expr& x) {
@@ -140,8 +136,8 @@ Expr bessel(Op op, const Expr& order, const Expr& x) {
     const Expr size = mirrors ? call(Op::Abs, {x}) : x;
     const Expr sign = mirrors && std::fmod(order->value, 2) != 0 ? call(Op::Sign, {x}) : Expr(1);
     const Expr is_tiny = call(Op::And, {call(Op::LessEqual, {0, size}), below(size, 1)});
-    const Expr beyond = choose(is_tiny, function(0), std::numeric_limits<double>::quiet_NaN());
-    return choose(is_within(size, knots), sign * tabulated(function, knots, size), beyond);
+    const Expr beyond = if_else(is_tiny, function(0), std::numeric_limits<double>::quiet_NaN());
+    return if_else(is_within(size, knots), sign * tabulated(function, knots, size), beyond);
 }
 
 Expr cosine(const Expr& x) {

@@ -6,14 +6,10 @@
 namespace pinnate {
 namespace {
 
-Expr choose(const Expr& condition, const Expr& a, const Expr& b) {
-    return call(Op::If, {condition, a, b});
-}
-
 // Where the inner derivative is switched off the product is zero, even if the outer one is infinite there.
 Expr chain(const Expr& outer, const Expr& inner) {
     if (inner->op == Op::If && (is_constant(inner->operands[1], 0) || is_constant(inner->operands[2], 0))) {
-        return choose(inner->operands[0], outer * inner->operands[1], outer * inner->operands[2]);
+        return if_else(inner->operands[0], outer * inner->operands[1], outer * inner->operands[2]);
     }
     return outer * inner;
 }
@@ -23,9 +19,9 @@ Expr power_slope(const Expr& power, std::size_t operand) {
     const Expr& exponent = power->operands[1];
     // Both guards keep 0*infinity out at a base of zero.
     if (operand == 0) {
-        return choose(call(Op::Equal, {exponent, 0}), 0, exponent * call(Op::Power, {base, exponent - 1}));
+        return if_else(call(Op::Equal, {exponent, 0}), 0, exponent * call(Op::Power, {base, exponent - 1}));
     }
-    return choose(call(Op::Equal, {base, 0}), 0, power * call(Op::Log, {base}));
+    return if_else(call(Op::Equal, {base, 0}), 0, power * call(Op::Log, {base}));
 }
 
 Expr bessel_slope(const Expr& bessel, std::size_t operand) {
@@ -105,11 +101,11 @@ private:
         case Op::Divide:
             return of_quotient(f, a, b);
         case Op::Min:
-            return choose(call(Op::Less, {a, b}), of(a), of(b));
+            return if_else(call(Op::Less, {a, b}), of(a), of(b));
         case Op::Max:
-            return choose(call(Op::Less, {b, a}), of(a), of(b));
+            return if_else(call(Op::Less, {b, a}), of(a), of(b));
         case Op::If:
-            return choose(a, of(f->operands[1]), of(b));
+            return if_else(a, of(f->operands[1]), of(b));
         case Op::Diff:
             return diff(of(a), f->index);
         default:

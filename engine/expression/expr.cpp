@@ -224,6 +224,10 @@ Expr call(Op op, std::vector<Expr> operands) {
     return Expr(Node{.op = op, .operands = std::move(operands)});
 }
 
+Expr if_else(const Expr& condition, const Expr& if_true, const Expr& if_false) {
+    return call(Op::If, {condition, if_true, if_false});
+}
+
 Jet jet_of(const Expr& field) {
     return {field->index, field->derivative, field->site};
 }

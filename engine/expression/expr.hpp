@@ -38,6 +38,9 @@ enum class Op {
 };
 // clang-format on
 
+// Formulas are walked by recursion, so those that come from a file may nest only this deep.
+constexpr int deepest_formula = 2000;
+
 class Table;
 struct Node;
 
@@ -78,6 +81,7 @@ Expr field(const Jet& jet);
 Expr normal(int coordinate);
 Expr input(int index);
 Expr call(Op op, std::vector<Expr> operands);
+Expr if_else(const Expr& condition, const Expr& if_true, const Expr& if_false);
 Jet jet_of(const Expr& field);
 Expr diff(const Expr& expr, int coordinate);
 Expr lookup(std::shared_ptr<const Table> table, std::vector<Expr> arguments);

@@ -2,6 +2,8 @@
 
 #include "expression/table.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -40,6 +42,14 @@ std::span<const NamedFunction> named_functions() {
         {"besselj", Op::BesselJ, 2}, {"bessely", Op::BesselY, 2}, {"if", Op::If, 3}, {"delta", Op::Delta}});
     // clang-format on
     return functions;
+}
+
+std::string_view function_name(Op op) {
+    const auto function = std::ranges::find(named_functions(), op, &NamedFunction::op);
+    if (function == named_functions().end()) {
+        throw std::logic_error("This operation is not written as a call.");
+    }
+    return function->name;
 }
 
 double compute_value(Op op, double a, double b, double c) {

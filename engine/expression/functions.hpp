@@ -14,6 +14,8 @@ struct NamedFunction {
 
 // The operations that are written as calls.
 std::span<const NamedFunction> named_functions();
+// The name of one of those.
+std::string_view function_name(Op op);
 
 // The value of an operation from Add to If. Outside a function's domain it is NaN. Bessel functions take their order
 // first.

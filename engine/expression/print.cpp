@@ -4,8 +4,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace pinnate {
 namespace {
 
@@ -67,8 +65,7 @@ struct Printer {
         if (expr->op == Op::Lookup) {
             text += name_of(expr);
         } else {
-            text += expr->op == Op::Diff ? "diff"
-                                         : std::ranges::find(named_functions(), expr->op, &NamedFunction::op)->name;
+            text += expr->op == Op::Diff ? "diff" : function_name(expr->op);
         }
         for (std::size_t i = 0; i < expr->operands.size(); ++i) {
             text += i == 0 ? "(" : ", ";

@@ -1,12 +1,13 @@
 #include "expression/work_limit.hpp"
 
+#include "expression/expr.hpp"
+
 #include <utility>
 
 namespace pinnate {
 namespace {
 
 constexpr std::size_t most_steps = 10'000'000; // a new node takes 16
-constexpr int deepest = 2000;
 
 thread_local WorkLimit* current = nullptr;
 
@@ -23,7 +24,7 @@ void WorkLimit::spend(std::size_t steps, int depth) {
         return;
     }
     current->m_steps += steps;
-    if (current->m_steps > most_steps || depth > deepest) {
+    if (current->m_steps > most_steps || depth > deepest_formula) {
         throw InputError("With definitions and derivatives written out, the formulas are too large: the limit is about "
                          "500,000 operations, 2,000 deep.");
     }

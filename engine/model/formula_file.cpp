@@ -11,9 +11,6 @@
 namespace pinnate {
 namespace {
 
-// Formulas are walked by recursion, so their depth is bounded.
-constexpr int depth_limit = 2000;
-
 struct Operation {
     Op value;
     const char* name;
@@ -130,8 +127,8 @@ Expr read_node(const JsonView& view, const std::vector<Expr>& earlier, const Tab
 }
 
 void require_shallow(const Expr& formula) {
-    if (formula->depth > depth_limit) {
-        throw InputError(fmt::format("A model's formulas may nest {} deep.", depth_limit));
+    if (formula->depth > deepest_formula) {
+        throw InputError(fmt::format("A model's formulas may nest {} deep.", deepest_formula));
     }
 }
 
