@@ -64,11 +64,13 @@ void add_entry(zip_t* archive, const std::string& name, std::string_view bytes) 
     const zip_int64_t index = zip_file_add(archive, name.c_str(), source.get(), ZIP_FL_ENC_UTF_8);
     require(index >= 0);
     zip_source_keep(source.get());
-    // Weights hardly compress. A fixed date, 1 January 1980, makes equal contents give equal files.
-    const bool is_stored = name.ends_with(".safetensors");
-    require(zip_set_file_compression(archive, index, is_stored ? ZIP_CM_STORE : ZIP_CM_DEFLATE, is_stored ? 0 : 1) ==
-            0);
-    require(zip_file_set_dostime(archive, index, 0, (1 << 5) | 1, 0) == 0);
+    const bool is_stored = name.ends_with(".safetensors"); // weights hardly compress
+    const zip_int32_t method = is_stored ? ZIP_CM_STORE : ZIP_CM_DEFLATE;
+    const zip_uint32_t level = is_stored ? 0 : 1;
+    require(zip_set_file_compression(archive, index, method, level) == 0);
+    // A fixed date makes equal contents give equal files.
+    constexpr zip_uint16_t first_of_january_1980 = (1 << 5) | 1;
+    require(zip_file_set_dostime(archive, index, 0, first_of_january_1980, 0) == 0);
 }
 
 bool states_sizes_within_limits(zip_t* archive) {

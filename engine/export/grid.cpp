@@ -14,6 +14,14 @@ using Kind = Cells::Kind;
 
 constexpr std::size_t outside = std::numeric_limits<std::size_t>::max();
 
+// From the first corner of a simplex to the others.
+using Edges = std::array<std::array<double, 3>, 3>;
+
+double determinant(const Edges& edges) {
+    const auto& [a, b, c] = edges;
+    return a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
+}
+
 class Mesher {
 public:
     Mesher(const Columns& ticks, const IsInside& is_inside)
@@ -136,11 +144,14 @@ private:
             has_moved = has_moved || is_inside;
             (is_inside ? inner : outer) = std::move(middle);
         }
-        return has_moved ? entry->second = add_point(inner) : entry->second;
+        if (has_moved) {
+            entry->second = add_point(inner);
+        }
+        return entry->second;
     }
 
     void add_simplex(Indices corners) {
-        std::array<std::array<double, 3>, 3> edges{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+        Edges edges{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
         for (std::size_t i = 0; i < m_axes.size(); ++i) {
             if (std::ranges::count(corners, corners[i]) > 1) {
                 return; // flat, since a node lies on the boundary
@@ -150,10 +161,7 @@ private:
                 edges.at(i).at(k) = values[corners[i + 1]] - values[corners[0]];
             }
         }
-        const auto& [a, b, c] = edges;
-        if (a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) +
-                a[2] * (b[0] * c[1] - b[1] * c[0]) <
-            0) {
+        if (determinant(edges) < 0) { // inside out
             std::swap(corners[0], corners[1]);
         }
         m_simplices.points.insert(m_simplices.points.end(), corners.begin(), corners.end());
