@@ -64,7 +64,7 @@ TEST_CASE("what is malformed or ambiguous is refused with its line") {
         {"x,u\n1,2\n3,4\n5\n", "data.csv:4: This row ends before"},
         {"x t u\n1 2 3\n4 5 6\n7 8\n", "data.csv:4: This row has 2 cells"},
         {"x,u\n1,2\n3,\"4\n5,6\n", "data.csv:3: A quotation mark"},
-        {"x,u\n1,2\n# moved, \"left\n3,4\n5,6\n", "data.csv:3: A quotation mark"},
+        {"x,u\n1.5,2\n# moved, \"left\n3.5,4\n5.5,6\n", "data.csv:3: A quotation mark"},
         {"x u\n1 2\n# \"left\n3 4\n# \"right\n5 6\n", "data.csv:3: A quotation mark"},
         {"x;u\n1;1,234\n2;12,500\n", "data.csv:2: In '1,234'"},
         {"x;u\n0,5;900\n1,5;1.200\n", "data.csv:3: In '1.200'"},
