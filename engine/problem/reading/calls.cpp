@@ -3,6 +3,7 @@
 #include "expression/functions.hpp"
 #include "problem/reading/coordinate_system.hpp"
 #include "problem/reading/formula_reader.hpp"
+#include "problem/reading/queries.hpp"
 
 #include <fmt/core.h>
 
@@ -174,9 +175,8 @@ Meaning FormulaReader::read_if(const Syntax& call) {
 Meaning FormulaReader::read_delta(const Syntax& call) {
     require_operands(call, 1, 1, "delta(x - a)");
     const Expr position = real(call.operands[0]);
-    const auto is_unknown = [&](const Expr& leaf) { return m_problem.parameters[leaf->index].unknown; };
     if (!contains(position, Op::Coordinate) || contains(position, Op::Field) || contains(position, Op::Integral) ||
-        contains(position, Op::Delta) || std::ranges::any_of(find_all({&position, 1}, Op::Parameter), is_unknown)) {
+        contains(position, Op::Delta) || holds_unknown_number(m_problem, position)) {
         call.fail("A point load needs a position in coordinates and known parameters, as in delta(x - a).");
     }
     const VectorCalculus calculus(m_problem);

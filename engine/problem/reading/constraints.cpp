@@ -1,8 +1,8 @@
-#include "base/suggestion.hpp"
 #include "expression/calculus.hpp"
 #include "problem/integration.hpp"
 #include "problem/reading/coordinate_system.hpp"
 #include "problem/reading/draft.hpp"
+#include "problem/reading/queries.hpp"
 
 #include <fmt/core.h>
 
@@ -49,11 +49,10 @@ Complex read_sides(Draft& draft, Parser& parser) {
 }
 
 bool holds_something_to_find(const Problem& problem, const Expr& residual) {
-    const auto is_unknown = [&](const Expr& leaf) { return problem.parameters[leaf->index].unknown; };
     const auto holds_field = [&](const Expr& leaf) {
         return contains(problem.integrals[leaf->index].integrand, Op::Field);
     };
-    return contains(residual, Op::Field) || std::ranges::any_of(find_all({&residual, 1}, Op::Parameter), is_unknown) ||
+    return contains(residual, Op::Field) || holds_unknown_number(problem, residual) ||
            std::ranges::any_of(find_all({&residual, 1}, Op::Integral), holds_field);
 }
 
@@ -105,7 +104,7 @@ void read_constraint(Draft& draft, const Entry& entry, bool is_equation) {
 std::vector<int> free_coordinates(const Problem& problem, const Place& place) {
     std::vector<int> free;
     for (int index = 0; index < std::ssize(problem.coordinates); ++index) {
-        if (std::ranges::count(place.fixed, index, &Place::Fixed::coordinate) == 0) {
+        if (!is_fixed_by(place, index)) {
             free.push_back(index);
         }
     }
@@ -171,20 +170,15 @@ Quantity read_quantity(Draft& draft, const Entry& entry) {
 }
 
 void read_field_formula(Draft& draft, const std::string& name, const Entry& entry, std::optional<Expr> Field::* role) {
-    const Symbol* symbol = draft.vocabulary.find(name);
-    if (symbol == nullptr || symbol->kind != Symbol::Kind::Field) {
-        const std::vector<std::string> known = draft.vocabulary.names(Symbol::Kind::Field);
-        entry.fail_at_key(
-            fmt::format("Expected a field, {}, but found '{}'.{}", listed(known), name, did_you_mean(name, known)));
-    }
+    const Symbol& symbol = draft.field_named(entry, name);
     const Complex formula = draft.formulas.scalar(entry);
-    if (symbol->count == 1 && !formula.is_real()) {
+    if (symbol.count == 1 && !formula.is_real()) {
         entry.fail(fmt::format("'{}' is real, but this formula is complex.", name));
     }
-    for (int part = 0; part < symbol->count; ++part) {
+    for (int part = 0; part < symbol.count; ++part) {
         const Expr& written = part == 0 ? formula.re : formula.im;
         refuse_parts(written, {Op::Field, Op::Integral, Op::Normal, Op::Delta}, "a guess or an exact solution");
-        Field& target = draft.problem.fields[symbol->index + part];
+        Field& target = draft.problem.fields[symbol.index + part];
         for (const Expr& leaf : find_all({&written, 1}, Op::Coordinate)) {
             if (!std::ranges::binary_search(target.of, leaf->index)) {
                 entry.fail(fmt::format("'{}' does not depend on '{}'.", name, print(draft.problem, leaf)));

@@ -13,9 +13,7 @@
 namespace pinnate {
 namespace {
 
-constexpr int most_fields = 64;
 constexpr int most_coordinates = 1000; // and time
-constexpr std::size_t most_parameters = 1000;
 
 bool is_function(const Entry& unknown) {
     return unknown.kind == Entry::Kind::Table && unknown.find("of") != nullptr;

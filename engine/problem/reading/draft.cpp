@@ -26,6 +26,16 @@ void Draft::note(std::string text) {
     }
 }
 
+const Symbol& Draft::field_named(const Entry& entry, const std::string& name) const {
+    const Symbol* symbol = vocabulary.find(name);
+    if (symbol == nullptr || symbol->kind != Symbol::Kind::Field) {
+        const std::vector<std::string> known = vocabulary.names(Symbol::Kind::Field);
+        entry.fail_at_key(
+            fmt::format("Expected a field, {}, but found '{}'.{}", listed(known), name, did_you_mean(name, known)));
+    }
+    return *symbol;
+}
+
 CsvTable Draft::load_csv(const Entry& name) {
     const std::string& path = name.text().text;
     if (!source->files.contains(path)) {

@@ -7,6 +7,9 @@
 
 namespace pinnate {
 
+constexpr int most_fields = 64; // real ones, in all load steps together
+constexpr std::size_t most_parameters = 1000;
+
 // A problem while its file is being read. The steps below fill it, in the order in which they are declared.
 struct Draft {
     Draft(std::shared_ptr<ProblemSource> own_source, std::optional<std::filesystem::path> own_folder);
@@ -21,6 +24,8 @@ struct Draft {
     [[nodiscard]] Interval range_of(int coordinate) const;
     // Adds a note, unless it is there already.
     void note(std::string text);
+    // Throws InputError, at the key of `entry`, if there is no such field.
+    [[nodiscard]] const Symbol& field_named(const Entry& entry, const std::string& name) const;
     // The table that `name` refers to, which the source keeps from then on.
     CsvTable load_csv(const Entry& name);
 };

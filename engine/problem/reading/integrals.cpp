@@ -3,6 +3,7 @@
 #include "problem/integration.hpp"
 #include "problem/reading/coordinate_system.hpp"
 #include "problem/reading/draft.hpp"
+#include "problem/reading/queries.hpp"
 #include "problem/switches.hpp"
 
 #include <fmt/core.h>
@@ -32,7 +33,7 @@ Integral placed(const Draft& draft, const OpenIntegral& integral, Place place, b
     });
     std::vector<int> kept;
     for (int index = 0; index < std::ssize(problem.coordinates); ++index) {
-        const bool is_fixed = std::ranges::count(place.fixed, index, &Place::Fixed::coordinate) > 0;
+        const bool is_fixed = is_fixed_by(place, index);
         if (is_fixed && integral.over.contains(index)) {
             throw InputError(
                 fmt::format("'{}' is both integrated over and fixed by 'at'.", problem.coordinates[index].name));

@@ -9,8 +9,6 @@
 namespace pinnate {
 namespace {
 
-constexpr int most_fields = 64; // in all the steps together
-
 void declare_stand_in(Draft& draft, const Entry& entry, std::vector<int> of) {
     if (draft.vocabulary.index_of(entry.key, Symbol::Kind::Parameter)) {
         entry.fail_at_key(fmt::format("'{}' is declared by this line, so remove it from [parameters].", entry.key));

@@ -1,6 +1,7 @@
 #include "expression/calculus.hpp"
 #include "problem/domain.hpp"
 #include "problem/reading/draft.hpp"
+#include "problem/reading/queries.hpp"
 
 #include <fmt/core.h>
 
@@ -89,8 +90,7 @@ private:
         const Passage passage{name};
         const Expr written = m_draft.formulas.real(parse_syntax(passage));
         refuse_parts(written, {Op::Integral, Op::Normal, Op::Delta}, fmt::format("the observed '{}'", name));
-        const auto is_unknown = [&](const Expr& leaf) { return m_problem.parameters[leaf->index].unknown; };
-        if (contains(written, Op::Field) || std::ranges::any_of(find_all({&written, 1}, Op::Parameter), is_unknown)) {
+        if (contains(written, Op::Field) || holds_unknown_number(m_problem, written)) {
             m_observed.push_back({name, m_draft.formulas.expanded(written), values});
         } else {
             m_draft.note(fmt::format("The column for '{}' is not used, since its definition gives its values.", name));

@@ -1,6 +1,7 @@
 #include "base/suggestion.hpp"
 #include "expression/calculus.hpp"
 #include "problem/reading/draft.hpp"
+#include "problem/reading/queries.hpp"
 #include "problem/shape.hpp"
 
 #include <fmt/core.h>
@@ -11,14 +12,10 @@
 namespace pinnate {
 namespace {
 
-bool fixes(const Place& place, int index) {
-    return std::ranges::count(place.fixed, index, &Place::Fixed::coordinate) > 0;
-}
-
 void read_fixed(Draft& draft, Parser& parser, Place& place) {
     const Syntax name = parser.name("a coordinate, as in 'at x = 0'");
     const int index = draft.formulas.coordinate_index(name);
-    if (fixes(place, index)) {
+    if (is_fixed_by(place, index)) {
         name.fail(fmt::format("'{}' is fixed twice. Write a condition for each place.", name.name));
     }
     if (!parser.accept("=")) {

@@ -13,7 +13,6 @@ namespace pinnate {
 namespace {
 
 constexpr std::size_t most_terms = 256;
-constexpr std::size_t most_parameters = 1000;
 constexpr int last_draw = 1'000'000'000;
 constexpr double widest_deviations = 3;
 

@@ -1,4 +1,3 @@
-#include "base/suggestion.hpp"
 #include "problem/reading/draft.hpp"
 
 namespace pinnate {
@@ -6,14 +5,9 @@ namespace {
 
 // Both parts of a complex field share one.
 void read_scale(Draft& draft, const Entry& entry) {
-    const Symbol* symbol = draft.vocabulary.find(entry.key);
-    if (symbol == nullptr || symbol->kind != Symbol::Kind::Field) {
-        const std::vector<std::string> known = draft.vocabulary.names(Symbol::Kind::Field);
-        entry.fail_at_key("Expected a field, " + listed(known) + ", but found '" + entry.key + "'." +
-                          did_you_mean(entry.key, known));
-    }
-    for (int part = 0; part < symbol->count; ++part) {
-        draft.problem.training.scales[symbol->index + part] = draft.formulas.interval(entry);
+    const Symbol& symbol = draft.field_named(entry, entry.key);
+    for (int part = 0; part < symbol.count; ++part) {
+        draft.problem.training.scales[symbol.index + part] = draft.formulas.interval(entry);
     }
 }
 
