@@ -26,6 +26,9 @@ void read_periodic(Draft& draft, Parser& parser) {
         const bool is_family =
             name.kind == Syntax::Kind::Name && family != nullptr && family->kind == Symbol::Kind::Family;
         const int first = is_family ? family->index : draft.formulas.coordinate_index(name);
+        if (!is_constant(VectorCalculus(draft.problem).measure_along(first), 1)) {
+            name.fail("A radius or a polar angle cannot be periodic. The angle around the axis can.");
+        }
         for (int index = first; index < first + (is_family ? family->count : 1); ++index) {
             draft.problem.coordinates[index].periodic = true;
         }

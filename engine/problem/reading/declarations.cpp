@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace pinnate {
@@ -164,6 +165,25 @@ void read_system(Draft& draft, const Entry& system) {
     }
 }
 
+// Catches angles in degrees, and the convention in which theta and phi trade roles.
+void require_range_fits_system(const Problem& problem, int index, Interval range, const Entry& entry) {
+    constexpr double pi = std::numbers::pi;
+    const VectorCalculus calculus(problem);
+    if (index == calculus.radius()) {
+        if (range.low < 0) {
+            entry.fail("A radius cannot be negative.");
+        }
+    } else if (index == calculus.azimuth()) {
+        if (range.length() > 1.001 * 2 * pi) {
+            entry.fail("Angles are in radians, and this one makes more than a full turn of \"2*pi\".");
+        }
+    } else if (const bool is_polar = !is_constant(calculus.measure_along(index), 1);
+               is_polar && (range.low < 0 || range.high > pi + 1e-12)) {
+        entry.fail("'theta' is the polar angle, in radians from the axis, so it lies between 0 and \"pi\". The angle "
+                   "around the axis is 'phi'.");
+    }
+}
+
 void refuse_ambiguous_names(Draft& draft) {
     const Vocabulary& vocabulary = draft.vocabulary;
     const bool has_space = !draft.problem.space().empty();
@@ -273,11 +293,8 @@ void read_coordinates(Draft& draft) {
             read_arguments(draft, entry);
         }
     }
-    const std::optional<int> radius = VectorCalculus(draft.problem).radius();
     for (int index = 0; index < std::ssize(ranges); ++index) {
-        if (draft.formulas.interval(*ranges[index]).low < 0 && index == radius) {
-            ranges[index]->fail("A radius cannot be negative.");
-        }
+        require_range_fits_system(draft.problem, index, draft.formulas.interval(*ranges[index]), *ranges[index]);
         draft.problem.coordinates[index].low = draft.formulas.size(ranges[index]->items[0]);
         draft.problem.coordinates[index].high = draft.formulas.size(ranges[index]->items[1]);
     }

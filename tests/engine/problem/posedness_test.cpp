@@ -124,3 +124,15 @@ TEST_CASE("A doubtful problem is accepted with a note") {
         "eigenvalues");
     check_accepted({.equations = "if(x < 0.5, 1, 2)*laplacian(u) = 1"}, "div(k*grad(u))");
 }
+
+TEST_CASE("An angle must fit its role in the system") {
+    const auto refused = [](const std::string& angles, const std::string& system, const std::string& reason) {
+        check_refused({"u", "laplacian(u) = 1", "u = 0 on boundary|periodic in theta",
+                       "r = [1, 2]\n" + angles + "\nsystem = '" + system + "'"},
+                      reason);
+    };
+    refused("theta = [0, 90]", "cylindrical", "radians");
+    refused("theta = [0, '2*pi']\nphi = [0, 'pi']", "spherical", "is the polar angle");
+    refused("theta = ['-pi/2', 'pi/2']", "spherical", "is the polar angle");
+    refused("theta = [0, 'pi']", "spherical", "cannot be periodic");
+}
