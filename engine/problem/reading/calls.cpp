@@ -233,11 +233,15 @@ void FormulaReader::require_differentiable(const Meaning& meaning, std::span<con
 }
 
 void FormulaReader::require_system(const Syntax& call) const {
-    const std::optional<int> radius = m_vocabulary.index_of("r", Symbol::Kind::Coordinate);
-    if (radius && radius != m_problem.time && !m_vocabulary.declares_system) {
-        call.fail(fmt::format("With a coordinate 'r', '{}' is ambiguous. In [domain], write system = \"cylindrical\", "
-                              "\"spherical\" or \"cartesian\".",
-                              call.name));
+    if (const std::optional<std::string> radius = doubtful_radius(m_problem, m_vocabulary)) {
+        call.fail(ask_for_system(*radius, "'" + call.name + "'"));
+    }
+}
+
+void FormulaReader::require_system_for_angles(const Syntax& use) const {
+    if (m_vocabulary.index_of("theta", Symbol::Kind::Coordinate) ||
+        m_vocabulary.index_of("phi", Symbol::Kind::Coordinate)) {
+        require_system(use);
     }
 }
 
@@ -266,10 +270,7 @@ Meaning FormulaReader::read_gradient(const Syntax& call) {
     require_operands(call, 1, 1);
     const Complex z = scalar(call.operands[0]);
     require_differentiable(scalar_meaning(z), space_for(call), call);
-    if (m_vocabulary.index_of("theta", Symbol::Kind::Coordinate) ||
-        m_vocabulary.index_of("phi", Symbol::Kind::Coordinate)) {
-        require_system(call);
-    }
+    require_system_for_angles(call);
     const VectorCalculus calculus(m_problem);
     const std::vector<Expr> re = calculus.gradient(z.re);
     const std::vector<Expr> im = calculus.gradient(z.im);

@@ -3,6 +3,7 @@
 #include "expression/calculus.hpp"
 #include "problem/posedness/examination.hpp"
 #include "problem/reading/coordinate_system.hpp"
+#include "problem/reading/queries.hpp"
 #include "problem/switches.hpp"
 #include "problem/variation.hpp"
 
@@ -210,6 +211,9 @@ void read_energy(Draft& draft) {
     if (draft.problem.time) {
         energy->fail_at_key("An energy describes a state of rest, so the problem cannot have time. Use [steps] for a "
                             "load that changes slowly.");
+    }
+    if (const std::optional<std::string> radius = doubtful_radius(draft.problem, draft.vocabulary)) {
+        energy->fail_at_key(ask_for_system(*radius, "the energy's measure"));
     }
     if (energy->list().size() > most_terms) {
         energy->fail(fmt::format("An energy is limited to {} terms.", most_terms));

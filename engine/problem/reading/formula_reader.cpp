@@ -190,6 +190,7 @@ Meaning FormulaReader::read_derivative(const Syntax& syntax, const DerivativeNam
             return diff(expr, by);
         }
         const std::vector<int> space = space_for(syntax);
+        require_system_for_angles(syntax);
         const VectorCalculus calculus(m_problem);
         if (calculus.has_angle() && name.by.size() > 1) {
             syntax.fail("With an angle as a coordinate, only the first normal derivative is supported.");

@@ -69,6 +69,8 @@ private:
     Expr open_integral(OpenIntegral integral, const Syntax& call);
     void require_differentiable(const Meaning& meaning, std::span<const int> by, const Syntax& call) const;
     void require_system(const Syntax& call) const;
+    // For a gradient, which differs between systems only along an angle.
+    void require_system_for_angles(const Syntax& use) const;
 
     const Problem& m_problem;
     Vocabulary& m_vocabulary;

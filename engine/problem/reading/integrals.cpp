@@ -146,8 +146,9 @@ Expr place_integrals(Draft& draft, const Expr& expr, const Place& place) {
         if (part->op != Op::Integral) {
             return contains(part, Op::Integral) ? std::nullopt : std::optional(part);
         }
-        if (!draft.vocabulary.declares_system && draft.vocabulary.index_of("r", Symbol::Kind::Coordinate)) {
-            draft.note("Integrals take 'r' as a plain length. For a radius, give [domain] a system.");
+        if (const std::optional<std::string> radius = doubtful_radius(draft.problem, draft.vocabulary)) {
+            draft.note(
+                fmt::format("Integrals take '{}' as a plain length. For a radius, give [domain] a system.", *radius));
         }
         const OpenIntegral& open = draft.vocabulary.integrals[part->index];
         Integral integral = placed(draft, open, place, is_pointwise(draft, expr));

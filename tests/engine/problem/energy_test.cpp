@@ -146,6 +146,7 @@ TEST_CASE("an energy that could be misread is refused") {
             {"u_x^2 - u", "u = 0 at x = 0.5", line, "must lie on the boundary"},
             {"u_x^2 - u*delta(x - 0.5)", held, line, "a term with a place"},
             {"integral(u_x^2 - u)", held, line, "density alone"},
+            {"dot(grad(u), grad(u)) - u", held, "r = [1, 2]", "measure is ambiguous"},
             {"u_x^2 = u", held, line, "no '='"},
             {"u - u_x^2", held, line, "no minimum"},
             {"u_x^2|u_x at x = 1", "u = 1 at x = 0", line, "lower derivatives"},

@@ -59,6 +59,9 @@ TEST_CASE("An unsolvable problem is refused") {
 
 TEST_CASE("An ambiguous problem is refused") {
     check_refused({.equations = "laplacian(u) = 1", .rest = "r = [1, 2]"}, "system = \"cylindrical\"");
+    check_refused({.equations = "laplacian(u) = 1", .rest = "rho = [1, 2]"}, "'laplacian' is ambiguous");
+    check_refused({"u", "u_rr + u_r/r + u_thetatheta/r^2 = 0", "u_n = 1 - u on boundary", "r = [1, 2]\ntheta = [0, 1]"},
+                  "'u_n' is ambiguous");
     check_refused({.rest = line + "tau = [0, 1]"}, "Is 'tau' time or space?");
     check_refused({.rest = line + "time = [0, 1]"}, "Is 'time' time or space?");
     check_refused({"u", "laplacian(u) = 0", "u = 0 on boundary|2*u = 2 at y = 1", square}, "two different values");
