@@ -1,5 +1,6 @@
 #include "expression/calculus.hpp"
 #include "problem/posedness/examination.hpp"
+#include "problem/reading/coordinate_system.hpp"
 
 #include <fmt/core.h>
 
@@ -8,6 +9,19 @@
 
 namespace pinnate {
 namespace {
+
+// A shape's normals are those of its drawing in the coordinates, which an angle distorts unless they lie along one.
+bool has_distorted_normals(const Problem& problem, const Points& points) {
+    if (!problem.shape) {
+        return false;
+    }
+    const VectorCalculus calculus(problem);
+    const auto is_slanted = [](double part) { return std::abs(part) > 1e-9 && std::abs(part) < 1 - 1e-9; };
+    return std::ranges::any_of(problem.space(), [&](int index) {
+        const bool is_angle = !is_constant(expand(sum(calculus.gradient(coordinate(index)))), 1);
+        return is_angle && std::ranges::any_of(points.normals[index], is_slanted);
+    });
+}
 
 void check_place(const Examination& examination, const Expr& expr, const Place& place, const std::string& text,
                  const Location& location) {
@@ -18,6 +32,14 @@ void check_place(const Examination& examination, const Expr& expr, const Place& 
     if (contains(expr, Op::Normal) && points.normals.empty()) {
         throw InputError(fmt::format("'{}' uses a normal, but its place is not on the boundary. Differentiate by a "
                                      "coordinate instead.",
+                                     text),
+                         location);
+    }
+    // An energy's natural conditions are derived in the coordinates, so those normals are right for them.
+    if (contains(expr, Op::Normal) && !examination.problem.energy &&
+        has_distorted_normals(examination.problem, points)) {
+        throw InputError(fmt::format("'{}' needs the normal of a side that is slanted or curved in an angle, which is "
+                                     "not supported. Draw the shape in x and y instead.",
                                      text),
                          location);
     }

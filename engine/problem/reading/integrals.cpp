@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace pinnate {
@@ -128,6 +129,51 @@ Expr surplus_measure(const Draft& draft, const OpenIntegral& integral, const Pla
     return measure;
 }
 
+// The system's measure is that of a volume. A surface across an angle lacks the length of a unit step in that angle.
+Expr share_of_measure(const Problem& problem, const Place& place) {
+    const VectorCalculus calculus(problem);
+    if (!calculus.has_angle()) {
+        return 1;
+    }
+    Expr on_cut = 1;
+    Expr normal_square = 0;
+    bool is_cut = false;
+    bool may_face_angle = problem.shape != nullptr;
+    for (const int index : problem.space()) {
+        const Expr per_length = expand(sum(calculus.gradient(coordinate(index))));
+        if (is_fixed_by(place, index)) {
+            is_cut = true;
+            on_cut = on_cut * per_length;
+        }
+        normal_square = normal_square + (normal(index) * per_length) * (normal(index) * per_length);
+        may_face_angle = may_face_angle || (!is_constant(per_length, 1) && !problem.coordinates[index].periodic);
+    }
+    const bool follows_boundary = place.surface != Place::Surface::None && !is_cut;
+    return follows_boundary && may_face_angle ? call(Op::Sqrt, {normal_square}) : on_cut;
+}
+
+bool narrows_space(const Problem& problem, const Place& place) {
+    const auto in_space = [&](int index) { return index != problem.time; };
+    return place.surface != Place::Surface::None ||
+           std::ranges::any_of(place.fixed, in_space, &Place::Fixed::coordinate) ||
+           std::ranges::any_of(coordinates_in(place.where.value_or(0)), in_space);
+}
+
+// A name must not stand for a total over the domain in one formula, and for one over a side in the next.
+void refuse_moved_definition(const Draft& draft, const Expr& integral) {
+    const auto holds_it = [&](const Complex& value) {
+        return std::ranges::count(find_all(std::array{value.re, value.im}, Op::Integral), integral) > 0;
+    };
+    for (const auto& [spelling, symbol] : draft.vocabulary.symbols) {
+        if (symbol.meaning && std::ranges::any_of(symbol.meaning->components, holds_it)) {
+            throw InputError(fmt::format("Does the integral in '{}' run over the domain, or over the place given here? "
+                                         "For the domain, name its coordinates, as in integral(u, x, y). For the "
+                                         "place, write the integral out here.",
+                                         symbol.name));
+        }
+    }
+}
+
 } // namespace
 
 bool is_pointwise(const Draft& draft, const Expr& expr) {
@@ -151,18 +197,25 @@ Expr place_integrals(Draft& draft, const Expr& expr, const Place& place) {
                 fmt::format("Integrals take '{}' as a plain length. For a radius, give [domain] a system.", *radius));
         }
         const OpenIntegral& open = draft.vocabulary.integrals[part->index];
-        Integral integral = placed(draft, open, place, is_pointwise(draft, expr));
+        if (open.over_space && narrows_space(draft.problem, place)) {
+            refuse_moved_definition(draft, part);
+        }
+        const bool among_pointwise = is_pointwise(draft, expr);
+        Integral integral = placed(draft, open, place, among_pointwise);
         if (!integral.kept.empty()) {
             settle_extent(draft.problem, integral);
             require_supported(draft, integral, open.is_mean);
-            if (draft.problem.time && open.over.contains(*draft.problem.time)) {
-                draft.note("An integral over time runs over all of it, and not up to the present. For a running "
-                           "total of e, add a field q with 'q_t = e'.");
-            }
         }
+        const bool runs_over_time = draft.problem.time && open.over.contains(*draft.problem.time);
+        if (runs_over_time && (among_pointwise || !integral.kept.empty())) {
+            draft.note("An integral over time runs over all of it, and not up to the present. For a running "
+                       "total of e, add a field q with 'q_t = e'.");
+        }
+        const Expr share = open.over_space ? share_of_measure(draft.problem, integral.place) : 1;
+        integral.integrand = share * integral.integrand;
         const Expr surplus = surplus_measure(draft, open, integral.place);
         const Expr total = add_integral(draft, integral);
-        integral.integrand = 1;
+        integral.integrand = share;
         return total / (open.is_mean ? add_integral(draft, integral) : surplus);
     });
 }

@@ -66,6 +66,13 @@ TEST_CASE("An integral that varies is refused where its meaning is in doubt", "[
     const std::string square = "x = [0, 1]\ny = [0, 1]\n";
     const std::string started = "u = 0 on boundary|u = x*(1 - x) at t = 0";
     check_accepted({"u", "u_t = u_xx + integral(u, t)", started, "x = [0, 1]\nt = [0, 1]"}, "not up to the present");
+    check_accepted({"u", "u_t = 1 - integral(u, t)", "u = 0 at t = 0", "t = [0, 1]"}, "not up to the present");
+    const auto with_total = [&](const std::string& total) {
+        return WrittenProblem{"u", "laplacian(u) = 1", "u + u_n = total on boundary",
+                              square + "[define]\ntotal = '" + total + "'"};
+    };
+    check_refused(with_total("integral(u)"), "integral in 'total'");
+    check_accepted(with_total("integral(u, x, y)"));
     check_refused({.equations = "laplacian(u) = 1 + integral(if(y < x, u, 0), y)", .rest = square}, "cannot move");
     check_refused({.equations = "laplacian(u) = 1 + diff(integral(u, y), x)", .rest = square}, "differentiated");
     check_refused({.equations = "laplacian(u) = 1 + integral(u, y)", .rest = square + "shape = 'disk(0, 0, 1)'"},

@@ -138,4 +138,8 @@ TEST_CASE("An angle must fit its role in the system") {
     refused("theta = [0, '2*pi']\nphi = [0, 'pi']", "spherical", "is the polar angle");
     refused("theta = ['-pi/2', 'pi/2']", "spherical", "is the polar angle");
     refused("theta = [0, 'pi']", "spherical", "cannot be periodic");
+    const std::string sector = "r = [1, 3]\ntheta = [0, 2]\nsystem = 'cylindrical'\nshape = 'box - hole'\n[shapes]\n";
+    const std::string insulated = "u = 0 on box|u_n = 0 on hole";
+    check_refused({"u", "laplacian(u) = 1", insulated, sector + "hole = 'disk(2, 1, 0.5)'"}, "slanted or curved");
+    check_accepted({"u", "laplacian(u) = 1", insulated, sector + "hole = 'rectangle(1.5, 0.5, 2, 1)'"});
 }

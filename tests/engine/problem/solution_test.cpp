@@ -4,6 +4,7 @@
 #include "problem/problem_file.hpp"
 #include "support/catch.hpp"
 
+#include <cmath>
 #include <numbers>
 
 using namespace pinnate;
@@ -75,4 +76,13 @@ TEST_CASE("Extremes are refined far beyond the sampling") {
         bowl += " + (x" + std::to_string(i) + " - 0.3)^2";
     }
     CHECK_THAT(quantity(many, bowl, "minimum(u)"), WithinAbs(0, 1e-8));
+}
+
+TEST_CASE("A side across an angle is measured by its own area") {
+    const std::string sector = "r = [1, 3]\ntheta = [0, 0.5]\nsystem = \"cylindrical\"";
+    CHECK_THAT(quantity(sector, "1", "integral(u) at theta = 0"), WithinRel(2, 1e-10));
+    CHECK_THAT(quantity(sector, "r", "mean(u) at theta = 0"), WithinRel(2, 1e-10));
+    CHECK_THAT(quantity(sector, "1", "integral(u) on boundary"), WithinRel(6, 1e-10));
+    // By the divergence theorem, this is the integral of 2/r^2 over the sector.
+    CHECK_THAT(quantity(sector, "theta^2", "integral(u_n) on boundary"), WithinRel(std::log(3.0), 1e-10));
 }
