@@ -57,6 +57,26 @@ bool in_polygon(const std::vector<double>& sizes, const Vector3& point) {
     return inside;
 }
 
+// Edges that only touch, or run along one another, do not count.
+bool crosses_itself(const std::vector<double>& sizes, double margin) {
+    const auto straddles = [&](std::size_t edge, std::size_t line) {
+        const Vector3 from = vertex(sizes, line);
+        const Vector3 to = vertex(sizes, line + 1);
+        const Vector3 across{to[1] - from[1], from[0] - to[0], 0};
+        const double first = dot(across, step(vertex(sizes, edge), -1, from));
+        const double second = dot(across, step(vertex(sizes, edge + 1), -1, from));
+        return std::min(first, second) < -margin && std::max(first, second) > margin;
+    };
+    for (std::size_t i = 0; i < sizes.size() / 2; ++i) {
+        for (std::size_t j = 0; j < i; ++j) {
+            if (straddles(i, j) && straddles(j, i)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 Bounds hull(const Bounds& a, const Bounds& b) {
     Bounds both;
     for (int axis = 0; axis < 3; ++axis) {
@@ -142,8 +162,12 @@ void Primitive::make_polygon() {
             swept += std::abs(dot(across, step(from, -1, first)));
         }
     }
-    if (swept <= 1e-12 * m_bounds[0].length() * m_bounds[1].length()) {
+    const double negligible_area = 1e-12 * m_bounds[0].length() * m_bounds[1].length();
+    if (swept <= negligible_area) {
         refuse(m_kind, m_sizes, "encloses no area");
+    }
+    if (crosses_itself(m_sizes, negligible_area)) {
+        refuse(m_kind, m_sizes, "crosses itself. List its corners in order around it");
     }
 }
 

@@ -277,6 +277,7 @@ TEST_CASE("Sizes that make no domain are refused") {
     refused(1, primitive(Kind::Disk, {0, 0, 1}), "2 or 3 space coordinates");
     refused(2, primitive(Kind::Rectangle, {0.5, 0.5, 0.2, 0.2}), "lowest corner first");
     refused(2, primitive(Kind::Polygon, {0, 0, 1, 1, 2, 2}), "no area");
+    refused(2, primitive(Kind::Polygon, {0, 0, 1, 0, 0, 1, 1, 1}), "crosses itself");
     refused(2, primitive(Kind::Disk, {5, 5, 1}), "empty");
     refused(2, without(primitive(Kind::Rectangle, {-1, -1, 1, 1})), "empty");
     refused(3, without(primitive(Kind::Ball, {0, 0, 0, 2})), "empty");
