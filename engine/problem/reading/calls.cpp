@@ -65,6 +65,16 @@ std::string hint_for_function(const std::string& name, const std::vector<std::st
     call.fail(fmt::format("Unknown function '{}'.{}", call.name, hint_for_function(call.name, known)));
 }
 
+// With a parameter 're', re(u*u_x) may well be a product that lacks its '*'.
+void refuse_possible_product(const Syntax& call, const Vocabulary& vocabulary) {
+    const Symbol* symbol = vocabulary.find(call.name);
+    if (symbol != nullptr && !symbol->being_read && call.operands.size() == 1) {
+        call.fail(fmt::format("'{0}' is declared here, and is a function too. Write {0}*(...) for a product, or "
+                              "rename yours to call the function.",
+                              call.name));
+    }
+}
+
 std::vector<Expr> parts(const Meaning& meaning, Expr Complex::* part) {
     std::vector<Expr> result;
     result.reserve(meaning.components.size());
@@ -124,11 +134,13 @@ Meaning FormulaReader::read_call(const Syntax& call) {
         return read_table(*symbol, call.operands);
     }
     if (const auto form = forms.find(plain_spelling(call.name)); form != forms.end()) {
+        refuse_possible_product(call, m_vocabulary);
         return (this->*form->second)(call);
     }
     std::vector<std::string> known;
     for (const NamedFunction& function : named_functions()) {
         if (function.name == call.name) {
+            refuse_possible_product(call, m_vocabulary);
             const bool takes_more = function.op == Op::Min || function.op == Op::Max;
             require_operands(call, function.operands, takes_more ? any_number : function.operands);
             return read_function(call, function.op);
@@ -383,6 +395,9 @@ Meaning FormulaReader::read_series(const Syntax& call) {
     }
     const int first = call.operands.size() == 2 ? 1 : whole_number(call.operands[2], -farthest, farthest);
     const int last = call.operands.size() == 2 ? *sizes.begin() : whole_number(call.operands[3], -farthest, farthest);
+    if (last < first - 1) { // one less is the usual empty series
+        index.fail(fmt::format("'{}' runs upwards, but its limits are {} and {}.", index.name, first, last));
+    }
     Meaning terms;
     for (int k = first; k <= last; ++k) {
         m_indices[spelling] = k;

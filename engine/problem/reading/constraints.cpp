@@ -59,6 +59,13 @@ bool holds_something_to_find(const Problem& problem, const Expr& residual) {
            std::ranges::any_of(find_all({&residual, 1}, Op::Integral), holds_field);
 }
 
+// Such as if(x == 0.5, 1, 0), which looks like a point load.
+bool tests_for_one_value(const Constraint& constraint) {
+    const auto is_free = [&](const Expr& leaf) { return !is_fixed_by(constraint.place, leaf->index); };
+    return constraint.place.surface == Place::Surface::None &&
+           std::ranges::any_of(find_all(find_all({&constraint.written, 1}, Op::Equal), Op::Coordinate), is_free);
+}
+
 void add_constraint(Draft& draft, Constraint constraint, bool is_equation) {
     Problem& problem = draft.problem;
     const bool pointwise = is_pointwise(draft, constraint.written);
@@ -76,6 +83,11 @@ void add_constraint(Draft& draft, Constraint constraint, bool is_equation) {
     constraint.residual = draft.formulas.expanded(constraint.written);
     if (!holds_something_to_find(problem, constraint.residual)) {
         throw InputError(fmt::format("'{}' says nothing about any field or unknown.", constraint.text));
+    }
+    if (tests_for_one_value(constraint)) {
+        draft.note(fmt::format("In '{}', '==' picks out no length or area, so what holds only there has no effect. "
+                               "For a point load, use delta().",
+                               constraint.text));
     }
     const auto repeats = [&](const Constraint& other) {
         return other.written == constraint.written && other.place == constraint.place;

@@ -64,6 +64,17 @@ void read_surface(Draft& draft, Parser& parser, Place& place) {
     }
 }
 
+// Not so for "x == 0 or 1", which would hold everywhere.
+bool is_test(const Expr& expr) {
+    constexpr std::uint64_t joiners = bit_of(Op::And) | bit_of(Op::Or) | bit_of(Op::Not);
+    constexpr std::uint64_t truths =
+        joiners | bit_of(Op::Less) | bit_of(Op::LessEqual) | bit_of(Op::Equal) | bit_of(Op::If);
+    const auto is_truth = [](const Expr& part) { return (bit_of(part->op) & truths) != 0; };
+    return is_truth(expr) && std::ranges::all_of(parts_of({&expr, 1}), [&](const Expr& part) {
+               return (bit_of(part->op) & joiners) == 0 || std::ranges::all_of(part->operands, is_truth);
+           });
+}
+
 Expr read_where(Draft& draft, Parser& parser) {
     const Syntax syntax = parser.formula();
     if (parser.next_is("=")) {
@@ -71,10 +82,8 @@ Expr read_where(Draft& draft, Parser& parser) {
     }
     const Expr test = draft.formulas.real(syntax);
     refuse_parts(test, {Op::Field, Op::Integral, Op::Normal, Op::Delta}, "'where'");
-    constexpr std::uint64_t truths = bit_of(Op::Less) | bit_of(Op::LessEqual) | bit_of(Op::Equal) | bit_of(Op::And) |
-                                     bit_of(Op::Or) | bit_of(Op::Not) | bit_of(Op::If) | bit_of(Op::Constant);
-    if ((bit_of(test->op) & truths) == 0) {
-        syntax.fail("Expected a comparison after 'where', such as y < 0.5.");
+    if (test->op != Op::Constant && !is_test(test)) {
+        syntax.fail("Expected a comparison after 'where', such as y < 0.5, and one on each side of 'and' or 'or'.");
     }
     for (const Expr& leaf : find_all({&test, 1}, Op::Parameter)) {
         if (draft.problem.parameters[leaf->index].unknown) {

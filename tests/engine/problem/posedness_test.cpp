@@ -67,6 +67,9 @@ TEST_CASE("An ambiguous problem is refused") {
     check_refused({"u", "laplacian(u) = 0", "u = 0 on boundary|2*u = 2 at y = 1", square}, "two different values");
     check_refused({"u", "laplacian(u) = 0", "u = 0 on boundary|u = 1 on hole", holed}, "two different values");
     check_refused({"u", "laplacian(u) = 1", "u = 0 on boundary", polar}, "full turn");
+    check_refused({"u", "laplacian(u) = 1", "u = 0 on boundary where x == 0 or 1", square}, "on each side of");
+    check_refused({.equations = "u_xx = 1 + re(u*u_x)", .rest = line + "[parameters]\nre = 100"}, "re*(...)");
+    check_refused({.equations = "u_xx = 1 + sum(x^k, k, 5, 1)"}, "runs upwards");
     check_refused({.conditions = "u = 0"}, "needs its place");
     check_refused({.conditions = "u = 0 at x = 0 and x = 1"}, "two conditions");
     check_refused({.equations = "u_xx = 1 where x < 0.5"}, "use if()");
@@ -125,6 +128,7 @@ TEST_CASE("A doubtful problem is accepted with a note") {
     check_accepted(
         {"u", "u_xx + k*u = 0", "u = 0 on boundary|integral(u^2) = 1", line + "[unknowns]\nk = { guess = 9 }"},
         "eigenvalues");
+    check_accepted({.equations = "u_xx = if(x == 0.5, 1, 0)"}, "has no effect");
     check_accepted({.equations = "if(x < 0.5, 1, 2)*laplacian(u) = 1"}, "div(k*grad(u))");
 }
 
