@@ -54,15 +54,6 @@ Points deal_points(std::span<const Box> boxes, const Box& whole, double count, c
 
 } // namespace
 
-std::vector<double> point_at(const Points& points, std::size_t index) {
-    std::vector<double> point;
-    point.reserve(points.coordinates.size());
-    for (const std::vector<double>& column : points.coordinates) {
-        point.push_back(column[index]);
-    }
-    return point;
-}
-
 Box box_at(std::span<const double> point) {
     Box box;
     box.reserve(point.size());
@@ -93,7 +84,7 @@ std::pair<Box, Box> halves(const Box& box, std::size_t coordinate) {
 Points keep_if(const Points& points, const PointTest& test) {
     std::vector<std::size_t> kept;
     for (std::size_t i = 0; i < points.size(); ++i) {
-        if (test(point_at(points, i))) {
+        if (test(points.at(i))) {
             kept.push_back(i);
         }
     }

@@ -6,7 +6,6 @@
 
 namespace pinnate::classical {
 
-std::vector<double> point_at(const Points& points, std::size_t index);
 Box box_at(std::span<const double> point);
 // Boxes that share only a side or a corner touch too.
 bool touch(const Box& a, const Box& b);

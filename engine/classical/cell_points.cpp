@@ -150,7 +150,7 @@ std::vector<Points> CellPoints::on(const Place& place, const Cell& cell) const {
         const Points points = m_setting.domain.sample(place, surface_count(), random, cell.box);
         const Points within = moved_along_normals(points, cell.box, -1);
         std::size_t index = 0;
-        const auto ours = [&](std::span<const double>) { return touch(cell.box, box_at(point_at(within, index++))); };
+        const auto ours = [&](std::span<const double>) { return touch(cell.box, box_at(within.at(index++))); };
         return {points.size() == 0 ? points : on_side(keep_if(points, ours), cell.side)};
     }
     if (place.surface == Place::Surface::None) {

@@ -120,7 +120,7 @@ std::vector<std::size_t> ElementRows::cells_of(const Points& points) const {
     const std::vector<std::uint64_t> sides = sides_of(points, m_setting.curved_levels, m_setting.parameters);
     std::vector<std::size_t> cells(points.size());
     for (std::size_t i = 0; i < cells.size(); ++i) {
-        cells[i] = m_layout.locate(point_at(points, i), sides[i]);
+        cells[i] = m_layout.locate(points.at(i), sides[i]);
     }
     return cells;
 }

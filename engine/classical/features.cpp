@@ -98,7 +98,7 @@ Watch watch_switch(const Expr& level, const std::vector<double>& parameters) {
         const Points grid = gauss_grid(probed, 4);
         double negative = 0;
         for (std::size_t i = 0; i < grid.size(); ++i) {
-            negative += at.over(box_at(point_at(grid, i))).high < 0 ? grid.weights[i] : 0;
+            negative += at.over(box_at(grid.at(i))).high < 0 ? grid.weights[i] : 0;
         }
         if (std::min(negative, 1 - negative) < 0.03) {
             return Sight::Hidden;

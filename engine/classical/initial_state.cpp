@@ -87,7 +87,7 @@ Columns InitialState::values(const Points& points, int time_order) const {
     Columns result = m_setting.guess->jets(wanted, points);
     const Points guesses{.coordinates = m_setting.guess->jets(m_unknowns, points)};
     for (std::size_t i = 0; i < points.size() && !m_unknowns.empty(); ++i) {
-        const Vector solved = solve_at(points.select({&i, 1}), point_at(guesses, i));
+        const Vector solved = solve_at(points.select({&i, 1}), guesses.at(i));
         for (std::size_t k = 0; k < solved.size(); ++k) {
             if (std::ssize(m_unknowns[k].derivative) == time_order) {
                 result[m_unknowns[k].field][i] = solved[k];

@@ -66,7 +66,7 @@ Columns Piecewise::jets(std::span<const Jet> wanted, const Points& points) const
     const std::vector<std::uint64_t> sides = sides_of(points, m_levels, m_parameters);
     std::map<std::pair<const Slab*, std::size_t>, std::vector<std::size_t>> members;
     for (std::size_t i = 0; i < points.size(); ++i) {
-        const std::vector<double> point = point_at(points, i);
+        const std::vector<double> point = points.at(i);
         const Slab& slab = *std::partition_point(m_slabs.begin(), m_slabs.end() - 1,
                                                  [&](const Slab& other) { return other.time->high < point[*m_time]; });
         members[{&slab, slab.layout->locate(point, sides[i])}].push_back(i);
