@@ -21,6 +21,12 @@ public:
     Diverged() : Unsolved("Newton's method did not converge") {}
 };
 
+// ... because the solution is not unique, or there is none.
+class NotIsolated : public Unsolved {
+public:
+    NotIsolated() : Unsolved("the equations and conditions do not single out one solution") {}
+};
+
 // ... and no other method can do better.
 class Interrupted : public Unsolved {
 public:

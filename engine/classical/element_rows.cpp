@@ -79,12 +79,11 @@ void ElementRows::add_start(const Solution& earlier) {
     const int time = *m_setting.problem.time;
     const Interval slab = m_layout.cells()[0].box[time];
     const Place start{.fixed = {{time, m_setting.backwards ? slab.high : slab.low}}};
-    std::vector<Jet> jets;
+    const std::vector<Jet> jets = m_setting.state_jets();
     std::vector<Expr> leaves;
-    for (int f = 0; f < std::ssize(m_setting.orders); ++f) {
-        for (int order = 0; order < m_setting.orders[f][time]; ++order) {
-            leaves.push_back(field(jets.emplace_back(Jet{f, Derivative(order, time)})));
-        }
+    leaves.reserve(jets.size());
+    for (const Jet& jet : jets) {
+        leaves.push_back(field(jet));
     }
     for (std::size_t cell = 0; cell < m_layout.cells().size(); ++cell) {
         add(leaves, CellPoints(m_setting, m_degree).on(start, m_layout.cells()[cell]), {cell, cell});

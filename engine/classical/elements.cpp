@@ -64,14 +64,11 @@ private:
     void march() {
         const int time = *m_setting.problem.time;
         const double whole = m_setting.box[time].length();
-        std::vector<double> edges = m_setting.edges(time, 1);
-        if (m_setting.backwards) {
-            std::ranges::reverse(edges);
-        }
+        const std::vector<double> stops = m_setting.time_stops();
         double length = m_level.boxes.empty() ? whole / 4 : m_level.boxes[0][time].length();
         int successes = 1;
-        for (std::size_t index = 0; index + 1 < edges.size(); ++index) {
-            for (double now = edges[index], to = edges[index + 1]; now != to;) {
+        for (std::size_t index = 0; index + 1 < stops.size(); ++index) {
+            for (double now = stops[index], to = stops[index + 1]; now != to;) {
                 const double steps = std::ceil(std::abs(to - now) / length - 0.3);
                 const double next = steps <= 1 ? to : now + (to - now) / steps;
                 const Outcome outcome = try_slab({std::min(now, next), std::max(now, next)});

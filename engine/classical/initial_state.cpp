@@ -11,13 +11,8 @@ namespace {
 
 } // namespace
 
-InitialState::InitialState(const Setting& setting) : m_setting(setting) {
+InitialState::InitialState(const Setting& setting) : m_setting(setting), m_unknowns(setting.state_jets()) {
     const int time = *setting.problem.time;
-    for (int f = 0; f < std::ssize(setting.orders); ++f) {
-        for (int order = 0; order < setting.orders[f][time]; ++order) {
-            m_unknowns.push_back({f, Derivative(order, time)});
-        }
-    }
     for (const Constraint& condition : setting.problem.conditions) {
         if (!setting.is_initial(condition)) {
             continue;

@@ -69,7 +69,7 @@ void require_isolated(NonlinearSystem& system, const Vector& x, const Vector& nu
             return;
         }
     }
-    throw Unsolved("the equations and conditions do not single out one solution");
+    throw NotIsolated();
 }
 
 } // namespace pinnate::classical

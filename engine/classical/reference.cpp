@@ -117,7 +117,7 @@ private:
             return m_method(m_setting, m_level, m_budget);
         } catch (const Diverged&) {
             if (m_setting.linear) {
-                throw Unsolved("the equations and conditions do not single out one solution");
+                throw NotIsolated();
             }
             if (m_level.index > 0 || m_setting.marches) {
                 throw;

@@ -178,6 +178,24 @@ std::vector<double> Setting::edges(int coordinate, int pieces) const {
     return result;
 }
 
+std::vector<double> Setting::time_stops() const {
+    std::vector<double> stops = edges(*problem.time, 1);
+    if (backwards) {
+        std::ranges::reverse(stops);
+    }
+    return stops;
+}
+
+std::vector<Jet> Setting::state_jets() const {
+    std::vector<Jet> jets;
+    for (int f = 0; f < std::ssize(orders); ++f) {
+        for (int order = 0; order < orders[f][*problem.time]; ++order) {
+            jets.push_back({f, Derivative(order, *problem.time)});
+        }
+    }
+    return jets;
+}
+
 std::vector<Expr> Setting::joining_conditions(int coordinate, double at) const {
     std::vector<Expr> conditions;
     for (const Interface& interface : interfaces) {

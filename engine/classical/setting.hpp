@@ -32,6 +32,10 @@ struct Setting {
     // The range's ends, breakpoints and plane interfaces, with more values between so that no gap is much over
     // 1/pieces.
     [[nodiscard]] std::vector<double> edges(int coordinate, int pieces) const;
+    // The ends of the stretches of time in which the data are smooth, in the order in which the problem runs.
+    [[nodiscard]] std::vector<double> time_stops() const;
+    // Each field's derivatives in time below its order, which carry it from one time to the next.
+    [[nodiscard]] std::vector<Jet> state_jets() const;
     // What must vanish between sites 0 and 1, on either side of a plane.
     [[nodiscard]] std::vector<Expr> joining_conditions(int coordinate, double at) const;
     // A distance that takes a point clear of a jump, and is too small to matter otherwise.

@@ -25,12 +25,9 @@ public:
     }
 
     Attempt run() {
-        std::vector<double> edges = m_setting.edges(m_time, 1);
-        if (m_setting.backwards) {
-            std::ranges::reverse(edges);
-        }
-        for (std::size_t index = 0; index + 1 < edges.size(); ++index) {
-            cross(edges[index], edges[index + 1]);
+        const std::vector<double> stops = m_setting.time_stops();
+        for (std::size_t index = 0; index + 1 < stops.size(); ++index) {
+            cross(stops[index], stops[index + 1]);
         }
         std::string description = fmt::format("Radau IIA in {} steps", m_slabs.size());
         if (m_mesh.axis()) {
