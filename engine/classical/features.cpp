@@ -112,13 +112,12 @@ Watch watch_switch(const Expr& level, const std::vector<double>& parameters) {
 }
 
 std::optional<Watch> watch(const Expr& part, const Box& box, const std::vector<double>& parameters) {
-    const auto is_data = [](const Expr& expr) {
-        return !contains(expr, Op::Field) && !contains(expr, Op::Integral) && !contains(expr, Op::Normal) &&
-               contains(expr, Op::Coordinate) && find_all({&expr, 1}, Op::Coordinate).size() <= 4;
+    const auto is_searchable = [](const Expr& expr) {
+        return is_data(expr) && find_all({&expr, 1}, Op::Coordinate).size() <= 4;
     };
     const bool plain =
         part->operands.empty() || part->op == Op::Add || part->op == Op::Subtract || part->op == Op::Multiply;
-    if (plain || !is_data(part->op == Op::Divide ? part->operands[1] : part)) {
+    if (plain || !is_searchable(part->op == Op::Divide ? part->operands[1] : part)) {
         return std::nullopt;
     }
     switch (part->op) {
@@ -158,6 +157,11 @@ std::optional<std::size_t> coordinate_to_halve(const Enclosure& argument, std::s
 }
 
 } // namespace
+
+bool is_data(const Expr& expr) {
+    return contains(expr, Op::Coordinate) && !contains(expr, Op::Field) && !contains(expr, Op::Integral) &&
+           !contains(expr, Op::Normal);
+}
 
 Features::Features(std::span<const Expr> exprs, const Box& box, const std::vector<double>& parameters) {
     for (const Expr& part : parts_of(exprs)) {

@@ -20,18 +20,6 @@ std::vector<Expr> residuals_of(const Problem& problem) {
     return residuals;
 }
 
-// Every formula that shapes the solution.
-std::vector<Expr> data_of(const Problem& problem) {
-    std::vector<Expr> data = residuals_of(problem);
-    for (const Expr& leaf : find_all(data, Op::Integral)) {
-        data.push_back(problem.integrals[leaf->index].integrand);
-    }
-    for (const Constraint& condition : problem.conditions) {
-        data.push_back(condition.place.where.value_or(0));
-    }
-    return data;
-}
-
 std::shared_ptr<const Solution> guess_of(const Setting& setting, double spreads) {
     std::vector<Expr> formulas;
     formulas.reserve(setting.scales.size());
@@ -84,6 +72,17 @@ bool is_causal(const Setting& setting) {
 }
 
 } // namespace
+
+std::vector<Expr> data_of(const Problem& problem) {
+    std::vector<Expr> data = residuals_of(problem);
+    for (const Expr& leaf : find_all(data, Op::Integral)) {
+        data.push_back(problem.integrals[leaf->index].integrand);
+    }
+    for (const Constraint& condition : problem.conditions) {
+        data.push_back(condition.place.where.value_or(0));
+    }
+    return data;
+}
 
 Setting::Setting(Problem posed)
     : problem(std::move(posed)), domain(problem), box(domain.box()), parameters(problem.parameter_values()),

@@ -1,13 +1,11 @@
 #include "verify/diffusion.hpp"
 
-#include "classical/enclosure.hpp"
 #include "expression/calculus.hpp"
 #include "expression/tape.hpp"
 #include "problem/domain.hpp"
-#include "problem/solution.hpp"
+#include "verify/sampled_data.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace pinnate {
 namespace {
@@ -22,17 +20,6 @@ bool is_smooth_and_linear(const Constraint& constraint) {
                                 Op::Min, Op::Max,  Op::Lookup,    Op::Delta, Op::Integral, Op::Normal};
     return is_linear_in_fields(constraint.residual) && !constraint.place.where &&
            std::ranges::none_of(others, [&](Op op) { return contains(constraint.written, op); });
-}
-
-// Whether interval arithmetic allows the formula to be far larger somewhere than at any of the points.
-bool may_hide_peak(const Expr& formula, const Points& points, const Box& box, const std::vector<double>& parameters) {
-    constexpr double slack = 20;
-    double seen = 0;
-    const Columns values = evaluate({&formula, 1}, points, parameters);
-    for (const double value : values.front()) {
-        seen = std::max(seen, std::abs(value));
-    }
-    return !(classical::magnitude(classical::Enclosure(formula, parameters).over(box)).high <= slack * seen);
 }
 
 bool read_conditions(const Problem& problem, const Box& box, Diffusion& form) {
@@ -73,9 +60,7 @@ std::optional<Diffusion> as_diffusion(const Problem& problem) {
     }
     const Domain domain(problem);
     const std::size_t axes = domain.box().size();
-    const std::vector<double> parameters = problem.parameter_values();
-    Random random(1);
-    const Points probes = domain.sample(Place{}, 4096, random);
+    SampledData sampled(domain, problem.parameter_values(), 4096);
 
     Diffusion form{problem.equations.front().residual, std::vector<Expr>(2 * axes + 1)};
     for (const Expr& leaf : find_all({&form.residual, 1}, Op::Field)) {
@@ -86,7 +71,7 @@ std::optional<Diffusion> as_diffusion(const Problem& problem) {
         form.coefficients[by.empty() ? 2 * axes : by[0] + (by.size() == 1 ? axes : 0)] = partial(form.residual, leaf);
     }
     const Expr trace = sum(std::span(form.coefficients).first(axes));
-    const double sign = evaluate({&trace, 1}, probes, parameters)[0][0] < 0 ? -1 : 1;
+    const double sign = sampled.values(trace).front() < 0 ? -1 : 1;
     form.residual = sign * form.residual;
     for (Expr& coefficient : form.coefficients) {
         coefficient = sign * coefficient;
@@ -100,7 +85,7 @@ std::optional<Diffusion> as_diffusion(const Problem& problem) {
     for (const Constraint& condition : problem.conditions) {
         data.push_back(without_fields(condition.residual));
     }
-    const auto hides = [&](const Expr& formula) { return may_hide_peak(formula, probes, domain.box(), parameters); };
+    const auto hides = [&](const Expr& formula) { return sampled.may_be_far_larger(formula); };
     return std::ranges::any_of(data, hides) ? std::nullopt : std::optional(form);
 }
 

@@ -5,9 +5,9 @@
 #include "classical/formulas.hpp"
 #include "expression/calculus.hpp"
 #include "problem/singular/point_loads.hpp"
+#include "verify/sampled_data.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -55,25 +55,9 @@ bool is_smooth(std::span<const Expr> formulas, const Setting& setting) {
 
 // Whether the formulas or the problem's data may hold a peak or a step that falls between random points.
 bool may_hide_feature(std::span<const Expr> formulas, const Setting& setting) {
-    constexpr double slack = 1e3; // for the looseness of intervals
-    std::vector<Expr> all(formulas.begin(), formulas.end());
-    std::ranges::transform(setting.problem.equations, std::back_inserter(all), &Constraint::residual);
-    std::ranges::transform(setting.problem.conditions, std::back_inserter(all), &Constraint::residual);
-    Random random(1);
-    const Points points = setting.domain.sample(Place{}, 2048, random);
-    return std::ranges::any_of(parts_of(all), [&](const Expr& part) {
-        const auto holds = [&](Op op) { return contains(part, op); };
-        const bool is_data =
-            holds(Op::Coordinate) && std::ranges::none_of(std::array{Op::Field, Op::Normal, Op::Integral}, holds);
-        const std::array plain{Op::Coordinate, Op::Add, Op::Subtract, Op::Multiply, Op::Negate};
-        if (!is_data || std::ranges::count(plain, part->op) > 0) {
-            return false;
-        }
-        const auto [low, high] = std::ranges::minmax(evaluate({&part, 1}, points, setting.parameters).front());
-        // A pole has tails that any point sees.
-        const double reach = Enclosure(part, setting.parameters).over(setting.box).length();
-        return std::isfinite(reach) && reach > slack * (high - low);
-    });
+    std::vector<Expr> all = data_of(setting.problem);
+    all.insert(all.end(), formulas.begin(), formulas.end());
+    return SampledData(setting.domain, setting.parameters, 2048).may_hide_feature(all);
 }
 
 // Small around the features of the formulas and of the problem's own data. None in many dimensions.

@@ -24,4 +24,6 @@ TEST_CASE("In many coordinates, an exact formula is not trusted beside a source 
     CHECK_FALSE(is_exact_trusted("if(s < 0.001, 1e12, 0)"));
     CHECK_FALSE(is_exact_trusted("1e12*exp(-2000*s)", "x[1] + exp(-2000*s)"));
     CHECK_FALSE(is_exact_trusted("0", "x[1] + exp(-2000*s)"));
+    CHECK_FALSE(is_exact_trusted("1e12*exp(-2000*x[1]^2)*exp(-2000*x[2]^2)*exp(-2000*x[3]^2)*exp(-2000*x[4]^2)"));
+    CHECK_FALSE(is_exact_trusted("1e6*(tanh((x[2] - 0.3)/1e-8) - tanh((x[2] - 0.300001)/1e-8))"));
 }

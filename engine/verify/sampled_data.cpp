@@ -1,0 +1,96 @@
+#include "verify/sampled_data.hpp"
+
+#include "classical/enclosure.hpp"
+#include "classical/features.hpp"
+#include "expression/calculus.hpp"
+#include "problem/solution.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pinnate {
+namespace {
+
+using classical::Enclosure;
+using classical::magnitude;
+
+// How many times what the points show a bound may be, since bounds are loose.
+constexpr double slack_of_whole = 20;
+constexpr double slack_of_part = 1e3;
+
+} // namespace
+
+SampledData::SampledData(const Domain& domain, std::vector<double> parameters, std::size_t count)
+    : m_box(domain.box()), m_parameters(std::move(parameters)) {
+    Random random(1);
+    m_points = domain.sample(Place{}, count, random);
+}
+
+std::vector<double> SampledData::values(const Expr& formula) const {
+    return evaluate({&formula, 1}, m_points, m_parameters).front();
+}
+
+bool SampledData::may_be_far_larger(const Expr& formula) {
+    const double bound = magnitude(Enclosure(formula, m_parameters).over(m_box)).high;
+    return !(bound <= slack_of_whole * height_seen(formula));
+}
+
+bool SampledData::may_hide_feature(std::span<const Expr> formulas) {
+    return std::ranges::any_of(parts_of(formulas), [&](const Expr& part) {
+        if (!classical::is_data(part)) {
+            return false;
+        }
+        switch (part->op) {
+        case Op::Coordinate:
+        case Op::Add:
+        case Op::Subtract:
+        case Op::Negate:
+            return false;
+        case Op::Multiply:
+            // Ridges that are each seen can cross in a peak that is not.
+            return height_of_factors(part) > slack_of_part * height_seen(part);
+        case Op::Tanh:
+        case Op::Erf:
+        case Op::Erfc:
+        case Op::Atan:
+            return steps_between_points(part->operands[0]) || may_hide_peak(part);
+        default:
+            return may_hide_peak(part);
+        }
+    });
+}
+
+Interval SampledData::range_seen(const Expr& formula) {
+    const auto [entry, is_new] = m_ranges_seen.try_emplace(formula);
+    if (is_new) {
+        const auto [low, high] = std::ranges::minmax(values(formula));
+        entry->second = {low, high};
+    }
+    return entry->second;
+}
+
+double SampledData::height_seen(const Expr& formula) {
+    return magnitude(range_seen(formula)).high;
+}
+
+// What a product would reach if its factors were all highest at one point.
+double SampledData::height_of_factors(const Expr& formula) {
+    return formula->op == Op::Multiply
+               ? height_of_factors(formula->operands[0]) * height_of_factors(formula->operands[1])
+               : height_seen(formula);
+}
+
+bool SampledData::may_hide_peak(const Expr& part) {
+    // A pole has tails that any point sees.
+    const double reach = Enclosure(part, m_parameters).over(m_box).length();
+    return std::isfinite(reach) && reach > slack_of_part * range_seen(part).length();
+}
+
+// With points on both sides of a step and none on it, a second step could undo it unseen.
+bool SampledData::steps_between_points(const Expr& argument) {
+    const auto is_on_step = [](double value) { return std::abs(value) < 3; };
+    const Interval range = range_seen(argument);
+    return range.low < 0 && range.high > 0 && std::ranges::none_of(values(argument), is_on_step);
+}
+
+} // namespace pinnate
