@@ -12,13 +12,16 @@
 namespace pinnate::classical {
 namespace {
 
+constexpr std::size_t points_per_box = 4;
+
 class Audit {
 public:
     Audit(const Setting& setting, const Solution& solution, std::span<const Box> boxes,
           std::span<const double> parameters, Strictness strictness)
         : m_setting(setting), m_solution(solution), m_strictness(strictness),
+          m_visited(strictness.in_every_box && boxes.size() > 1 ? boxes : std::span<const Box>()),
           m_count(std::clamp<std::size_t>(20'000 / setting.box.size(), 50, 2000)),
-          m_inside(measuring_points(setting, boxes, m_count)) {
+          m_inside(measuring_points(setting, boxes, std::max(m_count, points_per_box * m_visited.size()))) {
         const Columns values = field_values(setting.problem, solution, m_inside);
         for (std::size_t f = 0; f < values.size(); ++f) {
             const double rounding = 1e-14 * std::abs(weighted_mean(values[f], m_inside.weights)) / strictness.residual;
@@ -45,13 +48,13 @@ public:
             }
         }
         for (const Constraint& condition : problem.conditions) {
-            const Points points = m_setting.domain.sample(condition.place, m_count / 4, m_random);
+            const Points points = points_on(condition.place);
             if (!holds({&condition.residual, 1}, {&points, 1})) {
                 return fmt::format("the condition '{}'", condition.text);
             }
         }
         for (const Interface& interface : m_setting.interfaces) {
-            if (!holds(interface.conditions, m_setting.domain.sample(interface, m_count / 4, m_random))) {
+            if (!holds(interface.conditions, points_on(interface))) {
                 return "the conditions across a jump or a point load";
             }
         }
@@ -64,10 +67,28 @@ public:
     }
 
 private:
+    Points points_on(const Place& place) {
+        Points points = m_setting.domain.sample(place, m_count / 4, m_random);
+        for (const Box& box : m_visited) {
+            points.append(m_setting.domain.sample(place, points_per_box, m_random, box));
+        }
+        return points;
+    }
+
+    std::array<Points, 2> points_on(const Interface& interface) {
+        std::array<Points, 2> sites = m_setting.domain.sample(interface, m_count / 4, m_random);
+        for (const Box& box : m_visited) {
+            const std::array<Points, 2> more = m_setting.domain.sample(interface, points_per_box, m_random, box);
+            sites[0].append(more[0]);
+            sites[1].append(more[1]);
+        }
+        return sites;
+    }
+
     bool is_periodic(int coordinate) {
         const Interval range = m_setting.box[coordinate];
         std::array<Points, 2> sites;
-        sites.fill(m_setting.domain.sample(Place{.fixed = {{coordinate, range.high}}}, m_count / 4, m_random));
+        sites.fill(points_on(Place{.fixed = {{coordinate, range.high}}}));
         std::ranges::fill(sites[1].coordinates[coordinate], range.low);
         return holds(m_setting.joining_conditions(coordinate, range.high), sites);
     }
@@ -128,6 +149,7 @@ private:
     const Setting& m_setting;
     const Solution& m_solution;
     Strictness m_strictness;
+    std::span<const Box> m_visited; // each gets points of its own
     std::size_t m_count;
     Points m_inside;
     std::vector<double> m_scales;

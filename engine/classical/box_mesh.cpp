@@ -40,15 +40,7 @@ Vector unresolved_along(const Layout& layout, std::size_t cell, const Vector& x,
 std::vector<Box> first_boxes(const Setting& setting) {
     std::vector<Box> boxes{setting.box};
     for (const int c : meshed_coordinates(setting)) {
-        const std::vector<double> edges = setting.edges(c, 2);
-        std::vector<Box> finer;
-        for (Box box : boxes) {
-            for (std::size_t k = 0; k + 1 < edges.size() && finer.size() <= most_boxes; ++k) {
-                box[c] = {edges[k], edges[k + 1]};
-                finer.push_back(box);
-            }
-        }
-        boxes = std::move(finer);
+        boxes = sliced(boxes, c, setting.edges(c, 2), most_boxes);
     }
     return setting.features.resolve(boxes, meshed_coordinates(setting), most_boxes + 1);
 }

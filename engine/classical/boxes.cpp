@@ -81,6 +81,17 @@ std::pair<Box, Box> halves(const Box& box, std::size_t coordinate) {
     return result;
 }
 
+std::vector<Box> sliced(std::span<const Box> boxes, std::size_t coordinate, std::span<const double> edges,
+                        std::size_t limit) {
+    std::vector<Box> slices;
+    for (const Box& box : boxes) {
+        for (std::size_t k = 0; k + 1 < edges.size() && slices.size() <= limit; ++k) {
+            slices.emplace_back(box)[coordinate] = {edges[k], edges[k + 1]};
+        }
+    }
+    return slices;
+}
+
 Points keep_if(const Points& points, const PointTest& test) {
     std::vector<std::size_t> kept;
     for (std::size_t i = 0; i < points.size(); ++i) {

@@ -12,6 +12,10 @@ bool touch(const Box& a, const Box& b);
 // The volume of `part` over that of `whole`.
 double share_of(const Box& part, const Box& whole);
 std::pair<Box, Box> halves(const Box& box, std::size_t coordinate);
+// Each box once for each stretch between the ascending `edges`, which replaces its side along the coordinate. It stops
+// as soon as there are more than `limit`.
+std::vector<Box> sliced(std::span<const Box> boxes, std::size_t coordinate, std::span<const double> edges,
+                        std::size_t limit);
 
 using PointTest = std::function<bool(std::span<const double>)>;
 Points keep_if(const Points& points, const PointTest& test);

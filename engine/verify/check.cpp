@@ -75,6 +75,8 @@ void Check::State::find_reference(double seconds) {
     const Exact given = examine_exact(setting, tolerance);
     if (given.violation) {
         remark = fmt::format(" The [exact] solution was not used: it does not satisfy {}.", *given.violation);
+    } else if (given.too_narrow) {
+        remark = " The [exact] solution was not used: it or the problem may hold a peak or a step too narrow to test.";
     }
     if (given.standing != Exact::Standing::Proven) {
         use(solve_classically(setting.problem, aimed_share * tolerance, seconds, stop));

@@ -1,6 +1,7 @@
 #include "verify/exact.hpp"
 
 #include "classical/audit.hpp"
+#include "classical/boxes.hpp"
 #include "classical/enclosure.hpp"
 #include "classical/formulas.hpp"
 #include "expression/calculus.hpp"
@@ -60,16 +61,36 @@ bool may_hide_feature(std::span<const Expr> formulas, const Setting& setting) {
     return SampledData(setting.domain, setting.parameters, 2048).may_hide_feature(all);
 }
 
-// Small around the features of the formulas and of the problem's own data. None in many dimensions.
-std::vector<Box> boxes_for(std::span<const Expr> formulas, const Setting& setting) {
+// Boxes that tile the problem's, and are small around the features of the formulas and of the problem's own data.
+struct Tiling {
+    std::vector<Box> boxes; // none in many dimensions
+    bool shows_every_feature = false;
+};
+
+Tiling tiling_for(std::span<const Expr> formulas, const Setting& setting) {
     if (setting.box.size() > 4) {
         return {};
     }
     constexpr std::size_t most = 1000;
     std::vector<int> coordinates(setting.box.size());
     std::iota(coordinates.begin(), coordinates.end(), 0);
-    const std::vector<Box> boxes = setting.features.resolve({setting.box}, coordinates, most);
-    return Features(formulas, setting.box, setting.parameters).resolve(boxes, coordinates, 2 * most);
+    std::vector<Box> boxes{setting.box};
+    // No box is fitted to a thin layer between two curved jumps.
+    bool complete = setting.curved_levels.size() < 2;
+    for (const int c : coordinates) {
+        if (std::vector<Box> slices = sliced(boxes, c, setting.edges(c, 1), most); slices.size() <= most) {
+            boxes = std::move(slices);
+        } else {
+            complete = false;
+        }
+    }
+    const auto fit_to = [&](const Features& features, std::size_t limit) {
+        boxes = features.resolve(std::move(boxes), coordinates, limit);
+        complete = complete && features.complete() && boxes.size() < limit;
+    };
+    fit_to(setting.features, most);
+    fit_to(Features(formulas, setting.box, setting.parameters), 2 * most);
+    return {std::move(boxes), complete};
 }
 
 } // namespace
@@ -91,11 +112,15 @@ Exact examine_exact(const Setting& setting, double tolerance) {
         !problem.observations.empty() || std::ranges::any_of(problem.parameters, &Parameter::unknown)) {
         return exact;
     }
-    exact.reference.boxes = boxes_for(formulas, setting);
-    exact.violation = find_violation(setting, *exact.reference.solution, exact.reference.boxes, setting.parameters,
-                                     {.residual = std::clamp(1e-3 * tolerance, 1e-11, 1e-6)});
-    // Without boxes, the residuals were only sampled.
-    if (!exact.violation && (!exact.reference.boxes.empty() || !may_hide_feature(formulas, setting))) {
+    const Tiling tiling = tiling_for(formulas, setting);
+    exact.reference.boxes = tiling.boxes;
+    exact.violation = find_violation(setting, *exact.reference.solution, tiling.boxes, setting.parameters,
+                                     {.residual = std::clamp(1e-3 * tolerance, 1e-11, 1e-6), .in_every_box = true});
+    if (exact.violation) {
+        return exact;
+    }
+    exact.too_narrow = !tiling.shows_every_feature && may_hide_feature(formulas, setting);
+    if (!exact.too_narrow) {
         exact.standing = is_smooth(formulas, setting) ? Exact::Standing::Proven : Exact::Standing::Plausible;
     }
     return exact;

@@ -8,13 +8,14 @@ namespace pinnate {
 // What a problem's [exact] table is worth.
 struct Exact {
     enum class Standing {
-        Unproven,  // absent, partial or wrong
+        Unproven,  // absent, partial, wrong or too narrow to test
         Plausible, // its residuals vanish, but it has kinks or poles, at which they prove nothing
         Proven,
     };
 
     Standing standing = Standing::Unproven;
     std::optional<std::string> violation; // what it does not satisfy
+    bool too_narrow = false;              // it or the problem may have a feature that the residuals were not taken in
     Reference reference;                  // with 0 for the fields that the table leaves out
 };
 

@@ -1,6 +1,9 @@
 #include "support/catch.hpp"
 #include "support/problems.hpp"
 #include "verify/check.hpp"
+#include "verify/exact.hpp"
+
+#include <fmt/core.h>
 
 using namespace pinnate;
 using namespace pinnate::testing;
@@ -16,6 +19,22 @@ define = { s = "sum((x[k] - 0.3)^2, k)" }
     return Check(problem, 1e-3, 5).reference() != nullptr;
 }
 
+// Of a standing wave on a square, when terms that it leaves out are added to the source and to the sides' values.
+Exact::Standing standing_of_wave(int wavenumber, const std::string& source, const std::string& on_sides = "0") {
+    const Problem problem = problem_from(fmt::format(R"toml(fields = ["u"]
+equations = ["-laplacian(u) = 2*{0}^2*g + {1}"]
+conditions = ["u = g + {2} on boundary"]
+[domain]
+x = [0, 1]
+y = [0, 1]
+[define]
+g = "sin({0}*x)*sin({0}*y)"
+[exact]
+u = "g")toml",
+                                                     wavenumber, source, on_sides));
+    return examine_exact(classical::Setting(problem), 1e-3).standing;
+}
+
 } // namespace
 
 TEST_CASE("In many coordinates, an exact formula is not trusted beside a source that sampling would miss") {
@@ -26,4 +45,12 @@ TEST_CASE("In many coordinates, an exact formula is not trusted beside a source 
     CHECK_FALSE(is_exact_trusted("0", "x[1] + exp(-2000*s)"));
     CHECK_FALSE(is_exact_trusted("1e12*exp(-2000*x[1]^2)*exp(-2000*x[2]^2)*exp(-2000*x[3]^2)*exp(-2000*x[4]^2)"));
     CHECK_FALSE(is_exact_trusted("1e6*(tanh((x[2] - 0.3)/1e-8) - tanh((x[2] - 0.300001)/1e-8))"));
+}
+
+TEST_CASE("A narrow term that an exact formula leaves out is noticed, even when waves use up the boxes") {
+    const int wavenumber = GENERATE(3, 3000);
+    CHECK(standing_of_wave(wavenumber, "0") == Exact::Standing::Proven);
+    CHECK(standing_of_wave(wavenumber, "1e12*exp(-((x - 0.41)^2 + (y - 0.63)^2)/1e-10)") == Exact::Standing::Unproven);
+    CHECK(standing_of_wave(wavenumber, "if(x > 0.3 and x < 0.300001, 1e12, 0)") == Exact::Standing::Unproven);
+    CHECK(standing_of_wave(wavenumber, "0", "1e6*exp(-((x - 0.41)/1e-7)^2)") == Exact::Standing::Unproven);
 }
