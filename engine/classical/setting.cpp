@@ -12,12 +12,16 @@
 namespace pinnate::classical {
 namespace {
 
-std::vector<Expr> residuals_of(const Problem& problem) {
-    std::vector<Expr> residuals;
-    for (const auto* constraints : {&problem.equations, &problem.conditions}) {
-        std::ranges::transform(*constraints, std::back_inserter(residuals), &Constraint::residual);
+// Every formula that shapes the solution.
+std::vector<Expr> data_of(const Problem& problem) {
+    std::vector<Expr> data = residuals_of(problem);
+    for (const Expr& leaf : find_all(data, Op::Integral)) {
+        data.push_back(problem.integrals[leaf->index].integrand);
     }
-    return residuals;
+    for (const Constraint& condition : problem.conditions) {
+        data.push_back(condition.place.where.value_or(0));
+    }
+    return data;
 }
 
 std::shared_ptr<const Solution> guess_of(const Setting& setting, double spreads) {
@@ -73,15 +77,12 @@ bool is_causal(const Setting& setting) {
 
 } // namespace
 
-std::vector<Expr> data_of(const Problem& problem) {
-    std::vector<Expr> data = residuals_of(problem);
-    for (const Expr& leaf : find_all(data, Op::Integral)) {
-        data.push_back(problem.integrals[leaf->index].integrand);
+std::vector<Expr> residuals_of(const Problem& problem) {
+    std::vector<Expr> residuals;
+    for (const auto* constraints : {&problem.equations, &problem.conditions}) {
+        std::ranges::transform(*constraints, std::back_inserter(residuals), &Constraint::residual);
     }
-    for (const Constraint& condition : problem.conditions) {
-        data.push_back(condition.place.where.value_or(0));
-    }
-    return data;
+    return residuals;
 }
 
 Setting::Setting(Problem posed)

@@ -59,8 +59,8 @@ struct Setting {
     bool marches = false; // the solution at each time depends on earlier ones alone
 };
 
-// Every formula that shapes the solution.
-std::vector<Expr> data_of(const Problem& problem);
+// Of the equations, then the conditions.
+std::vector<Expr> residuals_of(const Problem& problem);
 
 // A small smooth change to every field, with no symmetry.
 std::shared_ptr<const Solution> nudge_of(const Setting& setting);

@@ -56,7 +56,7 @@ bool is_smooth(std::span<const Expr> formulas, const Setting& setting) {
 
 // Whether the formulas or the problem's data may hold a peak or a step that falls between random points.
 bool may_hide_feature(std::span<const Expr> formulas, const Setting& setting) {
-    std::vector<Expr> all = data_of(setting.problem);
+    std::vector<Expr> all = residuals_of(setting.problem);
     all.insert(all.end(), formulas.begin(), formulas.end());
     return SampledData(setting.domain, setting.parameters, 2048).may_hide_feature(all);
 }
