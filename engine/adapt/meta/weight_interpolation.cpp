@@ -112,6 +112,11 @@ double mean_spacing(const std::vector<Task>& tasks) {
 
 } // namespace
 
+std::size_t nearest_task(const std::vector<Task>& tasks, const Task& wanted) {
+    return std::ranges::min_element(tasks, {}, [&](const Task& task) { return distance(task, wanted); }) -
+           tasks.begin();
+}
+
 bool is_grid(const std::vector<Task>& tasks) {
     double combinations = 1;
     for (std::size_t axis = 0; axis < tasks.front().size(); ++axis) {

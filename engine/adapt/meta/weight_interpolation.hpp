@@ -13,6 +13,9 @@ enum class Interpolant {
     Polynomial, // by least squares
 };
 
+// The index of the first that lies nearest. There must be one.
+std::size_t nearest_task(const std::vector<Task>& tasks, const Task& wanted);
+
 // Whether the tasks, which are distinct, hold every combination of their values along the axes.
 bool is_grid(const std::vector<Task>& tasks);
 

@@ -385,3 +385,10 @@ TEST_CASE("the strategies on bases refuse damaged parts") {
         CHECK_THROWS_WITH(Answered(strategy, library, text), ContainsSubstring("damaged"));
     }
 }
+
+TEST_CASE("pod-galerkin refuses stored numbers that are not finite") {
+    const std::string text = on_rod("u_xx = k", held_ends);
+    const auto library = prepared("pod-galerkin", text, 100);
+    library->parts["pod-galerkin"].tensors.at(GENERATE("tasks", "coefficients")).values.at(0) = NAN;
+    CHECK_THROWS_WITH(Answered("pod-galerkin", library, text), ContainsSubstring("damaged"));
+}

@@ -309,6 +309,7 @@ TEST_CASE("a damaged start is refused, and so is a family of one", "[starts]") {
     refuses([](LibraryPart& part) { part.tensors.erase("steps"); });
     refuses([](LibraryPart& part) { part.tensors.at("steps").values[0] = NAN; });
     refuses([](LibraryPart& part) { part.tensors.at("rates").values.pop_back(); });
+    refuses([](LibraryPart& part) { part.tensors.at("rates").values[0] = NAN; });
     CHECK_THROWS_WITH(
         prepared("leap", 5,
                  "fields = ['u']\nequations = ['u_t = u']\nconditions = ['u = 1 at t = 0']\n[domain]\nt = [0, 1]"),

@@ -22,12 +22,6 @@ std::optional<std::string> why_not_together(const Problem& problem, const Strate
     return {};
 }
 
-void require_whole_part(bool whole, const std::string& strategy) {
-    if (!whole) {
-        throw InputError("What the library holds for '" + strategy + "' is damaged. Pre-train it again.");
-    }
-}
-
 void require_ranges(const Family& family, const std::string& strategy) {
     if (family.dimensions() == 0) {
         throw InputError(

@@ -13,9 +13,6 @@ Strategy local_bases_strategy();
 // Why the problem's members cannot be trained together, if they cannot.
 std::optional<std::string> why_not_together(const Problem& problem, const StrategyOptions& options);
 
-// Throws InputError unless the strategy's part of the library is `whole`.
-void require_whole_part(bool whole, const std::string& strategy);
-
 // Throws InputError if no parameter has a range.
 void require_ranges(const Family& family, const std::string& strategy);
 

@@ -3,6 +3,7 @@
 #include "adapt/strategies/bases/head_fit.hpp"
 #include "adapt/strategies/bases/overlapping_boxes.hpp"
 #include "adapt/strategies/bases/shared_stack.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 #include "problem/problem_file.hpp"
 #include "train/physics_loss.hpp"
 
@@ -87,10 +88,11 @@ LibraryPart prepare_local_bases(Session& session, const Family& family, const St
 }
 
 Network stored_local_stack(const Transfer& transfer, std::size_t coordinates) {
-    const std::vector<Model>& models = transfer.library().parts.at("local-bases").models;
-    require_whole_part(models.size() == 1 && models[0].pieces[0].networks.size() == 1, "local-bases");
-    const Network& stack = models[0].pieces[0].networks[0];
-    require_whole_part(stack.inputs.size() == coordinates && stack.widths.size() == 2, "local-bases");
+    const StoredPart part(transfer, "local-bases");
+    const std::vector<Network>& networks = part.model().pieces.front().networks;
+    part.require(networks.size() == 1);
+    const Network& stack = networks.front();
+    part.require(stack.inputs.size() == coordinates && stack.widths.size() == 2);
     return stack;
 }
 

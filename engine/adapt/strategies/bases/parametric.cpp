@@ -3,6 +3,7 @@
 #include "adapt/singular_value_map.hpp"
 #include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/bases/perceptrons.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 #include "expression/calculus.hpp"
 #include "train/descent.hpp"
 #include "train/physics_loss.hpp"
@@ -121,13 +122,13 @@ LibraryPart prepare_parametric(Session& session, const Family& family, const Str
     return {.models = {train(std::move(stage), session).model}};
 }
 
-Fit modulate(Session& session, Model model) {
+Fit modulate(Session& session, const StoredPart& part, Model model) {
     const auto in_decoder = [](const Network& network, int layer) {
         return layer >= encoder_layers && joins_hidden_layers(network, layer);
     };
     const auto map =
         std::make_shared<SingularValueMap>(model, Factoring{.chosen = in_decoder, .frees_the_rest = false});
-    require_whole_part(map->singular_values() > 0, "parametric");
+    part.require(map->singular_values() > 0);
     session.choose("modulation", fmt::format("the decoder's {} singular values", map->singular_values()));
     session.choose("optimiser", optimiser_kind("levenberg-marquardt").title);
     Stage stage = descent_stage(session, {session.setup().domain.box()}, std::move(model), Start::Near, {});
@@ -147,12 +148,11 @@ bool answers_whole_family(const Transfer& transfer) {
 }
 
 Outcome run_parametric(Session& session, const Transfer* transfer, const StrategyOptions& options) {
-    const std::vector<Model>& stored = transfer->library().parts.at("parametric").models;
-    require_whole_part(stored.size() == 1 && stored[0].pieces[0].fields.size() == session.setup().scales.size(),
-                       "parametric");
-    Fit fit = judged_as_it_stands(session, transfer->adopt(stored[0]), "reading the family's network");
+    const StoredPart part(*transfer, "parametric");
+    part.require(part.model().pieces.front().fields.size() == session.setup().scales.size());
+    Fit fit = judged_as_it_stands(session, transfer->adopt(part.model()), "reading the family's network");
     if (options.choice("modulation") == "svd" && !fit.is_final()) {
-        return {.fit = modulate(session, std::move(fit.model)), .used_library = true};
+        return {.fit = modulate(session, part, std::move(fit.model)), .used_library = true};
     }
     session.choose("training", "none, as the parameters are inputs of the library's network");
     return {.fit = std::move(fit), .used_library = true, .covers_family = answers_whole_family(*transfer)};

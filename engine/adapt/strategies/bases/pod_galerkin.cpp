@@ -1,8 +1,9 @@
+#include "adapt/meta/weight_interpolation.hpp"
 #include "adapt/strategies/bases/galerkin.hpp"
 #include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/bases/snapshots.hpp"
 #include "adapt/strategies/bases/tabulation.hpp"
-#include "model/formula_file.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -11,14 +12,6 @@
 // The classical reduced-order baseline: the equations projected on the leading modes of solved members.
 namespace pinnate {
 namespace {
-
-Tensor as_rows(const Columns& rows) {
-    Tensor tensor{{rows.size(), rows.front().size()}};
-    for (const std::vector<double>& row : rows) {
-        tensor.values.insert(tensor.values.end(), row.begin(), row.end());
-    }
-    return tensor;
-}
 
 // Its model's fields are the lift's and then each mode's. Its tensors hold each snapshot's task and coefficients.
 LibraryPart prepare_pod_galerkin(Session& session, const Family& family, const StrategyOptions& options) {
@@ -37,36 +30,26 @@ LibraryPart prepare_pod_galerkin(Session& session, const Family& family, const S
         }
     }
     return {{tabulated(setup, nodes, fields)},
-            {{"tasks", as_rows(snapshots.tasks)}, {"coefficients", as_rows(found.coefficients)}}};
-}
-
-std::size_t nearest_snapshot(const Tensor& tasks, const Task& wanted) {
-    std::vector<double> distances;
-    for (auto row = tasks.values.begin(); row != tasks.values.end(); row += std::ssize(wanted)) {
-        distances.push_back(distance(Task(row, row + std::ssize(wanted)), wanted));
-    }
-    return std::ranges::min_element(distances) - distances.begin();
+            {{"tasks", as_tensor(snapshots.tasks)}, {"coefficients", as_tensor(found.coefficients)}}};
 }
 
 Outcome run_pod_galerkin(Session& session, const Transfer* transfer, const StrategyOptions& options) {
     const Problem& problem = session.setup().problem;
-    const LibraryPart& part = transfer->library().parts.at("pod-galerkin");
-    const Tensor& tasks = find_tensor(part.tensors, "tasks", 2);
-    const Tensor& coefficients = find_tensor(part.tensors, "coefficients", 2);
-    const std::size_t stored = coefficients.shape[1];
-    require_whole_part(
-        !tasks.values.empty() && tasks.shape == std::vector{coefficients.shape[0], transfer->task().size()} &&
-            part.models.size() == 1 && part.models[0].pieces[0].fields.size() == (stored + 1) * problem.fields.size(),
-        "pod-galerkin");
+    const StoredPart part(*transfer, "pod-galerkin");
+    const std::size_t fields = part.model().pieces.front().fields.size();
+    part.require(fields > 0 && fields % problem.fields.size() == 0);
+    const std::size_t stored = fields / problem.fields.size() - 1; // modes, after the lift
+    const std::vector<Task> tasks = part.rows("tasks", transfer->task().size());
+    const std::span<const double> coefficients = part.values("coefficients", tasks.size() * stored);
+
     const std::size_t modes = std::min(stored, static_cast<std::size_t>(options.number("modes").value_or(stored)));
-    Model basis = transfer->adopt(part.models[0]);
+    Model basis = transfer->adopt(part.model());
     for (Piece& piece : basis.pieces) {
         piece.fields.resize((modes + 1) * problem.fields.size());
     }
-    const auto start =
-        std::span(coefficients.values).subspan(nearest_snapshot(tasks, transfer->task()) * stored, modes);
+    const auto start = coefficients.subspan(nearest_task(tasks, transfer->task()) * stored, modes);
     const bool in_both = problem.time && problem.coordinates.size() > 1;
-    session.choose("solver data", fmt::format("{} snapshots, from the solver that also checks", tasks.shape[0]));
+    session.choose("solver data", fmt::format("{} snapshots, from the solver that also checks", tasks.size()));
     session.choose("modes", fmt::format("{}{}, and a lift", modes, in_both ? " over space and time" : ""));
     session.choose("optimiser", "Newton's method on the Galerkin projection");
     Model model = project_on_modes(session, basis, {start.begin(), start.end()});

@@ -2,8 +2,8 @@
 
 #include "adapt/family_loss.hpp"
 #include "adapt/meta/sampled_stage.hpp"
-#include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/bases/head_fit.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 #include "train/physics_loss.hpp"
 
 #include <algorithm>
@@ -197,9 +197,10 @@ LibraryPart prepare_stack(Session& session, const Family& family, const Strategy
 Outcome run_on_stack(Session& session, const Transfer& transfer, const StrategyOptions& options,
                      const StackMethod& method) {
     const Setup& setup = session.setup();
-    const std::span<const Model> stored = transfer.library().parts.at(method.name).models;
+    const StoredPart part(transfer, method.name);
+    const std::span<const Model> stored = part.models();
     const auto is_whole = [&](const Model& model) { return is_stack(model, setup.scales.size()); };
-    require_whole_part(!stored.empty() && std::ranges::all_of(stored, is_whole), method.name);
+    part.require(std::ranges::all_of(stored, is_whole));
     const bool trained = options.choice("stack") == "trained";
     if (trained && stored.size() == 1) {
         throw InputError("The library holds only an untrained stack. Add ':stack=random', or pre-train without that.");

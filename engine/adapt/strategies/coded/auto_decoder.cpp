@@ -2,7 +2,7 @@
 #include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/coded/group.hpp"
 #include "adapt/strategies/coded/joint_training.hpp"
-#include "adapt/strategies/coded/stored_part.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -45,9 +45,9 @@ Columns candidate_codes(const StoredPart& part, const Transfer& transfer) {
 Stage latent_stage(Session& session, const Transfer& transfer) {
     const StoredPart part(transfer, "auto-decoder");
     const Columns codes = candidate_codes(part, transfer);
-    const Decoder decoder(part.model(), codes.front().size());
+    const Decoder decoder(part.perceptron(), codes.front().size());
     const std::span<const double> numbers = part.values("decoder", decoder.size());
-    const Model adopted = transfer.adopt(part.model());
+    const Model adopted = transfer.adopt(part.perceptron());
     std::vector<Model> starts;
     for (const std::vector<double>& code : codes) {
         starts.push_back(with_weights(adopted, decoder.weights(numbers, code)));

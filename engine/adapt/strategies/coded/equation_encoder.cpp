@@ -4,7 +4,7 @@
 #include "adapt/strategies/coded/description.hpp"
 #include "adapt/strategies/coded/group.hpp"
 #include "adapt/strategies/coded/joint_training.hpp"
-#include "adapt/strategies/coded/stored_part.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -153,9 +153,9 @@ Model predict(const StoredPart& part, const EncoderInput& input) {
     Encoder encoder{.pair = part.dense_network("pair network", input.pairs.front().size())};
     encoder.set = part.dense_network("set network", encoder.pair.widths.back());
     encoder.whole = part.dense_network("whole network", input.coefficients.size() + encoder.set.widths.back());
-    const Decoder decoder(part.model(), encoder.whole.widths.back());
+    const Decoder decoder(part.perceptron(), encoder.whole.widths.back());
     const std::vector<double> code = encoder.code(part.values("encoder", encoder.weight_count()), input);
-    return with_weights(part.model(), decoder.weights(part.values("decoder", decoder.size()), code));
+    return with_weights(part.perceptron(), decoder.weights(part.values("decoder", decoder.size()), code));
 }
 
 Stage start_from_equation(Session& session, const Transfer* transfer, const StrategyOptions& options) {

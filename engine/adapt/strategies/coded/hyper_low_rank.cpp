@@ -2,7 +2,7 @@
 #include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/coded/group.hpp"
 #include "adapt/strategies/coded/joint_training.hpp"
-#include "adapt/strategies/coded/stored_part.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -40,14 +40,15 @@ LibraryPart prepare_hyper_low_rank(Session& session, const Family& family, const
 }
 
 std::shared_ptr<LowRankMap> trimmed_map(const StoredPart& part, const Task& task) {
-    const std::vector<int>& widths = part.model().pieces.front().networks.front().widths;
+    const std::vector<int>& widths = part.perceptron().pieces.front().networks.front().widths;
     part.require(widths.size() > 2 && std::equal(widths.begin() + 1, widths.end() - 1, widths.begin()));
-    const LowRankLayout layout(part.model());
+    const LowRankLayout layout(part.perceptron());
     const DenseNetwork hypernetwork = part.dense_network("hypernetwork", task.size());
     part.require(hypernetwork.widths.back() == layout.value_count());
     const Columns values = hyper_values(hypernetwork, part.values("hypernetwork weights", hypernetwork.weight_count()),
                                         hyper_inputs({&task, 1}));
-    return std::make_shared<LowRankMap>(part.model(), part.values("bases", layout.basis_entries()), values.front());
+    return std::make_shared<LowRankMap>(part.perceptron(), part.values("bases", layout.basis_entries()),
+                                        values.front());
 }
 
 Stage start_low_rank(Session& session, const Transfer* transfer, const StrategyOptions& /*options*/) {
@@ -61,8 +62,8 @@ Stage start_low_rank(Session& session, const Transfer* transfer, const StrategyO
         }
         ranks += fmt::format("{}{}", ranks.empty() ? "" : ", ", rank);
     }
-    Stage stage = near_stage(session, transfer->adopt(with_weights(part.model(), map->weights(map->start()))));
-    session.choose("ranks", fmt::format("{} of {}", ranks, LowRankLayout(part.model()).width));
+    Stage stage = near_stage(session, transfer->adopt(with_weights(part.perceptron(), map->weights(map->start()))));
+    session.choose("ranks", fmt::format("{} of {}", ranks, LowRankLayout(part.perceptron()).width));
     session.choose("free weights", fmt::format("{} of {}", map->start().size(), stage.start.weight_count()));
     restrict_to(stage, map, session.setup().problem);
     return stage;

@@ -4,7 +4,7 @@
 #include "adapt/meta/weight_interpolation.hpp"
 #include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/coded/group.hpp"
-#include "adapt/strategies/coded/stored_part.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 #include "train/descent.hpp"
 
 #include <algorithm>
@@ -54,7 +54,7 @@ Stage start_at_centre(Session& session, const Transfer* transfer, const Strategy
     const StoredPart part(*transfer, "centre");
     session.choose("start", "the network of the family's centre");
     session.restart_estimate(error_per_residual(*transfer));
-    return near_stage(session, transfer->adopt(part.model()));
+    return near_stage(session, transfer->adopt(part.perceptron()));
 }
 
 // Networks of one shape, each as its weights and then any unknown numbers.
@@ -82,8 +82,7 @@ struct WeightTable {
         for (std::size_t anchor = 0; anchor < shares.size(); ++anchor) {
             add_scaled(blend, shares[anchor], weights[anchor]);
         }
-        const auto nearest = std::ranges::min_element(tasks, {}, [&](const Task& own) { return distance(own, task); });
-        return {model_of(blend, parameters), model_of(weights[nearest - tasks.begin()], parameters)};
+        return {model_of(blend, parameters), model_of(weights[nearest_task(tasks, task)], parameters)};
     }
 };
 
@@ -144,7 +143,7 @@ LibraryPart prepare_interpolate(Session& session, const Family& family, const St
 
 WeightTable stored_table(const Transfer& transfer) {
     const StoredPart part(transfer, "interpolate");
-    WeightTable table(part.model(), transfer.family());
+    WeightTable table(part.perceptron(), transfer.family());
     table.tasks = part.rows("tasks", transfer.family().dimensions());
     table.weights = part.rows("weights", table.freedom.size());
     const std::size_t count = table.tasks.size();

@@ -1,6 +1,7 @@
 #include "adapt/strategies/data/group.hpp"
 #include "adapt/strategies/data/log_variances.hpp"
 #include "adapt/strategies/data/source.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 #include "train/descent.hpp"
 
 #include <algorithm>
@@ -34,25 +35,21 @@ LibraryPart prepare(Session& session, const Family& family, const StrategyOption
     LibraryPart part = source_part(family.problem(), train(std::move(stage), source).model);
     session.charge(source);
 
-    Tensor& stored = part.tensors[tensor_name];
+    std::vector<double> learned;
     for (const std::string& term : term_names(family.problem())) {
-        stored.values.push_back((*variances)[term]);
+        learned.push_back((*variances)[term]);
     }
-    stored.shape = {stored.values.size()};
+    part.tensors[tensor_name] = as_tensor(learned);
     return part;
 }
 
 std::shared_ptr<LogVariances> inherited_variances(const Transfer& transfer) {
-    const Tensors& tensors = transfer.library().parts.at(name).tensors;
+    const StoredPart part(transfer, name);
     const std::vector<std::string> names = term_names(transfer.family().problem());
-    const auto stored = tensors.find(tensor_name);
-    if (stored == tensors.end() || stored->second.values.size() != names.size() ||
-        !std::ranges::all_of(stored->second.values, [](double value) { return std::isfinite(value); })) {
-        throw InputError("The library's loss weights for 'learned-weights' are damaged.");
-    }
+    const std::span<const double> stored = part.values(tensor_name, names.size());
     auto variances = std::make_shared<LogVariances>();
     for (std::size_t index = 0; index < names.size(); ++index) {
-        (*variances)[names[index]] = stored->second.values[index];
+        (*variances)[names[index]] = stored[index];
     }
     return variances;
 }

@@ -1,5 +1,6 @@
 #include "adapt/strategies/data/source.hpp"
 
+#include "adapt/strategies/shared/stored_part.hpp"
 #include "problem/fitting.hpp"
 #include "train/carry_on.hpp"
 
@@ -61,13 +62,13 @@ LibraryPart source_part(const Problem& problem, Model model) {
 
 Model adopt_source(const Session& session, const Transfer& transfer, const std::string& strategy) {
     const Setup& setup = session.setup();
-    const std::vector<Model>& stored = transfer.library().parts.at(strategy).models;
+    const StoredPart part(transfer, strategy);
+    const Model& stored = part.model();
     const auto has_fields = [&](const Piece& piece) { return piece.fields.size() == setup.problem.fields.size(); };
-    if (stored.size() != 1 || !suits_descent(setup, stored.front()) ||
-        !std::ranges::all_of(stored.front().pieces, has_fields)) {
+    if (!suits_descent(setup, stored) || !std::ranges::all_of(stored.pieces, has_fields)) {
         throw InputError("The library's network for '" + strategy + "' does not suit this problem.");
     }
-    Model model = transfer.adopt(stored.front());
+    Model model = transfer.adopt(stored);
     for (std::size_t index = 0; index < model.pieces.size(); ++index) {
         model.pieces[index].region = setup.subdomains[index].test;
         model.pieces[index].fields.resize(std::ranges::count(setup.problem.fields, false, &Field::unknown));

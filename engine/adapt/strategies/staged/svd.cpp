@@ -1,4 +1,5 @@
 #include "adapt/singular_value_map.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 #include "adapt/strategies/staged/group.hpp"
 #include "train/architecture.hpp"
 #include "train/descent.hpp"
@@ -84,17 +85,14 @@ LibraryPart prepare_svd(Session& session, const Family& family, const StrategyOp
 }
 
 const Model& source_in(const Transfer& transfer) {
-    const std::vector<Model>& models = transfer.library().parts.at("svd").models;
+    const StoredPart part(transfer, "svd");
     const Problem& family = transfer.family().problem();
     const auto fits = [&](const Piece& piece) {
         return piece.fields.size() == family.fields.size() && piece.networks.size() == 1 &&
                piece.networks[0].widths.size() > 2 && std::ranges::max(piece.networks[0].widths) <= widest;
     };
-    if (models.size() != 1 || models[0].pieces.empty() || models[0].parameters.size() != family.parameters.size() ||
-        !std::ranges::all_of(models[0].pieces, fits)) {
-        throw InputError("What the library holds for 'svd' is not a network of its family. Pre-train it again.");
-    }
-    return models[0];
+    part.require(std::ranges::all_of(part.model().pieces, fits));
+    return part.model();
 }
 
 Stage start_svd(Session& session, const Transfer* transfer, const StrategyOptions& options) {

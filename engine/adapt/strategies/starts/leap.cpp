@@ -1,4 +1,5 @@
 #include "adapt/meta/start_gradients.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 #include "adapt/strategies/starts/group.hpp"
 #include "adapt/strategies/starts/learned_start.hpp"
 
@@ -29,16 +30,17 @@ LibraryPart prepare(Session& session, const Family& family, const StrategyOption
         return result;
     };
     LibraryPart part = start_part(pool, train_over_tasks(loop, session).shared);
-    part.tensors["steps"] = {{1}, {steps}};
-    part.tensors["rate"] = {{1}, {rate}};
+    part.tensors["steps"] = as_tensor(steps);
+    part.tensors["rate"] = as_tensor(rate);
     return part;
 }
 
 Stage start(Session& session, const Transfer* transfer, const StrategyOptions& /*options*/) {
     Stage stage = stage_from_start(session, *transfer, name);
+    const StoredPart part(*transfer, name);
     const Phase as_learned{.optimiser = "adam",
-                           .steps = static_cast<int>(stored_number(*transfer, name, "steps", allowed_steps)),
-                           .rate = stored_number(*transfer, name, "rate", allowed_rates)};
+                           .steps = static_cast<int>(part.number("steps", allowed_steps)),
+                           .rate = part.number("rate", allowed_rates)};
     stage.phases.insert(stage.phases.begin(), as_learned);
     session.choose("start", fmt::format("learned by LEAP, for {} steps of Adam", as_learned.steps));
     return stage;

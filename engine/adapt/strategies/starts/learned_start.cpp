@@ -1,7 +1,7 @@
 #include "adapt/strategies/starts/learned_start.hpp"
 
-#include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/data/source.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 #include "base/parallel.hpp"
 #include "expression/calculus.hpp"
 #include "train/architecture.hpp"
@@ -53,13 +53,7 @@ std::size_t first_order_points(const Problem& problem, std::size_t usual) {
 }
 
 LibraryPart start_part(const TaskPool& pool, std::span<const double> shared) {
-    LibraryPart part{.models = {pool.model_at(shared)}};
-    Tensor& tasks = part.tensors["tasks"];
-    for (const Task& task : pool.tasks()) {
-        tasks.values.insert(tasks.values.end(), task.begin(), task.end());
-    }
-    tasks.shape = {pool.size(), tasks.values.size() / pool.size()};
-    return part;
+    return {.models = {pool.model_at(shared)}, .tensors = {{"tasks", as_tensor(pool.tasks())}}};
 }
 
 Stage stage_from_start(Session& session, const Transfer& transfer, const std::string& strategy) {
@@ -67,29 +61,21 @@ Stage stage_from_start(Session& session, const Transfer& transfer, const std::st
     const bool fit = !problem.observations.empty();
     const std::optional<Setup> forward = fit ? std::optional<Setup>(source_problem(problem)) : std::nullopt;
     const Setup& setup = fit ? *forward : session.setup();
-    const std::vector<Model>& stored = transfer.library().parts.at(strategy).models;
-    require_whole_part(stored.size() == 1, strategy);
+    const StoredPart part(transfer, strategy);
+    const Model& stored = part.model();
 
     const int fields = static_cast<int>(setup.problem.fields.size());
     const std::span<const int> outputs = std::span(transfer.kinship().fields).first(fields);
     const auto has_outputs = [&](const Piece& piece) { return piece.networks.front().widths.back() == fields; };
-    if (!suits_descent(setup, stored.front()) || !std::ranges::all_of(stored.front().pieces, has_outputs) ||
+    if (!suits_descent(setup, stored) || !std::ranges::all_of(stored.pieces, has_outputs) ||
         std::ranges::max(outputs) >= fields) {
         throw InputError("The library's start for '" + strategy + "' does not suit this problem.");
     }
-    const Model adopted = transfer.adopt(stored.front());
+    const Model adopted = transfer.adopt(stored);
     Model model = in_own_scales(setup, adopted, outputs);
     // An eigenvalue was learned with the weights.
     model.parameters = fit ? model.parameters : adopted.parameters;
     return descent_stage(session, {setup.domain.box()}, std::move(model), Start::Near, {});
-}
-
-double stored_number(const Transfer& transfer, const std::string& strategy, const std::string& name, Interval allowed) {
-    const Tensors& tensors = transfer.library().parts.at(strategy).tensors;
-    require_whole_part(tensors.contains(name) && tensors.at(name).values.size() == 1, strategy);
-    const double value = tensors.at(name).values.front();
-    require_whole_part(value >= allowed.low && value <= allowed.high, strategy);
-    return value;
 }
 
 StrategyInfo with_start_options(StrategyInfo info) {

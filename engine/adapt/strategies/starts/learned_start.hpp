@@ -23,9 +23,6 @@ LibraryPart start_part(const TaskPool& pool, std::span<const double> shared);
 // Trains every weight from the start in a strategy's part. Throws InputError if that does not suit the problem.
 Stage stage_from_start(Session& session, const Transfer& transfer, const std::string& strategy);
 
-// A tensor of a strategy's part that holds one number, which must lie within `allowed`.
-double stored_number(const Transfer& transfer, const std::string& strategy, const std::string& name, Interval allowed);
-
 // Adds the options that all have to the strategy's own.
 StrategyInfo with_start_options(StrategyInfo info);
 std::optional<std::string> why_no_start(const Problem& problem, const StrategyOptions& options);

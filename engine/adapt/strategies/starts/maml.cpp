@@ -1,5 +1,5 @@
 #include "adapt/meta/start_gradients.hpp"
-#include "adapt/strategies/bases/group.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 #include "adapt/strategies/starts/group.hpp"
 #include "adapt/strategies/starts/learned_start.hpp"
 
@@ -87,7 +87,7 @@ LibraryPart prepare(Session& session, const Family& family, const StrategyOption
     };
     const std::vector<double> shared = train_over_tasks(loop, session).shared;
     LibraryPart part = start_part(pool, shared);
-    part.tensors["steps"] = {{1}, {static_cast<double>(steps)}};
+    part.tensors["steps"] = as_tensor(steps);
     if (shared.size() > weights) {
         part.tensors["rates"] = {{static_cast<std::size_t>(steps), weights}, {shared.begin() + weights, shared.end()}};
     }
@@ -101,11 +101,14 @@ Stage start(Session& session, const Transfer* transfer, const StrategyOptions& /
         session.choose("start", "learned by MAML");
         return stage;
     }
-    const int steps = static_cast<int>(stored_number(*transfer, name, "steps", allowed_steps));
-    const Tensors& tensors = transfer->library().parts.at(name).tensors;
-    const std::vector<double> rates = tensors.contains("rates") ? tensors.at("rates").values : std::vector<double>();
-    require_whole_part(rates.empty() || rates.size() == steps * (stage.start.weight_count() + stage.numbers.size()),
-                       name);
+    const StoredPart part(*transfer, name);
+    const int steps = static_cast<int>(part.number("steps", allowed_steps));
+    std::vector<double> rates;
+    if (part.has("rates")) {
+        const std::size_t free = stage.start.weight_count() + stage.numbers.size();
+        const std::span<const double> learned = part.values("rates", steps * free);
+        rates.assign(learned.begin(), learned.end());
+    }
     const auto make = [steps, rates] { return std::make_unique<LearnedSteps>(steps, rates); };
     stage.phases.insert(stage.phases.begin(), Phase{.optimiser = "adam", .steps = 1, .make = make});
     session.choose("start", fmt::format("learned by MAML, for {} steps of descent at {} rates", steps,

@@ -1,4 +1,5 @@
 #include "adapt/meta/start_gradients.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 #include "adapt/strategies/starts/group.hpp"
 #include "adapt/strategies/starts/learned_start.hpp"
 
@@ -52,13 +53,13 @@ LibraryPart prepare(Session& session, const Family& family, const StrategyOption
         return result;
     };
     LibraryPart part = start_part(pool, train_over_tasks(loop, session).shared);
-    part.tensors["labelled"] = {{1}, {static_cast<double>(labelled)}};
+    part.tensors["labelled"] = as_tensor(static_cast<double>(labelled));
     return part;
 }
 
 Stage start(Session& session, const Transfer* transfer, const StrategyOptions& /*options*/) {
     Stage stage = stage_from_start(session, *transfer, name);
-    const double labelled = stored_number(*transfer, name, "labelled", {0, 512});
+    const double labelled = StoredPart(*transfer, name).number("labelled", {0, 512});
     session.choose("start", labelled == 0 ? "learned by Reptile from the equations alone"
                                           : fmt::format("learned by Reptile, with {:g} tasks labelled", labelled));
     return stage;

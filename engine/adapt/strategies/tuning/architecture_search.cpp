@@ -1,5 +1,6 @@
 #include "adapt/meta/gaussian_process.hpp"
 #include "adapt/random_start.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 #include "adapt/strategies/tuning/group.hpp"
 #include "adapt/strategies/tuning/size_trials.hpp"
 #include "train/descent.hpp"
@@ -65,18 +66,15 @@ LibraryPart prepare(Session& session, const Family& /*family*/, const StrategyOp
 }
 
 NetworkSize size_found(Session& session, const Transfer& transfer) {
-    const Tensors& tensors = transfer.library().parts.at(name).tensors;
-    const std::vector<double> best = tensors.contains("best") ? tensors.at("best").values : std::vector<double>{};
+    const StoredPart part(transfer, name);
+    const std::span<const double> best = part.values("best", 2);
     const TrainingOverrides& searched = transfer.family().problem().training;
     const auto is_size = [](double value, std::optional<int> asked, double most) {
         return asked ? value == *asked : value >= 1 && value <= most && value == std::round(value);
     };
-    if (best.size() != 2 || !tensors.contains("trials") || !is_size(best[0], searched.depth, depths.high) ||
-        !is_size(best[1], searched.width, widths.high)) {
-        throw InputError("What the library holds for 'architecture-search' is no network's size. Pre-train it again.");
-    }
+    part.require(is_size(best[0], searched.depth, depths.high) && is_size(best[1], searched.width, widths.high));
     session.choose("search", fmt::format("{:g} layers of {:g}, the best of {} trials", best[0], best[1],
-                                         tensors.at("trials").values.size() / 3));
+                                         part.values("trials").size() / 3));
     const TrainingOverrides& asked = session.setup().problem.training;
     return {asked.width.value_or(static_cast<int>(best[1])), asked.depth.value_or(static_cast<int>(best[0])),
             choose_network_size(session.setup()).activation};

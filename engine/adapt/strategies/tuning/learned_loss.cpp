@@ -2,6 +2,7 @@
 #include "adapt/meta/outer_loop.hpp"
 #include "adapt/meta/step_hooks.hpp"
 #include "adapt/random_start.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 #include "adapt/strategies/tuning/group.hpp"
 #include "base/parallel.hpp"
 #include "train/descent.hpp"
@@ -94,32 +95,26 @@ LibraryPart prepare(Session& session, const Family& family, const StrategyOption
         family.dimensions() == 0 ? 1 : static_cast<std::size_t>(options.number("tasks").value_or(8));
     std::vector<Task> tasks = family.spread(count, session.random());
     tasks.front() = family.task_at(family.problem().parameter_values());
-    LibraryPart part;
-    Tensor& listed = part.tensors["tasks"] = {{tasks.size(), family.dimensions()}};
+    LibraryPart part{.tensors = {{"tasks", as_tensor(tasks)}}};
     std::vector<Member> members;
+    members.reserve(tasks.size());
     for (const Task& task : tasks) {
         members.emplace_back(members.empty() ? family.problem() : family.member(task));
-        std::ranges::copy(task, std::back_inserter(listed.values));
     }
     for (const auto& [form, share] : {std::pair("adaptive", 0.5), std::pair("network", 1.0)}) {
         Session own(session.setup(), session.share_of_rest(share));
-        const std::vector<double> numbers = learn(own, members, form_named(form), options);
-        part.tensors[form] = {{numbers.size()}, numbers};
+        part.tensors[form] = as_tensor(learn(own, members, form_named(form), options));
         session.charge(own);
     }
     return part;
 }
 
 LearnedLoss stored_loss(const Transfer& transfer, const std::string& form) {
-    const Tensors& tensors = transfer.library().parts.at(name).tensors;
-    const auto stored = tensors.find(form);
-    if (stored != tensors.end() && stored->second.values.size() == LearnedLoss::number_count(form_named(form))) {
-        LearnedLoss loss(form_named(form), stored->second.values);
-        if (std::isnormal(loss.root(1e-6).value) && std::isnormal(loss.root(100).value)) {
-            return loss;
-        }
-    }
-    throw InputError("What the library holds for 'learned-loss' is no loss. Pre-train it again.");
+    const StoredPart part(transfer, name);
+    const std::span<const double> numbers = part.values(form, LearnedLoss::number_count(form_named(form)));
+    LearnedLoss loss(form_named(form), {numbers.begin(), numbers.end()});
+    part.require(std::isnormal(loss.root(1e-6).value) && std::isnormal(loss.root(100).value));
+    return loss;
 }
 
 void refine(Stage& stage, Session& session, const Transfer* transfer, const StrategyOptions& options) {

@@ -1,11 +1,13 @@
-#include "adapt/strategies/coded/stored_part.hpp"
-
-#include "adapt/strategies/bases/group.hpp"
+#include "adapt/strategies/shared/stored_part.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace pinnate {
+
+Tensor as_tensor(double number) {
+    return {{1}, {number}};
+}
 
 Tensor as_tensor(std::span<const double> values) {
     return {{values.size()}, {values.begin(), values.end()}};
@@ -24,20 +26,37 @@ Tensor as_tensor(const DenseNetwork& network) {
 }
 
 StoredPart::StoredPart(const Transfer& transfer, std::string strategy)
-    : m_strategy(std::move(strategy)), m_part(transfer.library().parts.at(m_strategy)) {
-    const Problem& family = transfer.family().problem();
-    require(m_part.models.size() == 1 && !model().pieces.empty() &&
-            model().parameters.size() == family.parameters.size());
-    for (const Piece& piece : model().pieces) {
-        require(piece.networks.size() == 1 && piece.fields.size() == family.fields.size());
-        const Network& own = piece.networks.front();
-        const Network& first = model().pieces.front().networks.front();
-        require(own.widths.size() > 1 && own.widths == first.widths && own.inputs.size() == first.inputs.size());
+    : m_strategy(std::move(strategy)), m_part(transfer.library().parts.at(m_strategy)),
+      m_family(transfer.family().problem()) {}
+
+void StoredPart::require(bool whole) const {
+    if (!whole) {
+        throw InputError("What the library holds for '" + m_strategy + "' is damaged. Pre-train it again.");
     }
 }
 
-void StoredPart::require(bool whole) const {
-    require_whole_part(whole, m_strategy);
+std::span<const Model> StoredPart::models() const {
+    require(!m_part.models.empty());
+    for (const Model& each : m_part.models) {
+        require(!each.pieces.empty() && each.parameters.size() == m_family.parameters.size());
+    }
+    return m_part.models;
+}
+
+const Model& StoredPart::model() const {
+    require(models().size() == 1);
+    return m_part.models.front();
+}
+
+const Model& StoredPart::perceptron() const {
+    const Model& only = model();
+    for (const Piece& piece : only.pieces) {
+        require(piece.networks.size() == 1 && piece.fields.size() == m_family.fields.size());
+        const Network& own = piece.networks.front();
+        const Network& first = only.pieces.front().networks.front();
+        require(own.widths.size() > 1 && own.widths == first.widths && own.inputs.size() == first.inputs.size());
+    }
+    return only;
 }
 
 const Tensor& StoredPart::tensor(const std::string& name) const {
@@ -47,9 +66,15 @@ const Tensor& StoredPart::tensor(const std::string& name) const {
     return found->second;
 }
 
-std::span<const double> StoredPart::values(const std::string& name, std::size_t count) const {
+double StoredPart::number(const std::string& name, Interval allowed) const {
+    const double value = values(name, 1).front();
+    require(value >= allowed.low && value <= allowed.high);
+    return value;
+}
+
+std::span<const double> StoredPart::values(const std::string& name, std::optional<std::size_t> count) const {
     const std::vector<double>& all = tensor(name).values;
-    require(all.size() == count);
+    require(!count || all.size() == *count);
     return all;
 }
 
