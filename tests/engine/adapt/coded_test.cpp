@@ -7,6 +7,8 @@
 #include "adapt/strategies/coded/description.hpp"
 #include "adapt/strategies/coded/group.hpp"
 #include "adapt/strategies/coded/joint_training.hpp"
+#include "adapt/strategies/coded/predicted_start.hpp"
+#include "adapt/strategies/shared/stages.hpp"
 #include "compute/svd.hpp"
 #include "support/catch.hpp"
 #include "support/problems.hpp"

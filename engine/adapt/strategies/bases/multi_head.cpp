@@ -1,6 +1,7 @@
 #include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/bases/head_fit.hpp"
 #include "adapt/strategies/bases/shared_stack.hpp"
+#include "adapt/strategies/shared/refusals.hpp"
 #include "model/backdrop.hpp"
 
 // Pellegrin and others (2022): a base is trained under many heads, and a new task trains only a head of its own.

@@ -1,6 +1,7 @@
 #include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/bases/head_fit.hpp"
 #include "adapt/strategies/bases/shared_stack.hpp"
+#include "adapt/strategies/shared/refusals.hpp"
 
 // Desai and others (2021): on a frozen stack, the head of a new linear problem is one least-squares solve.
 namespace pinnate {

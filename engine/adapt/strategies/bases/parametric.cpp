@@ -3,9 +3,10 @@
 #include "adapt/singular_value_map.hpp"
 #include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/bases/perceptrons.hpp"
+#include "adapt/strategies/shared/refusals.hpp"
+#include "adapt/strategies/shared/stages.hpp"
 #include "adapt/strategies/shared/stored_part.hpp"
 #include "expression/calculus.hpp"
-#include "train/descent.hpp"
 #include "train/physics_loss.hpp"
 
 #include <algorithm>
@@ -131,7 +132,7 @@ Fit modulate(Session& session, const StoredPart& part, Model model) {
     part.require(map->singular_values() > 0);
     session.choose("modulation", fmt::format("the decoder's {} singular values", map->singular_values()));
     session.choose("optimiser", optimiser_kind("levenberg-marquardt").title);
-    Stage stage = descent_stage(session, {session.setup().domain.box()}, std::move(model), Start::Near, {});
+    Stage stage = near_stage(session, std::move(model));
     stage.phases = {{"levenberg-marquardt"}};
     stage.points = std::min<std::size_t>(stage.points, 1024);
     stage.patience = 8;

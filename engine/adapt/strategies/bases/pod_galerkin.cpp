@@ -3,6 +3,8 @@
 #include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/bases/snapshots.hpp"
 #include "adapt/strategies/bases/tabulation.hpp"
+#include "adapt/strategies/shared/refusals.hpp"
+#include "adapt/strategies/shared/stages.hpp"
 #include "adapt/strategies/shared/stored_part.hpp"
 
 #include <algorithm>

@@ -1,7 +1,9 @@
 #include "adapt/meta/decoder.hpp"
-#include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/coded/group.hpp"
 #include "adapt/strategies/coded/joint_training.hpp"
+#include "adapt/strategies/coded/predicted_start.hpp"
+#include "adapt/strategies/shared/refusals.hpp"
+#include "adapt/strategies/shared/stages.hpp"
 #include "adapt/strategies/shared/stored_part.hpp"
 
 #include <algorithm>

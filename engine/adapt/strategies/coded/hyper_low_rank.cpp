@@ -1,7 +1,9 @@
 #include "adapt/meta/low_rank.hpp"
-#include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/coded/group.hpp"
 #include "adapt/strategies/coded/joint_training.hpp"
+#include "adapt/strategies/coded/predicted_start.hpp"
+#include "adapt/strategies/shared/refusals.hpp"
+#include "adapt/strategies/shared/stages.hpp"
 #include "adapt/strategies/shared/stored_part.hpp"
 
 #include <algorithm>
@@ -70,8 +72,8 @@ Stage start_low_rank(Session& session, const Transfer* transfer, const StrategyO
 }
 
 std::optional<std::string> why_not_low_rank(const Problem& problem, const StrategyOptions& options) {
-    if (problem.training.depth == 1 || problem.training.width > widest) {
-        return fmt::format("It needs two hidden layers or more, of at most {} neurons each.", widest);
+    if (std::optional<std::string> reason = why_not_factor(problem, widest)) {
+        return reason;
     }
     return why_not_together(problem, options);
 }

@@ -2,8 +2,10 @@
 #include "adapt/calibration.hpp"
 #include "adapt/family_loss.hpp"
 #include "adapt/meta/weight_interpolation.hpp"
-#include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/coded/group.hpp"
+#include "adapt/strategies/coded/predicted_start.hpp"
+#include "adapt/strategies/shared/refusals.hpp"
+#include "adapt/strategies/shared/stages.hpp"
 #include "adapt/strategies/shared/stored_part.hpp"
 #include "train/descent.hpp"
 
@@ -39,10 +41,7 @@ Fit solve_member(Session& session, Problem member, double share, std::uint64_t s
 }
 
 Model solve_centre(Session& session, const Family& family, double share) {
-    const auto from_random = [](Session& own) {
-        const Window whole{own.setup().domain.box()};
-        return descend(own, descent_stage(own, whole, fresh_model(own, whole), Start::Random, {}));
-    };
+    const auto from_random = [](Session& own) { return descend(own, fresh_stage(own)); };
     return solve_member(session, family.member(family.centre()), share, session.random()(), from_random).model;
 }
 

@@ -1,4 +1,5 @@
 #include "adapt/strategies/data/group.hpp"
+#include "adapt/strategies/shared/stages.hpp"
 #include "expression/calculus.hpp"
 #include "train/descent.hpp"
 
@@ -40,11 +41,10 @@ FitPlan plan(Session& session, const Transfer* /*transfer*/, const StrategyOptio
 
 Outcome run(Session& session, const Transfer* transfer, const StrategyOptions& options) {
     const FitPlan planned = plan(session, transfer, options);
-    const Window whole{session.setup().domain.box()};
-    Stage stage = descent_stage(session, whole, fresh_model(session, whole), Start::Random, {});
+    Stage stage = fresh_stage(session);
     if (planned.extend_later) {
         stage.goal = {.loss = 10 * std::pow(session.tolerance(), 2), .until_spent = (1 + session.spent()) / 2};
-        stage = descent_stage(session, whole, train(stage, session).model, Start::Near, {});
+        stage = near_stage(session, train(stage, session).model);
     }
     stage.loss = planned.extend(session.setup(), std::move(stage.loss));
     return {descend(session, std::move(stage))};

@@ -1,8 +1,8 @@
 #include "adapt/strategies/data/group.hpp"
 #include "adapt/strategies/data/log_variances.hpp"
 #include "adapt/strategies/data/source.hpp"
+#include "adapt/strategies/shared/stages.hpp"
 #include "adapt/strategies/shared/stored_part.hpp"
-#include "train/descent.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -28,9 +28,8 @@ std::vector<std::string> term_names(const Problem& problem) {
 LibraryPart prepare(Session& session, const Family& family, const StrategyOptions& /*options*/) {
     const Setup setup(source_problem(family.problem()));
     Session source(setup, source_limits(session));
-    const Window whole{setup.domain.box()};
     const auto variances = std::make_shared<LogVariances>();
-    Stage stage = descent_stage(source, whole, fresh_model(source, whole), Start::Random, {});
+    Stage stage = fresh_stage(source);
     stage.weighting = weigh_by_variances(variances, stage, 1);
     LibraryPart part = source_part(family.problem(), train(std::move(stage), source).model);
     session.charge(source);

@@ -1,7 +1,7 @@
 #include "adapt/strategies/data/group.hpp"
 #include "adapt/strategies/data/source.hpp"
+#include "adapt/strategies/shared/stages.hpp"
 #include "classical/reference.hpp"
-#include "train/descent.hpp"
 #include "train/physics_loss.hpp"
 
 #include <cmath>
@@ -24,12 +24,10 @@ LibraryPart prepare(Session& session, const Family& family, const StrategyOption
             "The strategy 'solver-data' needs a classical solution to start from. There is none, because " +
             reference.description + ".");
     }
-    const Window whole{setup.domain.box()};
-    Stage stage = descent_stage(source, whole, fresh_model(source, whole), Start::Random,
-                                {.loss = std::pow(session.tolerance(), 2)});
+    Stage stage = fresh_stage(source, {.loss = std::pow(session.tolerance(), 2)});
     Model model = stage.start;
     if (reference.solution) {
-        stage.loss = imitation_loss(setup, whole, reference.solution);
+        stage.loss = imitation_loss(setup, {setup.domain.box()}, reference.solution);
         stage.numbers.clear();
         stage.phases.back().steps = most_steps;
         model = train(std::move(stage), source).model;

@@ -1,3 +1,4 @@
+#include "adapt/strategies/shared/stages.hpp"
 #include "adapt/strategies/staged/group.hpp"
 #include "problem/problem_file.hpp"
 #include "train/architecture.hpp"
@@ -88,10 +89,8 @@ private:
         SessionOptions limits = m_session.share_of_rest(start != nullptr ? 0.5 : 0.15);
         limits.seed = start != nullptr ? limits.seed : m_seed;
         Session own(*setup, limits);
-        const Window whole{setup->domain.box()};
-        Model model = start != nullptr ? with_values_of(setup->problem, *start) : fresh_model(own, whole);
-        Stage stage =
-            descent_stage(own, whole, std::move(model), start != nullptr ? Start::Near : Start::Random, {rung_loss});
+        Stage stage = start != nullptr ? near_stage(own, with_values_of(setup->problem, *start)) : fresh_stage(own);
+        stage.goal.loss = rung_loss;
         const std::string optimiser = stage.phases.back().optimiser;
         stage.phases = {{optimiser, reviews * std::max(5, optimiser_kind(optimiser).steps_per_review)}};
         Fit fit = train(std::move(stage), own);
@@ -198,14 +197,13 @@ private:
 };
 
 Outcome run_curriculum(Session& session, const Transfer* /*transfer*/, const StrategyOptions& options) {
-    const Window whole{session.setup().domain.box()};
     require_room(session.setup().problem);
     const bool alone = options.number("rungs") == 1;
     if (std::optional<Model> start = alone ? std::nullopt : Curriculum(session, options).climb()) {
-        return {descend(session, descent_stage(session, whole, std::move(*start), Start::Near, {}))};
+        return {descend(session, near_stage(session, std::move(*start)))};
     }
     session.choose("ladder", alone ? "none" : "none, as no version that was tried is clearly easier");
-    return {descend(session, descent_stage(session, whole, fresh_model(session, whole), Start::Random, {}))};
+    return {descend(session, fresh_stage(session))};
 }
 
 std::optional<std::string> why_not_curriculum(const Problem& problem, const StrategyOptions& options) {

@@ -1,4 +1,5 @@
 #include "adapt/anchors.hpp"
+#include "adapt/strategies/shared/stages.hpp"
 #include "adapt/strategies/staged/group.hpp"
 #include "adapt/strategies/staged/mixture.hpp"
 #include "train/descent.hpp"
@@ -79,8 +80,7 @@ Fit train_gate(Session& session, const Transfer& transfer, std::size_t count) {
         experts.push_back(transfer.adopt(stored));
         names.push_back(transfer.family().describe(stored.parameters));
     }
-    Stage stage = descent_stage(session, {setup.domain.box()},
-                                mixture_of_frozen_experts(setup, experts, session.random()), Start::Near, {});
+    Stage stage = near_stage(session, mixture_of_frozen_experts(setup, experts, session.random()));
     session.choose("optimiser", optimiser_kind(stage.phases.back().optimiser).title);
     return finished(session, train(std::move(stage), session), names);
 }

@@ -1,4 +1,6 @@
 #include "adapt/singular_value_map.hpp"
+#include "adapt/strategies/shared/refusals.hpp"
+#include "adapt/strategies/shared/stages.hpp"
 #include "adapt/strategies/shared/stored_part.hpp"
 #include "adapt/strategies/staged/group.hpp"
 #include "train/architecture.hpp"
@@ -99,7 +101,7 @@ Stage start_svd(Session& session, const Transfer* transfer, const StrategyOption
     const Setup& setup = session.setup();
     const Model& source = source_in(*transfer);
     const bool projected = options.choice("update") == "projected";
-    Stage stage = descent_stage(session, {setup.domain.box()}, transfer->adopt(source), Start::Near, {});
+    Stage stage = near_stage(session, transfer->adopt(source));
     const auto map = std::make_shared<SingularValueMap>(stage.start, Factoring{.by_roots = !projected});
     const std::size_t free = map->start().size();
     stage.map = map;
@@ -125,10 +127,7 @@ Stage start_svd(Session& session, const Transfer* transfer, const StrategyOption
 }
 
 std::optional<std::string> why_not_svd(const Problem& problem, const StrategyOptions& /*options*/) {
-    if (problem.training.depth == 1 || problem.training.width > widest) {
-        return fmt::format("It needs two hidden layers or more, of at most {} neurons each.", widest);
-    }
-    return {};
+    return why_not_factor(problem, widest);
 }
 
 } // namespace

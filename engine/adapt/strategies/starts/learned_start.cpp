@@ -1,6 +1,7 @@
 #include "adapt/strategies/starts/learned_start.hpp"
 
 #include "adapt/strategies/data/source.hpp"
+#include "adapt/strategies/shared/refusals.hpp"
 #include "adapt/strategies/shared/stored_part.hpp"
 #include "base/parallel.hpp"
 #include "expression/calculus.hpp"
@@ -94,7 +95,7 @@ std::optional<std::string> why_no_start(const Problem& problem, const StrategyOp
     if (!problem.observations.empty()) {
         return why_no_source(problem, options);
     }
-    return problem.coordinates.size() > 12 ? std::optional("It takes at most twelve coordinates.") : std::nullopt;
+    return why_not_share(problem);
 }
 
 } // namespace pinnate

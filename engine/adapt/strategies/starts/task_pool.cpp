@@ -1,7 +1,7 @@
 #include "adapt/strategies/starts/task_pool.hpp"
 
-#include "adapt/strategies/bases/group.hpp"
 #include "adapt/strategies/data/source.hpp"
+#include "adapt/strategies/shared/refusals.hpp"
 #include "base/parallel.hpp"
 #include "classical/reference.hpp"
 #include "train/architecture.hpp"
