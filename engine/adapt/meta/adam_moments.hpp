@@ -7,7 +7,7 @@ namespace pinnate {
 // Adam's moments for one entry, for gradients that no Objective gives.
 class AdamMoments {
 public:
-    double direction(double slope) {
+    double direction(double slope, double square_memory = 0.99) {
         m_mean += (1 - mean_memory) * (slope - m_mean);
         m_square += (1 - square_memory) * (slope * slope - m_square);
         m_mean_bias += (1 - mean_memory) * (1 - m_mean_bias);
@@ -17,7 +17,6 @@ public:
 
 private:
     static constexpr double mean_memory = 0.9;
-    static constexpr double square_memory = 0.99;
 
     double m_mean = 0;
     double m_square = 0;

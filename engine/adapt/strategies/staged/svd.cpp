@@ -1,3 +1,4 @@
+#include "adapt/meta/adam_moments.hpp"
 #include "adapt/singular_value_map.hpp"
 #include "adapt/strategies/shared/refusals.hpp"
 #include "adapt/strategies/shared/stages.hpp"
@@ -33,32 +34,19 @@ public:
             free[i] = std::max(0.0, free[i] - m_rate * slopes[i]);
         }
         m_moments.resize(free.size());
-        m_unit.add(1);
         for (std::size_t i = m_singular_values; i < free.size(); ++i) {
-            Moments& own = m_moments[i];
-            own.add(slopes[i]);
-            free[i] -= adam_rate * own.mean / m_unit.mean / (std::sqrt(own.square / m_unit.square) + 1e-12);
+            free[i] -= adam_rate * m_moments[i].direction(slopes[i], square_memory);
         }
         return loss;
     }
 
 private:
-    struct Moments {
-        double mean = 0;
-        double square = 0;
-
-        void add(double slope) {
-            mean = std::lerp(mean, slope, 0.1);
-            square = std::lerp(square, slope * slope, 0.001);
-        }
-    };
-
     static constexpr double adam_rate = 1e-3;
+    static constexpr double square_memory = 0.999;
 
     std::size_t m_singular_values;
     double m_rate;
-    std::vector<Moments> m_moments;
-    Moments m_unit; // of a slope that is always 1, which gives the others' bias
+    std::vector<AdamMoments> m_moments;
 };
 
 LibraryPart prepare_svd(Session& session, const Family& family, const StrategyOptions& /*options*/) {
