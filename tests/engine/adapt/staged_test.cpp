@@ -341,3 +341,15 @@ TEST_CASE("a saddle of the energy is never verified", "[staged]") {
         CHECK(Check(guessed.setup.problem, 1e-3, endless).assess(guessed.model).verdict == Verdict::Verified);
     }
 }
+
+TEST_CASE("an option that would have no effect is refused", "[staged]") {
+    const auto [idle, heeded] = GENERATE(table<std::string, std::string>({
+        {"svd:rate=0.1", "svd:update=projected:rate=0.1"},
+        {"interpolate:degree=2", "interpolate:scheme=polynomial:degree=2"},
+        {"experts:from=library:importance=1", "experts:importance=1"},
+        {"experts:from=library:activations=sine", "experts:activations=sine"},
+    }));
+    CAPTURE(idle);
+    CHECK(ChosenStrategy(idle).why_not(problem_from(rod)));
+    CHECK_FALSE(ChosenStrategy(heeded).why_not(problem_from(rod)));
+}

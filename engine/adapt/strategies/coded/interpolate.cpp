@@ -173,6 +173,13 @@ Stage start_by_interpolation(Session& session, const Transfer* transfer, const S
     return near_stage(session, std::move(starts[best]));
 }
 
+std::optional<std::string> why_not_interpolate(const Problem& /*problem*/, const StrategyOptions& options) {
+    if (options.number("degree") && options.choice("scheme") != "polynomial") {
+        return "Only 'scheme=polynomial' has a degree.";
+    }
+    return {};
+}
+
 } // namespace
 
 Strategy centre_strategy() {
@@ -199,6 +206,7 @@ Strategy interpolate_strategy() {
                                   {"centre", "neighbours"}}},
                      .axis = StrategyAxis::Start},
             .run = run_from<start_by_interpolation>,
+            .why_not = why_not_interpolate,
             .prepare = prepare_interpolate,
             .start = start_by_interpolation};
 }

@@ -98,7 +98,11 @@ Outcome run_experts(Session& session, const Transfer* transfer, const StrategyOp
 }
 
 std::optional<std::string> why_not_experts(const Problem& problem, const StrategyOptions& options) {
-    const bool regularised = experts_needs(options) == Needs::Nothing && options.number("importance") != 0;
+    const bool frozen = experts_needs(options) == Needs::Anchors;
+    if (frozen && (options.number("importance") > 0 || options.choice("activations") != "mixed")) {
+        return "Only new experts have a regulariser and a choice of activations.";
+    }
+    const bool regularised = !frozen && options.number("importance") != 0;
     if (regularised && problem.training.balance == "gradients") {
         return "Balancing by gradients would undo its regulariser: drop that, or set importance=0.";
     }

@@ -114,7 +114,10 @@ Stage start_svd(Session& session, const Transfer* transfer, const StrategyOption
     return stage;
 }
 
-std::optional<std::string> why_not_svd(const Problem& problem, const StrategyOptions& /*options*/) {
+std::optional<std::string> why_not_svd(const Problem& problem, const StrategyOptions& options) {
+    if (options.number("rate") && options.choice("update") != "projected") {
+        return "Only 'update=projected' has a rate.";
+    }
     return why_not_factor(problem, widest);
 }
 
