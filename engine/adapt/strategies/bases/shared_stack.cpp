@@ -7,6 +7,7 @@
 #include "train/physics_loss.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <fmt/core.h>
 #include <utility>
@@ -17,8 +18,9 @@ namespace {
 int features_for(const Setup& setup, const StrategyOptions& options) {
     const std::size_t sets = setup.scales.size() * setup.subdomains.size();
     const std::size_t coordinates = setup.problem.coordinates.size();
+    constexpr std::array<std::size_t, 3> by_coordinates{96, 400, 1000};
     const std::size_t usual =
-        std::min<std::size_t>(coordinates == 1 ? 96 : (coordinates == 2 ? 400 : 1000), 2000 / sets);
+        std::min(by_coordinates.at(std::min(coordinates, by_coordinates.size()) - 1), 2000 / sets);
     const auto features = static_cast<std::size_t>(options.number("features").value_or(usual));
     if (const std::size_t most = optimiser_kind("least-squares").most_weights; features * sets > most) {
         throw InputError(
@@ -151,7 +153,7 @@ void train_together(Session& session, std::span<const Setup> members, std::vecto
             if (enough()) {
                 return;
             }
-            next_look += next_look / 200 * 100;
+            next_look += next_look / 200 * 100; // half as far again, in whole hundreds
         }
     }
     update_heads(trainer.best().model, heads);

@@ -7,7 +7,8 @@
 #include "adapt/strategies/shared/stored_part.hpp"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 // Cho and others (2023), Hyper-LR-PINN: a family shares the bases of its inner layers, and a hypernetwork gives each
 // member's weights on them, whose zeros set the rank.
@@ -56,16 +57,13 @@ std::shared_ptr<LowRankMap> trimmed_map(const StoredPart& part, const Task& task
 Stage start_low_rank(Session& session, const Transfer* transfer, const StrategyOptions& /*options*/) {
     const StoredPart part(*transfer, "hyper-low-rank");
     const std::shared_ptr<LowRankMap> map = trimmed_map(part, transfer->task());
-    std::string ranks;
-    for (const std::size_t rank : map->ranks()) {
-        if (rank == 0) {
-            throw InputError("At these parameters the hypernetwork gives a layer the rank 0, so nothing passes through "
-                             "the network. Pre-train 'hyper-low-rank' again, over ranges that hold them.");
-        }
-        ranks += fmt::format("{}{}", ranks.empty() ? "" : ", ", rank);
+    const std::vector<std::size_t> ranks = map->ranks();
+    if (std::ranges::count(ranks, std::size_t{0}) > 0) {
+        throw InputError("At these parameters the hypernetwork gives a layer the rank 0, so nothing passes through "
+                         "the network. Pre-train 'hyper-low-rank' again, over ranges that hold them.");
     }
     Stage stage = near_stage(session, transfer->adopt(with_weights(part.perceptron(), map->weights(map->start()))));
-    session.choose("ranks", fmt::format("{} of {}", ranks, LowRankLayout(part.perceptron()).width));
+    session.choose("ranks", fmt::format("{} of {}", fmt::join(ranks, ", "), LowRankLayout(part.perceptron()).width));
     session.choose("free weights", fmt::format("{} of {}", map->start().size(), stage.start.weight_count()));
     restrict_to(stage, map, session.setup().problem);
     return stage;

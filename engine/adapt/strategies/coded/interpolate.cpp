@@ -108,11 +108,6 @@ std::vector<Task> anchor_tasks(const Family& family, const StrategyOptions& opti
     return tasks;
 }
 
-// Levenberg-Marquardt moves the weights as little as will do, so that they vary smoothly from anchor to anchor.
-Fit train_by_short_steps(Session& session, Model model) {
-    return train(near_stage(session, std::move(model)), session);
-}
-
 LibraryPart prepare_interpolate(Session& session, const Family& family, const StrategyOptions& options) {
     require_ranges(family, "interpolate");
     const std::vector<Task> tasks = anchor_tasks(family, options, session.random());
@@ -128,9 +123,12 @@ LibraryPart prepare_interpolate(Session& session, const Family& family, const St
         const std::vector<Model> starts = options.choice("from") == "centre"
                                               ? std::vector{table.model_of(table.weights.front(), parameters)}
                                               : table.starts_for(tasks[index], parameters, Interpolant::Cubic);
-        const Fit fit =
-            solve_member(session, std::move(member), 1 / static_cast<double>(tasks.size() - index), seed,
-                         [&](Session& own) { return train_by_short_steps(own, starts[lowest_in_loss(own, starts)]); });
+        // Levenberg-Marquardt moves the weights as little as will do, so that they vary smoothly among the anchors.
+        const auto by_short_steps = [&starts](Session& own) {
+            return train(near_stage(own, starts[lowest_in_loss(own, starts)]), own);
+        };
+        const double share = 1 / static_cast<double>(tasks.size() - index);
+        const Fit fit = solve_member(session, std::move(member), share, seed, by_short_steps);
         if (std::isfinite(fit.loss)) {
             table.tasks.push_back(tasks[index]);
             table.weights.push_back(table.freedom.read(fit.model));

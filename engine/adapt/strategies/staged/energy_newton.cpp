@@ -8,6 +8,8 @@
 namespace pinnate {
 namespace {
 
+constexpr double least_gain = 0.05; // of a step that is taken, as a share of the promised fall
+
 // Triangles are packed by rows: entry (i, j) of the lower one, for j <= i.
 std::size_t packed(std::size_t i, std::size_t j) {
     return i * (i + 1) / 2 + j;
@@ -20,10 +22,14 @@ bool try_root(std::span<const double> matrix, std::size_t size, double coupling,
             const double entry = matrix[packed(i, j)];
             const double rest = (i == j ? (1 + 1e-9) * std::abs(entry) : coupling * entry) -
                                 dot(root.subspan(packed(i, 0), j), root.subspan(packed(j, 0), j));
-            if (i == j && rest < 0) {
+            if (i != j) {
+                const double pivot = root[packed(j, j)];
+                root[packed(i, j)] = pivot > 0 ? rest / pivot : 0;
+            } else if (rest < 0) {
                 return false;
+            } else {
+                root[packed(i, i)] = std::sqrt(rest);
             }
-            root[packed(i, j)] = i == j ? std::sqrt(rest) : root[packed(j, j)] > 0 ? rest / root[packed(j, j)] : 0;
         }
     }
     return true;
@@ -47,6 +53,14 @@ Columns roots_of(Columns matrices, std::size_t size) {
         }
     }
     return matrices;
+}
+
+// What the damping is multiplied by after a step that gave this share of the promised fall.
+double damping_factor(double gain) {
+    if (gain > 0.5) {
+        return gain > 0.9 ? 0.2 : 0.5;
+    }
+    return gain > least_gain ? 1.5 : 4;
 }
 
 class EnergyNewton final : public Optimiser {
@@ -81,8 +95,8 @@ public:
             }
             std::vector<double> trial = bent_step(strains, free, uphill, at_rest);
             const double gain = (energy - objective.value(trial)) / promised;
-            m_damping = std::max(1e-20, m_damping * (gain > 0.9 ? 0.2 : gain > 0.5 ? 0.5 : gain > 0.05 ? 1.5 : 4));
-            if (gain > 0.05) {
+            m_damping = std::max(1e-20, m_damping * damping_factor(gain));
+            if (gain > least_gain) {
                 fall = gain * promised;
                 free = std::move(trial);
             }

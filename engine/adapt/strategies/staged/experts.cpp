@@ -1,4 +1,5 @@
 #include "adapt/anchors.hpp"
+#include "adapt/meta/step_hooks.hpp"
 #include "adapt/strategies/shared/stages.hpp"
 #include "adapt/strategies/staged/group.hpp"
 #include "adapt/strategies/staged/mixture.hpp"
@@ -15,8 +16,7 @@ namespace {
 // Draws points as the trainer would, and adds the regulariser once the experts have had time to differ. Its weight
 // follows the loss, which falls by many orders: a fixed one would in the end leave a single expert.
 Sampler with_importance(const Setup& setup, const Stage& stage, std::size_t experts, double strength) {
-    const OptimiserKind& kind = optimiser_kind(stage.phases.back().optimiser);
-    const int interval = kind.steps_per_review * kind.reviews_per_draw;
+    const int interval = steps_per_round(optimiser_kind(stage.phases.back().optimiser));
     const int warm_up = stage.phases.size() > 1 ? stage.phases.front().steps : 0;
     const double density = static_cast<double>(stage.points) / static_cast<double>(stage.start.weight_count());
     // Shared by the stage's copies, as widening the networks starts a new one.
