@@ -1,12 +1,11 @@
 #include "adapt/family_loss.hpp"
-#include "adapt/library_file.hpp"
 #include "adapt/strategies/bases/overlapping_boxes.hpp"
 #include "adapt/strategies/bases/perceptrons.hpp"
 #include "adapt/strategies/bases/snapshots.hpp"
 #include "adapt/strategy.hpp"
+#include "engine/adapt/strategy_runs.hpp"
 #include "support/catch.hpp"
 #include "support/problems.hpp"
-#include "support/scratch_folder.hpp"
 #include "train/physics_loss.hpp"
 
 #include <fmt/core.h>
@@ -15,16 +14,6 @@ using namespace pinnate;
 using namespace pinnate::testing;
 
 namespace {
-
-std::shared_ptr<Library> prepared(const std::string& strategy, const std::string& text, int iterations,
-                                  double tolerance = 1e-4) {
-    const ChosenStrategy chosen(strategy);
-    const Setup setup(problem_from(text));
-    Session session(setup, {.tolerance = tolerance, .iterations = iterations});
-    auto library = std::make_shared<Library>(Library{.family = *setup.problem.source});
-    library->parts[chosen.strategy.info.name] = chosen.strategy.prepare(session, Family(setup.problem), chosen.options);
-    return library;
-}
 
 // A run with no judge and no clock, on a problem with the names of the library's.
 struct Answered {
@@ -39,13 +28,9 @@ struct Answered {
         return error_of(setup.problem, outcome.fit.model, got, want);
     }
 
-    [[nodiscard]] const Network& network() const { return outcome.fit.model.pieces[0].networks[0]; }
+    [[nodiscard]] const Network& network() const { return network_of(outcome.fit.model); }
 
-    std::string choice(const std::string& name) {
-        const std::vector<Choice>& choices = session.ledger().choices;
-        const auto found = std::ranges::find(choices, name, &Choice::name);
-        return found == choices.end() ? "" : found->value;
-    }
+    std::string choice(const std::string& name) { return choice_in(session.ledger(), name); }
 
     Setup setup;
     Session session;
@@ -116,13 +101,11 @@ TEST_CASE("a family's loss is the mean of its members' own") {
     const Freedom freedom(joined);
     Objective objective(joined, freedom, terms);
     const std::vector<double> free = freedom.read(joined);
-    std::vector<double> gradient;
-    objective.gradient(free, gradient);
-    CHECK(relative_distance(gradient, difference_gradient(free, [&](const auto& at) { return objective.value(at); })) <
-          1e-6);
+    CHECK(gradient_miss(objective, free) < 1e-6);
 
     // The second member's loss moves the base and its own head alone.
     objective.weigh({0, 1, 0, 0, 1, 0});
+    std::vector<double> gradient;
     objective.gradient(free, gradient);
     freedom.write(gradient, joined);
     update_heads(joined, heads);
@@ -298,9 +281,7 @@ TEST_CASE("pod-galerkin makes the residual orthogonal to its modes") {
 
 TEST_CASE("pod-galerkin follows conditions, materials and boxes that vary") {
     const auto error = [](const std::string& text, const std::string& solution) {
-        const ScratchFolder folder;
-        save_library(*prepared("pod-galerkin", text, 100), folder / "modes.pinnlib");
-        const auto library = std::make_shared<Library>(load_library(folder / "modes.pinnlib"));
+        const auto library = through_a_file(*prepared("pod-galerkin", text, 100));
         return Answered("pod-galerkin", library, text).error(solution);
     };
     CHECK(error(on_rod("u_xx = k^2*u", R"toml("u = k at x = 0", "u_x = k^2*exp(k) at x = 1")toml"), "k*exp(k*x)") <

@@ -1,4 +1,3 @@
-#include "adapt/library_file.hpp"
 #include "adapt/meta/encoder.hpp"
 #include "adapt/meta/low_rank.hpp"
 #include "adapt/meta/task_sampler.hpp"
@@ -9,10 +8,9 @@
 #include "adapt/strategies/coded/joint_training.hpp"
 #include "adapt/strategies/coded/predicted_start.hpp"
 #include "adapt/strategies/shared/stages.hpp"
-#include "compute/svd.hpp"
+#include "engine/adapt/strategy_runs.hpp"
 #include "support/catch.hpp"
 #include "support/problems.hpp"
-#include "support/scratch_folder.hpp"
 #include "train/physics_loss.hpp"
 
 #include <fmt/core.h>
@@ -45,14 +43,7 @@ const std::string two_materials = on_rod("diff(if(x < 0.4, k, 1)*u_x, x) = u + i
                                   "[training]\npoints = 64\nwidth = 3\ndepth = 3\n";
 
 std::shared_ptr<Library> pretrained(const std::string& strategy, const std::string& text, int iterations) {
-    const ChosenStrategy chosen(strategy);
-    const Setup setup(problem_from(text));
-    Session session(setup, {.tolerance = 1e-4, .iterations = iterations});
-    Library library{.family = *setup.problem.source};
-    library.parts[chosen.strategy.info.name] = chosen.strategy.prepare(session, Family(setup.problem), chosen.options);
-    const ScratchFolder folder;
-    save_library(library, folder / "own.pinnlib");
-    return std::make_shared<Library>(load_library(folder / "own.pinnlib"));
+    return through_a_file(*prepared(strategy, text, iterations));
 }
 
 // A problem that meets a library, with no judge and no clock.
@@ -77,19 +68,12 @@ struct Query {
         return error_of(setup.problem, model, got, want);
     }
 
-    std::string choice(const std::string& name) {
-        const auto found = std::ranges::find(session.ledger().choices, name, &Choice::name);
-        return found == session.ledger().choices.end() ? "" : found->value;
-    }
+    std::string choice(const std::string& name) { return choice_in(session.ledger(), name); }
 
     Setup setup;
     Session session;
     Transfer transfer;
 };
-
-const Network& network_of(const Model& model) {
-    return model.pieces.front().networks.front();
-}
 
 // The distance of a stage's gradient from central differences, a little away from its start.
 double gradient_miss(const Stage& stage) {
@@ -98,9 +82,7 @@ double gradient_miss(const Stage& stage) {
     Objective objective(stage.start, freedom, stage.loss.draw(16, random));
     std::vector<double> free = freedom.read(stage.start);
     add_scaled(free, 1, random_numbers(free.size(), random, 0.2));
-    std::vector<double> gradient;
-    objective.gradient(free, gradient);
-    return relative_distance(gradient, difference_gradient(free, [&](const auto& at) { return objective.value(at); }));
+    return testing::gradient_miss(objective, free);
 }
 
 struct ThreeTasks {
@@ -130,13 +112,8 @@ double interpolated(Interpolant scheme, const std::vector<Task>& known, const Ta
     return dot(anchor_shares(scheme, known, wanted, 3), values);
 }
 
-std::size_t rank_of_second_layer(const Network& network) {
-    const std::size_t width = network.widths.front();
-    Matrix matrix(width, width);
-    for (std::size_t entry = 0; entry < width * width; ++entry) {
-        matrix(entry / width, entry % width) = network.weights[network.shape().first_weight(1) + entry];
-    }
-    return std::ranges::count_if(thin_svd(matrix).values, [](double value) { return value > 1e-7; });
+std::size_t rank_of_second_layer(const Model& model) {
+    return std::ranges::count_if(inner_factors(model).values, [](double value) { return value > 1e-7; });
 }
 
 // The first U's squared distance from being orthonormal.
@@ -310,12 +287,12 @@ TEST_CASE("the hypernetwork sets each task's rank, and the second phase keeps to
     }
     CHECK(relative_distance(network_of(stage.start).weights, first_phase.weights(shared).front()) < 1e-12);
 
-    const std::size_t rank = rank_of_second_layer(network_of(tuned));
+    const std::size_t rank = rank_of_second_layer(tuned);
     CHECK(rank < layout.width);
     CHECK(query.choice("ranks") == fmt::format("{} of {}", rank, layout.width));
     CHECK(query.session.ledger().trained_weights == layout.outer.size() + rank);
     Query at_end(library, rod(4));
-    CHECK(rank_of_second_layer(network_of(at_end.start("hyper-low-rank").start)) != rank);
+    CHECK(rank_of_second_layer(at_end.start("hyper-low-rank").start) != rank);
 
     std::vector<double>& hyper = library->parts.at("hyper-low-rank").tensors.at("hypernetwork weights").values;
     std::ranges::fill(hyper, 0);

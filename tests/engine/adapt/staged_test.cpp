@@ -1,6 +1,7 @@
 #include "adapt/singular_value_map.hpp"
 #include "adapt/strategies/staged/mixture.hpp"
 #include "adapt/strategy.hpp"
+#include "engine/adapt/strategy_runs.hpp"
 #include "problem/energy.hpp"
 #include "support/catch.hpp"
 #include "support/problems.hpp"
@@ -33,11 +34,7 @@ struct Staged {
         return evaluate({&parsed, 1}, Points{{{x}}}, setup.problem, model)[0][0];
     }
 
-    std::string choice(const std::string& name) {
-        const std::vector<Choice>& choices = session.ledger().choices;
-        const auto made = std::ranges::find(choices, name, &Choice::name);
-        return made == choices.end() ? "" : made->value;
-    }
+    std::string choice(const std::string& name) { return choice_in(session.ledger(), name); }
 
     Setup setup;
     Session session;
@@ -58,17 +55,6 @@ k = { value = 2.6, range = [1, 3] }
 width = 10
 )toml";
 
-// Of the second layer's matrix.
-Svd inner_factors(const Model& model) {
-    const Network& network = model.pieces[0].networks[0];
-    const std::size_t width = network.widths[0];
-    Matrix matrix(width, width);
-    for (std::size_t entry = 0; entry < width * width; ++entry) {
-        matrix(entry / width, entry % width) = network.weights[network.shape().first_weight(1) + entry];
-    }
-    return thin_svd(matrix);
-}
-
 // Entry (i, j) of Uᵀ W V, where W is given by its own factors.
 double projected(const Svd& frozen, const Svd& matrix, std::size_t i, std::size_t j) {
     double entry = 0;
@@ -81,10 +67,7 @@ double projected(const Svd& frozen, const Svd& matrix, std::size_t i, std::size_
 
 double gradient_mistake(const Model& model, const Freedom& freedom, const Terms& terms) {
     Objective objective(model, freedom, terms);
-    const std::vector<double> free = freedom.read(model);
-    std::vector<double> gradient;
-    objective.gradient(free, gradient);
-    return relative_distance(gradient, difference_gradient(free, [&](const auto& x) { return objective.value(x); }));
+    return gradient_miss(objective, freedom.read(model));
 }
 
 } // namespace

@@ -1,11 +1,9 @@
-#include "adapt/library_file.hpp"
 #include "adapt/meta/outer_loop.hpp"
 #include "adapt/meta/start_gradients.hpp"
-#include "adapt/pretrain.hpp"
 #include "adapt/shelf.hpp"
+#include "engine/adapt/strategy_runs.hpp"
 #include "support/catch.hpp"
 #include "support/problems.hpp"
-#include "support/scratch_folder.hpp"
 #include "train/architecture.hpp"
 #include "train/physics_loss.hpp"
 
@@ -82,9 +80,8 @@ private:
     double m_rate;
 };
 
-std::shared_ptr<Library> prepared(const std::string& strategy, int iterations, const std::string& text = bent_rod) {
-    return std::make_shared<Library>(
-        pretrain(problem_from(text), {.strategies = {strategy}, .iterations = iterations}));
+std::shared_ptr<Library> pretrained(const std::string& strategy, int iterations, const std::string& text = bent_rod) {
+    return library_for(problem_from(text), strategy, iterations);
 }
 
 // The error after a few iterations from a strategy's start, or from random weights in the same stage.
@@ -242,9 +239,7 @@ TEST_CASE("a learned start beats a random one on an unseen member, also from a f
         {"leap", 4000, 21},
     }));
     CAPTURE(strategy);
-    const ScratchFolder folder;
-    save_library(*prepared(strategy, pretraining), folder / "rod.pinnlib");
-    const auto library = std::make_shared<Library>(load_library(folder / "rod.pinnlib"));
+    const auto library = through_a_file(*pretrained(strategy, pretraining));
     CHECK(error_after(strategy, library, iterations, true) < error_after(strategy, library, iterations, false) / 2);
 }
 
@@ -254,7 +249,7 @@ TEST_CASE("each variant learns a start of its own", "[starts]") {
          {"reptile", "reptile:learning=supervised", "reptile:learning=mixed", "maml", "maml:order=first",
           "maml:rates=fixed", "maml:query=other-task", "leap", "leap:path=energy", "leap:space=weights"}) {
         CAPTURE(strategy);
-        const LibraryPart part = prepared(strategy + ":tasks=4:steps=2", 8)->parts.begin()->second;
+        const LibraryPart part = pretrained(strategy + ":tasks=4:steps=2", 8)->parts.begin()->second;
         CHECK(part.tensors.at("tasks").shape == std::vector<std::size_t>{4, 1});
         CHECK(std::ranges::count(starts, part.models[0].pieces[0].networks[0].weights) == 0);
         starts.push_back(part.models[0].pieces[0].networks[0].weights);
@@ -263,7 +258,7 @@ TEST_CASE("each variant learns a start of its own", "[starts]") {
 
 TEST_CASE("a start serves a system whose fields are renamed and reordered", "[starts]") {
     const std::string rest = "\n[domain]\nt = [0, 1]\n[parameters]\nk = { value = 2.2, range = [2, 2.5] }";
-    const auto library = prepared("reptile:tasks=4", 80, R"toml(fields = ["u", "v"]
+    const auto library = pretrained("reptile:tasks=4", 80, R"toml(fields = ["u", "v"]
 equations = ["u_t = v", "v_t = -k^2*u"]
 conditions = ["u = 1 at t = 0", "v = 0 at t = 0"])toml" + rest);
     const Setup setup(problem_from(R"toml(fields = ["speed", "height"]
@@ -290,7 +285,7 @@ lambda = { guess = 3 }
 [guess]
 u = "x*(pi/2 - x)*(pi - x)"
 )toml";
-    const auto library = prepared("reptile:tasks=4:outer-steps=5", 2000, text);
+    const auto library = pretrained("reptile:tasks=4:outer-steps=5", 2000, text);
     const Setup setup(problem_from(text));
     Session session(setup, {.iterations = 30});
     const Transfer transfer(library, setup.problem);
@@ -298,7 +293,7 @@ u = "x*(pi/2 - x)*(pi - x)"
 }
 
 TEST_CASE("a damaged start is refused, and so is a family of one", "[starts]") {
-    const auto sound = prepared("maml:tasks=2", 5);
+    const auto sound = pretrained("maml:tasks=2", 5);
     const auto refuses = [&](const std::function<void(LibraryPart&)>& damage) {
         const auto library = std::make_shared<Library>(*sound);
         damage(library->parts.at("maml"));
@@ -311,7 +306,7 @@ TEST_CASE("a damaged start is refused, and so is a family of one", "[starts]") {
     refuses([](LibraryPart& part) { part.tensors.at("rates").values.pop_back(); });
     refuses([](LibraryPart& part) { part.tensors.at("rates").values[0] = NAN; });
     CHECK_THROWS_WITH(
-        prepared("leap", 5,
-                 "fields = ['u']\nequations = ['u_t = u']\nconditions = ['u = 1 at t = 0']\n[domain]\nt = [0, 1]"),
+        pretrained("leap", 5,
+                   "fields = ['u']\nequations = ['u_t = u']\nconditions = ['u = 1 at t = 0']\n[domain]\nt = [0, 1]"),
         ContainsSubstring("none has a range"));
 }

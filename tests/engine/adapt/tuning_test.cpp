@@ -4,9 +4,9 @@
 #include "adapt/meta/gaussian_process.hpp"
 #include "adapt/meta/loss_trial.hpp"
 #include "adapt/meta/residual_points.hpp"
-#include "adapt/pretrain.hpp"
 #include "adapt/random_start.hpp"
 #include "adapt/shelf.hpp"
+#include "engine/adapt/strategy_runs.hpp"
 #include "support/catch.hpp"
 #include "support/problems.hpp"
 #include "train/physics_loss.hpp"
@@ -77,17 +77,13 @@ struct Tuned {
         outcome = ChosenStrategy(strategy).run(session, transfer ? &*transfer : nullptr);
     }
 
-    [[nodiscard]] const Network& network() const { return outcome.fit.model.pieces.front().networks.front(); }
+    [[nodiscard]] const Network& network() const { return network_of(outcome.fit.model); }
 
     Setup setup;
     Session session;
     std::shared_ptr<const Points> points;
     Outcome outcome;
 };
-
-std::shared_ptr<Library> library_for(const Problem& problem, const std::string& strategy, int iterations) {
-    return std::make_shared<Library>(pretrain(problem, {.strategies = {strategy}, .iterations = iterations}));
-}
 
 Matrix uniform_points(std::size_t count, std::size_t dimensions, Random& random) {
     Matrix points(count, dimensions);
