@@ -95,7 +95,9 @@ Problem open_problem(const ProblemArgument& argument) {
             throw InputError(fmt::format("--set {}: '{}' is set twice.", setting, name));
         }
     }
-    return as_written ? with_parameters(*as_written, settings) : read_problem_file(path, settings);
+    // Examined afresh, since other values may make a problem ill-posed. The file may be a pipe, and is read only once.
+    return as_written ? read_problem(*with_parameters(*as_written, settings).source)
+                      : read_problem_file(path, settings);
 }
 
 } // namespace pinnate::cli

@@ -189,6 +189,19 @@ TEST_CASE("check shows the problem with its settings applied in order") {
     CHECK_THAT(cli("check growth.toml").out, ContainsSubstring("t from 0 to 2"));
 }
 
+TEST_CASE("a setting that makes a problem ill-posed is refused, as a number or as a formula") {
+    const Shell cli;
+    write_file(cli.folder / "rod.toml", R"toml(fields = ["u"]
+equations = ["u_xx + 9*sin(u) = f"]
+conditions = ["u = 0 on boundary"]
+domain = { x = [0, 1] }
+parameters = { f = 1 }
+)toml");
+    CHECK(cli("check rod.toml --set f=1+1").status == 0);
+    CHECK_THAT(cli("check rod.toml --set f=0").err, ContainsSubstring("Zero solves"));
+    CHECK_THAT(cli("check rod.toml --set f=1-1").err, ContainsSubstring("Zero solves"));
+}
+
 TEST_CASE("pretrain installs a library that solve then uses, and replaces none") {
     const Shell cli;
     REQUIRE(cli("pretrain growth.toml --tolerance 1e-2 --seconds 3").status == 0);
