@@ -53,29 +53,21 @@ std::vector<ChosenStrategy> strategies_to_prepare(const Problem& problem, std::v
     return all;
 }
 
-StrategyOptions with_task_sampler(const ChosenStrategy& chosen, const std::string& sampler) {
-    const StrategyInfo& info = chosen.strategy.info;
-    const std::string name = task_sampler_option().name;
-    if (task_sampling(chosen.options) != TaskSampling::Uniform && chosen.options.choice(name) != sampler) {
-        throw InputError(fmt::format("The strategy '{}' is given two task samplers, '{}' and '{}'.", info.name,
-                                     chosen.options.choice(name), sampler));
+void set_task_sampler(ChosenStrategy& chosen, const std::string& sampler) {
+    const StrategyOption option = task_sampler_option();
+    const std::string& own = chosen.options.choice(option.name);
+    if (task_sampling(chosen.options) != TaskSampling::Uniform && own != sampler) {
+        throw InputError(fmt::format("The strategy '{}' is given two task samplers, '{}' and '{}'.",
+                                     chosen.strategy.info.name, own, sampler));
     }
-    std::string text;
-    for (const StrategyOption& option : info.options) {
-        if (!option.choices.empty()) {
-            text += fmt::format("{}={}:", option.name, chosen.options.choice(option.name));
-        } else if (const std::optional<double> number = chosen.options.number(option.name)) {
-            text += fmt::format("{}={}:", option.name, *number);
-        }
-    }
-    return StrategyOptions(info, text + name + "=" + sampler);
+    chosen.options.set(option, sampler);
 }
 
 void apply_task_sampler(std::span<ChosenStrategy> strategies, const std::string& sampler) {
     bool used = false;
     for (ChosenStrategy& chosen : strategies) {
         if (is_multi_task(chosen.strategy.info) && chosen.needs() == Needs::OwnPart) {
-            chosen.options = with_task_sampler(chosen, sampler);
+            set_task_sampler(chosen, sampler);
             used = true;
         }
     }

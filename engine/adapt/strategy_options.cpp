@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <fmt/format.h>
+#include <set>
 #include <sstream>
 
 namespace pinnate {
@@ -62,19 +63,27 @@ StrategyOptions::StrategyOptions(const StrategyInfo& strategy, const std::string
             m_choices[option.name] = option.choices.front();
         }
     }
+    std::set<std::string> named;
     std::istringstream stream(given);
     for (std::string item; std::getline(stream, item, ':');) {
         const std::size_t equals = item.find('=');
         const StrategyOption& option = find_option(strategy, item.substr(0, equals));
-        const std::string value = equals == std::string::npos ? "" : item.substr(equals + 1);
-        if (option.choices.empty()) {
-            m_numbers[option.name] = read_number(option, value);
-        } else if (std::ranges::count(option.choices, value) > 0) {
-            m_choices[option.name] = value;
-        } else {
-            throw InputError(fmt::format("The option '{}' is '{}', but must be one of: {}.", option.name, value,
-                                         fmt::join(option.choices, ", ")));
+        if (!named.insert(option.name).second) {
+            throw InputError(
+                fmt::format("The strategy '{}' is given the option '{}' twice.", strategy.name, option.name));
         }
+        set(option, equals == std::string::npos ? "" : item.substr(equals + 1));
+    }
+}
+
+void StrategyOptions::set(const StrategyOption& option, const std::string& value) {
+    if (option.choices.empty()) {
+        m_numbers[option.name] = read_number(option, value);
+    } else if (std::ranges::count(option.choices, value) > 0) {
+        m_choices[option.name] = value;
+    } else {
+        throw InputError(fmt::format("The option '{}' is '{}', but must be one of: {}.", option.name, value,
+                                     fmt::join(option.choices, ", ")));
     }
 }
 

@@ -249,6 +249,7 @@ TEST_CASE("A strategy's options are checked") {
     CHECK(ChosenStrategy("last-layers:layers=3:source=frechet").options.number("layers") == 3);
     CHECK_THROWS_WITH(ChosenStrategy("last-layers:layers=1.5"), ContainsSubstring("whole number"));
     CHECK_THROWS_WITH(ChosenStrategy("fine-tune:source=near"), ContainsSubstring("hausdorff"));
+    CHECK_THROWS_WITH(ChosenStrategy("last-layers:layers=1:layers=2"), ContainsSubstring("'layers' twice"));
     CHECK_THROWS_WITH(ChosenStrategy("scratch:fast=yes"), ContainsSubstring("no option"));
     CHECK_THROWS_WITH(ChosenStrategy("finetune"), ContainsSubstring("'fine-tune'"));
 }
