@@ -45,7 +45,10 @@ void read_truth(const Problem& problem, const std::string& text, StudyPlan& plan
     if (equals == std::string::npos) {
         throw InputError(fmt::format("--truth {}: Expected NAME=VALUE, as in nu=0.02.", text));
     }
-    plan.truth[text.substr(0, equals)] = number_in(problem, std::string_view(text).substr(equals + 1));
+    const std::string name = text.substr(0, equals);
+    if (!plan.truth.emplace(name, number_in(problem, std::string_view(text).substr(equals + 1))).second) {
+        throw InputError(fmt::format("--truth {}: '{}' is given twice.", text, name));
+    }
 }
 
 StudyPlan plan_of(const Problem& problem, const Arguments& arguments) {

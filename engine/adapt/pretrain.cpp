@@ -153,6 +153,21 @@ void add_anchors(Session& rest, const Family& family, Library& library, const Pr
 
 } // namespace
 
+void require_one_part_each(const std::vector<std::string>& strategies) {
+    std::map<std::string, StrategyOptions> asked;
+    for (const std::string& text : strategies) {
+        for (const ChosenStrategy& member : members_of(ChosenStrategy(text))) {
+            const std::string& name = member.strategy.info.name;
+            if (member.needs() == Needs::OwnPart &&
+                asked.try_emplace(name, member.options).first->second != member.options) {
+                throw InputError(fmt::format("A library holds one part for '{}', but it is asked for with two sets of "
+                                             "options.",
+                                             name));
+            }
+        }
+    }
+}
+
 void validate_task_sampler(const Problem& problem, const PretrainOptions& options) {
     if (options.task_sampler) {
         std::vector<ChosenStrategy> strategies = strategies_to_prepare(problem, options.strategies);
@@ -165,6 +180,7 @@ Library pretrain(const Problem& problem, const PretrainOptions& options, const O
     SessionOptions limits{.tolerance = options.tolerance, .observer = observer, .stop = stop};
     limits.seconds = options.iterations ? limits.seconds : options.seconds;
     validate_limits(options.tolerance, options.seconds, options.threads);
+    require_one_part_each(options.strategies);
     const ThreadLimit threads(options.threads);
     const Family family(options.resume ? family_to_resume(problem, *options.resume) : problem);
     const Plan plan = make_plan(family.problem(), options);

@@ -85,6 +85,22 @@ std::size_t add_default_axes(const RunFunction& function, GridUse use, Axes& axe
     return varying(use != GridUse::Series);
 }
 
+// The count for every axis that has none of its own, or 0 if the grid gives none.
+std::size_t general_count(std::span<const GridAxis> grid) {
+    if (std::ranges::count(grid, "", &GridAxis::coordinate) > 1) {
+        throw InputError("The grid is given a count twice. Name the input that each is for, as in x=0:1:50.");
+    }
+    const auto general = std::ranges::find(grid, "", &GridAxis::coordinate);
+    return general != grid.end() ? general->count : 0;
+}
+
+std::size_t usual_count(std::size_t varying, bool is_series) {
+    if (is_series || varying > directions) {
+        return 21;
+    }
+    return varying == 3 ? 41 : varying == 2 ? 101 : 1001;
+}
+
 std::vector<double> spaced(const Interval& range, std::size_t count, bool logarithmic) {
     std::vector<double> values(count, range.low);
     for (std::size_t i = 1; i < count; ++i) {
@@ -105,13 +121,14 @@ Columns grid_ticks(const RunFunction& function, const ExportOptions& options, Gr
         throw InputError("A mesh has three directions at most. Hold the others at one value, or write a .pvd, which "
                          "has a mesh for each time.");
     }
-    const auto general = std::ranges::find(options.grid, "", &GridAxis::coordinate);
+    const std::size_t general = general_count(options.grid);
     double points = 1;
     for (std::size_t input = 0; input < axes.size(); ++input) {
         const bool is_series = use == GridUse::Series && function.problem().time == static_cast<int>(input);
-        const std::size_t usual = is_series || varying > 3 ? 21 : varying == 3 ? 41 : varying == 2 ? 101 : 1001;
         std::size_t& count = axes[input]->count;
-        count = count > 0 ? count : general != options.grid.end() && general->count > 0 ? general->count : usual;
+        if (count == 0) {
+            count = general > 0 ? general : usual_count(varying, is_series);
+        }
         points *= static_cast<double>(count);
     }
     const auto columns = static_cast<double>(axes.size() + caption.fields.size() + options.also.size());

@@ -72,7 +72,8 @@ TEST_CASE("an unverified run has status 3, and every run joins the project") {
     CHECK(parse_csv(cli.read("a.csv"), "").lines.size() == project.runs[1].history.size());
     REQUIRE(cli("export a.pinnate --metrics --out a.csv").status == 0);
     CHECK(*find_column(parse_csv(cli.read("a.csv"), ""), "seed") == std::vector<double>{10, 10});
-    for (const std::string bad : {"--run 3 --out a.h", "--history --out a.h", "--metrics --grid 3 --out a.csv"}) {
+    for (const std::string bad : {"--run 3 --out a.h", "--history --out a.h", "--metrics --grid 3 --out a.csv",
+                                  "--grid 3 --grid 4 --out a.csv"}) {
         CHECK(cli("export a.pinnate " + bad).status == 2);
     }
 }
@@ -148,6 +149,8 @@ TEST_CASE("bad input has status 2, a reason and no output") {
         {"solve growth.toml --out ''", "A file name is needed"},
         {"solve growth.toml --out growth.toml", "not a Pinnate project"},
         {"pretrain growth.toml --out growth.toml", "not a Pinnate library"},
+        {"pretrain growth.toml --strategies reptile:tasks=3,reptile:tasks=4", "two sets of options"},
+        {"compare growth.toml --truth k=1 --truth k=2", "given twice"},
         {"eval growth.toml --points a.csv", "not a Pinnate project"},
         {"list things", "things"},
         {"bench --precision f16", "f16"},
