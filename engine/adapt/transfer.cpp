@@ -1,10 +1,10 @@
 #include "adapt/transfer.hpp"
 
+#include "adapt/closeness.hpp"
 #include "expression/calculus.hpp"
 #include "expression/tape.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <fmt/core.h>
 
 namespace pinnate {
@@ -33,8 +33,7 @@ std::optional<std::string> Transfer::outside() const {
             trained = {std::min(trained.low, anchor.model.parameters[index]),
                        std::max(trained.high, anchor.model.parameters[index])};
         }
-        const double slack = 1e-9 * std::max(std::abs(trained.low), std::abs(trained.high));
-        if (!each.unknown && (value < trained.low - slack || value > trained.high + slack)) {
+        if (!each.unknown && lies_outside(trained, value)) {
             text += fmt::format("{}{} = {:.4g}; trained ", text.empty() ? "" : ". ", each.name, value);
             text += trained.length() > 0 ? fmt::format("from {:.4g} to {:.4g}", trained.low, trained.high)
                                          : fmt::format("at {:.4g}", trained.low);

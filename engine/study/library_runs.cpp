@@ -1,5 +1,6 @@
 #include "study/library_runs.hpp"
 
+#include "adapt/closeness.hpp"
 #include "adapt/kinship.hpp"
 #include "adapt/library_file.hpp"
 #include "archive/files.hpp"
@@ -14,10 +15,6 @@
 
 namespace pinnate {
 namespace {
-
-bool nearly_equal(double a, double b) {
-    return std::abs(a - b) <= 1e-9 * std::max(std::abs(a), std::abs(b));
-}
 
 std::vector<double> family_values(const Kinship& kinship, std::span<const double> values) {
     std::vector<double> found;

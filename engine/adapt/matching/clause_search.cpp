@@ -1,5 +1,6 @@
 #include "adapt/matching/clause_search.hpp"
 
+#include "adapt/closeness.hpp"
 #include "adapt/matching/widening.hpp"
 #include "base/scatter.hpp"
 #include "expression/calculus.hpp"
@@ -66,8 +67,7 @@ bool spans_family(const Parameter& parameter) {
 
 bool is_outside(const Parameter& parameter, double value) {
     const Interval range = parameter.range.value_or(Interval{parameter.value, parameter.value});
-    const double slack = 1e-9 * std::max(std::abs(range.low), std::abs(range.high));
-    return !parameter.unknown && (value < range.low - slack || value > range.high + slack);
+    return !parameter.unknown && lies_outside(range, value);
 }
 
 double drawn(const Parameter& parameter, double along) {

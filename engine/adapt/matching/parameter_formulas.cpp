@@ -1,5 +1,6 @@
 #include "adapt/matching/parameter_formulas.hpp"
 
+#include "adapt/closeness.hpp"
 #include "adapt/matching/widening.hpp"
 #include "base/scatter.hpp"
 #include "expression/calculus.hpp"
@@ -19,8 +20,10 @@ struct Sighting {
     std::vector<double> family;
 };
 
-bool nearly_equal(double a, double b) {
-    return std::abs(a - b) <= 1e-9 * std::max(std::abs(a), std::abs(b));
+// Whether a parameter changes during a run.
+bool is_changing(const Problem& problem, int parameter) {
+    const auto sets_it = [&](const std::map<int, double>& experiment) { return experiment.contains(parameter); };
+    return problem.parameters[parameter].unknown || std::ranges::any_of(problem.experiments, sets_it);
 }
 
 class FormulaFinder {
@@ -194,11 +197,6 @@ std::optional<std::vector<Expr>> parameter_formulas(const Pairing& pairing, Clau
         formulas = finder.by_equal_values(changing);
     }
     return formulas || changing == all ? formulas : finder.by_nudging(changing);
-}
-
-bool is_changing(const Problem& problem, int parameter) {
-    const auto sets_it = [&](const std::map<int, double>& experiment) { return experiment.contains(parameter); };
-    return problem.parameters[parameter].unknown || std::ranges::any_of(problem.experiments, sets_it);
 }
 
 } // namespace pinnate::matching

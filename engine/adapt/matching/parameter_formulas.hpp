@@ -9,7 +9,4 @@ namespace pinnate::matching {
 std::optional<std::vector<Expr>> parameter_formulas(const Pairing& pairing, ClauseSearch& search,
                                                     const std::vector<double>& values);
 
-// Whether a parameter changes during a run.
-bool is_changing(const Problem& problem, int parameter);
-
 } // namespace pinnate::matching

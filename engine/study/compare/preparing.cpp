@@ -1,5 +1,6 @@
 #include "study/compare/preparing.hpp"
 
+#include "adapt/closeness.hpp"
 #include "adapt/combination.hpp"
 #include "adapt/shelf.hpp"
 #include "problem/problem_file.hpp"
@@ -7,7 +8,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace pinnate {
 namespace {
@@ -92,7 +92,7 @@ Columns in_study_terms(const Study& study, const Transfer& first_task, const Col
         const std::size_t index =
             std::ranges::find(declared, study.parameters[column], &Parameter::name) - declared.begin();
         const double value = study.tasks.front().values[column];
-        if (index == declared.size() || std::abs(first_task.parameters()[index] - value) > 1e-9 * std::abs(value)) {
+        if (index == declared.size() || !nearly_equal(first_task.parameters()[index], value)) {
             return {};
         }
         for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -300,8 +300,7 @@ void note_seen_tasks(Study& study, const Preparation& preparation) {
     // Tasks that were drawn at random cannot be among them, but one that the user has set can.
     const std::vector<double> first = task_problem(study, 0).parameter_values();
     const auto is_first = [&](const std::vector<double>& values) {
-        return std::ranges::equal(values, first,
-                                  [](double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(b); });
+        return std::ranges::equal(values, first, nearly_equal);
     };
     if (std::ranges::any_of(members, is_first)) {
         add_note(study,
