@@ -161,6 +161,15 @@ Kinship look_alike(const Problem& problem, const Problem& family) {
 
 } // namespace
 
+std::vector<double> Kinship::family_values(std::span<const double> values) const {
+    std::vector<double> found;
+    found.reserve(parameters.size());
+    for (const Expr& formula : parameters) {
+        found.push_back(value_of(formula, values));
+    }
+    return found;
+}
+
 Kinship identity_kinship(const Problem& problem) {
     Kinship kinship;
     for (int index = 0; index < std::ssize(problem.coordinates); ++index) {

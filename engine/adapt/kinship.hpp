@@ -11,6 +11,9 @@ struct Kinship {
     std::vector<int> fields;       // for each of the problem's, the family's
     // Empty for a member, whether inside the ranges or not. Otherwise why it only looks alike, in one sentence.
     std::string difference;
+
+    // The values of the family's parameters, from those of the other's.
+    [[nodiscard]] std::vector<double> family_values(std::span<const double> values) const;
 };
 
 // A problem's kinship with its own family.

@@ -38,4 +38,7 @@ private:
     Task m_task;
 };
 
+// The reverse of Transfer::adopt, for a member's model. A parameter that the family lacks becomes its value.
+Model in_family_terms(Model model, const Kinship& kinship);
+
 } // namespace pinnate

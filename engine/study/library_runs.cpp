@@ -1,29 +1,17 @@
 #include "study/library_runs.hpp"
 
 #include "adapt/closeness.hpp"
-#include "adapt/kinship.hpp"
 #include "adapt/library_file.hpp"
+#include "adapt/transfer.hpp"
 #include "archive/files.hpp"
-#include "expression/calculus.hpp"
-#include "expression/tape.hpp"
 #include "problem/problem_file.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace pinnate {
 namespace {
-
-std::vector<double> family_values(const Kinship& kinship, std::span<const double> values) {
-    std::vector<double> found;
-    found.reserve(kinship.parameters.size());
-    for (const Expr& formula : kinship.parameters) {
-        found.push_back(value_of(formula, values));
-    }
-    return found;
-}
 
 // Anchors are told apart by their ranged parameters, so they may differ in no other.
 void require_only_ranged_differ(const Problem& family, const std::vector<double>& values) {
@@ -58,40 +46,8 @@ Relation relation_of(const Library& library, const Problem& problem) {
     if (!kinship || !kinship->difference.empty()) {
         throw InputError("The problem is not in the library's family. " + (kinship ? kinship->difference : why_not));
     }
-    require_only_ranged_differ(family, family_values(*kinship, problem.parameter_values()));
+    require_only_ranged_differ(family, kinship->family_values(problem.parameter_values()));
     return {std::move(family), std::move(*kinship)};
-}
-
-// The reverse of Transfer::adopt. A parameter that the family lacks becomes its value.
-Model in_family_terms(Model model, const Kinship& kinship) {
-    const auto restate = [&](Expr& formula) {
-        formula = substitute(formula, [&](const Expr& part) -> std::optional<Expr> {
-            const auto position_in = [&](const std::vector<Expr>& list) {
-                return static_cast<int>(std::ranges::find(list, part) - list.begin());
-            };
-            if (part->op == Op::Coordinate) {
-                return coordinate(position_in(kinship.coordinates));
-            }
-            if (part->op != Op::Parameter) {
-                return {};
-            }
-            const int index = position_in(kinship.parameters);
-            return index < std::ssize(kinship.parameters) ? parameter(index) : model.parameters[part->index];
-        });
-    };
-    for (Piece& piece : model.pieces) {
-        restate(piece.region);
-        for (Network& network : piece.networks) {
-            std::ranges::for_each(network.inputs, restate);
-        }
-        std::ranges::for_each(piece.fields, restate);
-        const std::vector<Expr> fields = piece.fields;
-        for (std::size_t index = 0; index < fields.size(); ++index) {
-            piece.fields[kinship.fields[index]] = fields[index];
-        }
-    }
-    model.parameters = family_values(kinship, model.parameters);
-    return model;
 }
 
 void require_success(const Library& library, const Run& run) {
