@@ -34,6 +34,7 @@ bool wraps_alike(const Problem& problem, const Problem& family, const Kinship& k
     return true;
 }
 
+// 'architecture-search' learns a size, and its weights start at random.
 bool is_learned_start(const std::string& part) {
     return std::ranges::any_of(list_strategies(), [&](const StrategyInfo& info) {
         return info.name == part && info.axis == StrategyAxis::Start && info.needs == Needs::OwnPart &&
@@ -93,16 +94,21 @@ std::vector<std::string> parts_unread(const LibraryEntry& library, const ChosenS
     return unread;
 }
 
-std::optional<Transfer> transfer_from(const std::shared_ptr<const Library>& library, const Problem& problem,
-                                      std::string* why_not) {
-    std::optional<Problem> family = read_family(library->family, why_not);
-    std::optional<Kinship> kinship = family ? find_kinship(problem, *family, why_not) : std::nullopt;
-    if (kinship && !wraps_alike(problem, *family, *kinship)) {
+std::optional<Kinship> usable_kinship(const Problem& problem, const Problem& family, std::string* why_not) {
+    std::optional<Kinship> kinship = find_kinship(problem, family, why_not);
+    if (kinship && !wraps_alike(problem, family, *kinship)) {
         kinship.reset();
         if (why_not != nullptr) {
             *why_not = "Only one of the two is periodic in a coordinate.";
         }
     }
+    return kinship;
+}
+
+std::optional<Transfer> transfer_from(const std::shared_ptr<const Library>& library, const Problem& problem,
+                                      std::string* why_not) {
+    std::optional<Problem> family = read_family(library->family, why_not);
+    std::optional<Kinship> kinship = family ? usable_kinship(problem, *family, why_not) : std::nullopt;
     return kinship ? std::optional(Transfer(library, std::move(*family), std::move(*kinship), problem)) : std::nullopt;
 }
 

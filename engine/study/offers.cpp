@@ -15,7 +15,7 @@ Offer offer_library(const Problem& problem, const LibraryEntry& entry) {
     try {
         const Problem family = reread_problem(entry.family);
         offer.summary = fmt::format("{}: {} anchors", family.title, entry.anchors);
-        if (const std::optional<Kinship> kinship = find_kinship(problem, family, &offer.remark)) {
+        if (const std::optional<Kinship> kinship = usable_kinship(problem, family, &offer.remark)) {
             offer.applies = kinship->difference.empty();
             offer.remark = offer.applies ? "" : kinship->difference + " It could still lend a start.";
         }
@@ -25,13 +25,21 @@ Offer offer_library(const Problem& problem, const LibraryEntry& entry) {
     return offer;
 }
 
+bool has_as_member(const LibraryEntry& entry, const Problem& problem) {
+    try {
+        return find_membership(problem, reread_problem(entry.family)).has_value();
+    } catch (const InputError&) {
+        return false; // its offer gives the reason
+    }
+}
+
 // Those that the choice allows.
 std::vector<LibraryEntry> usable_libraries(const Problem& problem, const std::string& library) {
     if (library != "auto") {
         return library == "none" ? std::vector<LibraryEntry>{} : std::vector{find_library(library)};
     }
     std::vector<LibraryEntry> members = installed_libraries();
-    std::erase_if(members, [&](const LibraryEntry& entry) { return !offer_library(problem, entry).applies; });
+    std::erase_if(members, [&](const LibraryEntry& entry) { return !has_as_member(entry, problem); });
     return members;
 }
 

@@ -1,9 +1,11 @@
 #include "problem/problem_file.hpp"
 #include "study/gallery.hpp"
+#include "study/offers.hpp"
 #include "study/solve.hpp"
 #include "support/catch.hpp"
 #include "support/training.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 using namespace pinnate;
@@ -42,6 +44,17 @@ TEST_CASE("Auto answers a new viscosity from the shipped Burgers library") {
         CHECK_THAT(values[point],
                    WithinAbs(burgers_exact(points.coordinates[0][point], points.coordinates[1][point], nu), 5e-4));
     }
+}
+
+TEST_CASE("A library is not offered as a start that it would refuse to lend") {
+    const std::vector<Offer> offers = offer_libraries(problem_from(R"toml(fields = ["u"]
+equations = ["u_t + u*u_x = 0.02*u_xx"]
+conditions = ["u = -sin(pi*x) at t = 0", "periodic in x"]
+domain = { x = [-1, 1], t = [0, 1] }
+)toml"));
+    const auto burgers = std::ranges::find(offers, "burgers", &Offer::name);
+    REQUIRE(burgers != offers.end());
+    CHECK(burgers->remark == "Only one of the two is periodic in a coordinate.");
 }
 
 TEST_CASE("The verdict follows the true error, whatever the budget") {
