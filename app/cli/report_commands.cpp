@@ -69,7 +69,7 @@ std::vector<Listed> listing(const std::string& what) {
             rows.push_back({{{"name", each.name},
                              {"summary", each.summary},
                              {"example", each.example},
-                             {"needs_library", each.needs == Needs::Anchors || each.needs == Needs::OwnPart},
+                             {"needs_library", needs_library(each.needs)},
                              {"options", options}},
                             each.summary});
         }

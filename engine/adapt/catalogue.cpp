@@ -85,6 +85,10 @@ std::vector<StrategyInfo> list_strategies() {
     return infos;
 }
 
+std::string strategy_of(const Problem& problem, const std::string& asked) {
+    return asked == "auto" ? problem.training.strategy.value_or("auto") : asked;
+}
+
 ChosenStrategy::ChosenStrategy(const std::string& text)
     : strategy(find_strategy(member_texts(text).front())),
       options(strategy.info, after_name(member_texts(text).front())) {

@@ -7,8 +7,15 @@
 
 namespace pinnate {
 
+struct Problem;
+
 // What a strategy wants from a library.
 enum class Needs { Nothing, AnythingThere, Anchors, OwnPart };
+
+// Whether it cannot run without one.
+constexpr bool needs_library(Needs needs) {
+    return needs == Needs::Anchors || needs == Needs::OwnPart;
+}
 
 // What a strategy decides. Those on different axes combine, as in "reptile+loss-attention".
 enum class StrategyAxis { Everything, Start, Loss, Points };
@@ -34,6 +41,9 @@ struct StrategyInfo {
 };
 
 std::vector<StrategyInfo> list_strategies();
+
+// The strategy asked for, unless that is 'auto' and the problem file says what it stands for.
+std::string strategy_of(const Problem& problem, const std::string& asked);
 
 // The options given to a strategy, with every choice filled in.
 class StrategyOptions {

@@ -35,7 +35,7 @@ void require_family(const Problem& problem) {
 // Those of the strategies asked for that use a library, with combinations taken apart.
 std::vector<ChosenStrategy> strategies_to_prepare(const Problem& problem, std::vector<std::string> texts) {
     if (texts.empty()) {
-        const std::string own = problem.training.strategy.value_or("auto");
+        const std::string own = strategy_of(problem, "auto");
         texts = {ChosenStrategy(own).needs() == Needs::Nothing ? "auto" : own};
     }
     std::vector<ChosenStrategy> all;

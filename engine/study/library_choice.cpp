@@ -53,7 +53,7 @@ Transfer pretrain_now(Session& session, const SolveOptions& options) {
 } // namespace
 
 bool needs_library(const ChosenStrategy& chosen) {
-    return chosen.needs() == Needs::Anchors || chosen.needs() == Needs::OwnPart;
+    return needs_library(chosen.needs());
 }
 
 std::optional<std::string> why_not_pretrain_now(const Problem& problem, const ChosenStrategy& chosen,

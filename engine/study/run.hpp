@@ -25,6 +25,15 @@ struct SolveOptions {
     std::shared_ptr<const Library> library_in_memory;
     std::shared_ptr<const Model> carry_on_from;
     std::optional<double> loss_goal; // ends the run in place of the tolerance; at 0, only the budget does
+
+    // Without those three.
+    [[nodiscard]] SolveOptions kept() const {
+        SolveOptions options = *this;
+        options.library_in_memory.reset();
+        options.carry_on_from.reset();
+        options.loss_goal.reset();
+        return options;
+    }
 };
 
 struct UnknownResult {

@@ -198,11 +198,9 @@ Sweep sweep(const Problem& problem, const SweepCases& cases, const SolveOptions&
         throw InputError("A sweep needs at least one case, and each case a value for every parameter.");
     }
     SolveOptions used = options;
-    used.strategy = options.strategy == "auto" ? problem.training.strategy.value_or("auto") : options.strategy;
+    used.strategy = strategy_of(problem, options.strategy);
     used.carry_on_from.reset();
-    Sweep result{*problem.source, options, cases, reported_names(problem)};
-    result.options.library_in_memory.reset();
-    result.options.carry_on_from.reset();
+    Sweep result{*problem.source, options.kept(), cases, reported_names(problem)};
 
     const std::vector<std::size_t> order = order_of(problem, cases);
     const Stopwatch preparing;

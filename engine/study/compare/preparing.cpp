@@ -169,10 +169,6 @@ std::vector<std::string> strategies_in(const StudyPlan& plan) {
     return names;
 }
 
-std::string strategy_of(const Problem& problem, const std::string& contender) {
-    return contender == "auto" ? problem.training.strategy.value_or("auto") : contender;
-}
-
 bool takes_training_tasks(const std::string& contender) {
     const ChosenStrategy chosen(contender);
     return chosen.needs() == Needs::Anchors || (chosen.needs() == Needs::OwnPart && task_option(chosen));

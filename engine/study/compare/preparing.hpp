@@ -12,9 +12,6 @@ namespace pinnate {
 // Its contenders but the classical solver.
 std::vector<std::string> strategies_in(const StudyPlan& plan);
 
-// A problem file may say what 'auto' stands for.
-std::string strategy_of(const Problem& problem, const std::string& contender);
-
 // Whether the number of its training tasks can be set.
 bool takes_training_tasks(const std::string& contender);
 

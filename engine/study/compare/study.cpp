@@ -93,10 +93,8 @@ Study start_study(const Problem& problem, const StudyPlan& plan) {
     require_observations(problem, plan);
     require_strategies(problem, plan);
     Study study{.problem = *problem.source, .plan = plan};
+    study.plan.options = plan.options.kept();
     study.plan.options.strategy = "auto";
-    study.plan.options.library_in_memory.reset();
-    study.plan.options.carry_on_from.reset();
-    study.plan.options.loss_goal.reset();
     std::ranges::sort(study.plan.amounts);
     draw_tasks(problem, study);
     require_size(study);
