@@ -290,11 +290,11 @@ void note_seen_tasks(Study& study, const Preparation& preparation) {
     if (!preparation.learned || preparation.learned->anchors.size() + preparation.tasks.size() == 0) {
         return;
     }
-    const Problem family = reread_problem(preparation.learned->family);
-    const Columns members = training_members(*preparation.learned, Family(family),
-                                             ChosenStrategy(strategy_of(family, preparation.contender)));
+    const Problem first_task = task_problem(study, 0);
+    const Columns members = training_members(*preparation.learned, Family(reread_problem(preparation.learned->family)),
+                                             ChosenStrategy(strategy_of(first_task, preparation.contender)));
     // Tasks that were drawn at random cannot be among them, but one that the user has set can.
-    const std::vector<double> first = task_problem(study, 0).parameter_values();
+    const std::vector<double> first = first_task.parameter_values();
     const auto is_first = [&](const std::vector<double>& values) {
         return std::ranges::equal(values, first, nearly_equal);
     };
