@@ -2,6 +2,7 @@
 
 #include "json_output.hpp"
 #include "study/compare/metrics.hpp"
+#include "study/compare/names.hpp"
 #include "study/compare/report.hpp"
 
 #include <algorithm>
@@ -65,11 +66,11 @@ std::string written(const StudyTable& table, const std::string& format) {
 // One table, with a column that says which zone a row is of.
 StudyTable both_zones(const Study& study) {
     StudyTable both;
-    for (const TaskZone zone : {TaskZone::Inside, TaskZone::Outside}) {
+    for (const auto& [zone, name] : zone_names) {
         StudyTable table = summary_table(study, zone);
         both.columns = table.columns;
         for (std::vector<StudyCell>& row : table.rows) {
-            row.insert(row.begin() + 1, {zone == TaskZone::Inside ? "inside" : "outside"});
+            row.insert(row.begin() + 1, StudyCell{name});
             if (tasks_in(study, zone) > 0) {
                 both.rows.push_back(row);
             }

@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "study/compare/names.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -82,12 +83,12 @@ void define_sweep(CLI::App& command, Arguments& arguments) {
 }
 
 void add_study_budget(CLI::App& command, CompareArguments& asked) {
-    static const std::map<std::string, StudyBudget> budgets{{"tolerance", StudyBudget::UntilTolerance},
-                                                            {"loss", StudyBudget::UntilLoss},
-                                                            {"time", StudyBudget::EqualTime},
-                                                            {"iterations", StudyBudget::EqualIterations}};
+    std::map<std::string, StudyBudget> budgets;
+    for (const auto& [budget, name] : budget_names) {
+        budgets[name] = budget;
+    }
     StudyPlan& plan = asked.plan;
-    const auto set_budget = [&asked](const std::string& name) { asked.budget = budgets.at(name); };
+    const auto set_budget = [&asked, budgets](const std::string& name) { asked.budget = budgets.at(name); };
     command.add_option_function<std::string>("--budget", set_budget, "What ends a run; by default, the tolerance")
         ->check(CLI::IsMember(budgets));
     add_number(command, "--loss", asked.loss, "End each run at this loss")->type_name("L");

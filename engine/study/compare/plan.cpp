@@ -1,12 +1,12 @@
 #include "study/compare/plan.hpp"
 
 #include "adapt/strategy.hpp"
+#include "study/compare/names.hpp"
 #include "study/solve.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 
@@ -97,7 +97,7 @@ std::vector<std::string> contenders(const StudyPlan& plan) {
 }
 
 const char* resource_name(Resource resource) {
-    return std::array{"points", "observations", "training-tasks"}.at(static_cast<std::size_t>(resource));
+    return stored_name(resource_names, resource);
 }
 
 } // namespace pinnate

@@ -1,5 +1,6 @@
 #include "archive/files.hpp"
 #include "problem/problem_file.hpp"
+#include "study/compare/names.hpp"
 #include "study/compare/preparing.hpp"
 #include "study/compare/report.hpp"
 #include "study/gallery.hpp"
@@ -7,7 +8,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 namespace pinnate {
 namespace {
@@ -94,7 +94,7 @@ std::vector<StudySetting> settings_of(const Study& study) {
     add("--outside", "Tasks outside them", plan.outside_tasks);
     add("--seeds", "Seeds", plan.seeds);
     add("--seed", "First seed", options.seed);
-    add("--budget", "Budget", std::array{"tolerance", "loss", "time", "iterations"}.at(static_cast<int>(plan.budget)));
+    add("--budget", "Budget", stored_name(budget_names, plan.budget));
     add("--tolerance", "Tolerance", options.tolerance);
     if (plan.budget == StudyBudget::UntilLoss) {
         add("--loss", "Loss to reach", plan.loss_goal);

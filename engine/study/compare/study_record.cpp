@@ -3,6 +3,7 @@
 #include "adapt/library_file.hpp"
 #include "model/model_file.hpp"
 #include "model/source_file.hpp"
+#include "study/compare/names.hpp"
 #include "study/run_record.hpp"
 
 #include <fmt/core.h>
@@ -12,18 +13,6 @@
 
 namespace pinnate {
 namespace {
-
-constexpr auto budgets = std::to_array<StoredName<StudyBudget>>({{StudyBudget::UntilTolerance, "tolerance"},
-                                                                 {StudyBudget::UntilLoss, "loss"},
-                                                                 {StudyBudget::EqualTime, "time"},
-                                                                 {StudyBudget::EqualIterations, "iterations"}});
-
-constexpr auto resources = std::to_array<StoredName<Resource>>({{Resource::Points, "points"},
-                                                                {Resource::Observations, "observations"},
-                                                                {Resource::TrainingTasks, "training-tasks"}});
-
-constexpr auto zones =
-    std::to_array<StoredName<TaskZone>>({{TaskZone::Inside, "inside"}, {TaskZone::Outside, "outside"}});
 
 template <typename Value>
 Json or_null(const std::optional<Value>& value) {
@@ -46,14 +35,14 @@ Json write_plan(const StudyPlan& plan) {
             {"held", plan.held},
             {"seeds", plan.seeds},
             {"options", write_options(plan.options)},
-            {"budget", stored_name(budgets, plan.budget)},
+            {"budget", stored_name(budget_names, plan.budget)},
             {"loss_goal", json_number(plan.loss_goal)},
             {"optimiser", or_null(plan.optimiser)},
             {"points", or_null(plan.points)},
             {"pretrain_seconds", json_number(plan.pretrain_seconds)},
             {"pretrain_iterations", or_null(plan.pretrain_iterations)},
             {"snapshot_epochs", plan.snapshot_epochs},
-            {"resource", stored_name(resources, plan.resource)},
+            {"resource", stored_name(resource_names, plan.resource)},
             {"amounts", plan.amounts},
             {"truth", plan.truth}};
 }
@@ -66,14 +55,14 @@ StudyPlan read_plan(const JsonView& view) {
                    .held = read_texts(view["held"]),
                    .seeds = view["seeds"].small_count(),
                    .options = read_options(view["options"]),
-                   .budget = named_entry(budgets, view["budget"]).value,
+                   .budget = named_entry(budget_names, view["budget"]).value,
                    .loss_goal = view["loss_goal"].number(),
                    .optimiser = optimiser ? std::optional(optimiser->text()) : std::nullopt,
                    .points = optional_count(view, "points"),
                    .pretrain_seconds = view.optional_number("pretrain_seconds"),
                    .pretrain_iterations = optional_count(view, "pretrain_iterations"),
                    .snapshot_epochs = view["snapshot_epochs"].small_count(),
-                   .resource = named_entry(resources, view["resource"]).value,
+                   .resource = named_entry(resource_names, view["resource"]).value,
                    .amounts = read_each(view["amounts"], std::mem_fn(&JsonView::small_count))};
     for (const std::string& name : view["truth"].keys()) {
         plan.truth[name] = view["truth"][name].number();
@@ -82,11 +71,11 @@ StudyPlan read_plan(const JsonView& view) {
 }
 
 Json write_task(const StudyTask& task) {
-    return {{"values", json_numbers(task.values)}, {"zone", stored_name(zones, task.zone)}};
+    return {{"values", json_numbers(task.values)}, {"zone", stored_name(zone_names, task.zone)}};
 }
 
 StudyTask read_task(const JsonView& view) {
-    return {view["values"].numbers(), named_entry(zones, view["zone"]).value};
+    return {view["values"].numbers(), named_entry(zone_names, view["zone"]).value};
 }
 
 Json write_moment(const Moment& moment) {

@@ -1,4 +1,5 @@
 #include "study/compare/gains.hpp"
+#include "study/compare/names.hpp"
 #include "study/compare/report.hpp"
 #include "study/run_record.hpp"
 
@@ -95,7 +96,7 @@ std::vector<Figure> figures_of(const Study& study, const StudyRun& run) {
     std::vector<Figure> figures{
         {"name", "Strategy", {run.key.contender}},
         {"task", "Task", count(static_cast<double>(run.key.task + 1))},
-        {"zone", "Zone", {task.zone == TaskZone::Inside ? "inside" : "outside"}},
+        {"zone", "Zone", {stored_name(zone_names, task.zone)}},
         {"seed", "Seed", {std::to_string(seed), static_cast<double>(seed)}},
         {"amount", "Amount", run.key.amount ? count(*run.key.amount) : StudyCell()},
         {"reached", "Reached goal", {run.reached ? "yes" : "no", run.reached ? 1 : 0}},
