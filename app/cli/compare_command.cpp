@@ -128,9 +128,8 @@ Status compare_command(const Arguments& arguments) {
         study = resumed(std::move(study), *arguments.out);
         watchers.on_growth = saver(*arguments.out);
     }
-    const std::string crowded = "The ranks had more threads than cores, so the times are too long.";
-    if (ranks && plan.options.threads > ranks->threads_each() && std::ranges::count(study.notes, crowded) == 0) {
-        study.notes.push_back(crowded);
+    if (ranks && plan.options.threads > ranks->threads_each()) {
+        add_note(study, "The ranks had more threads than cores, so the times are too long.");
     }
     const Interruption interruption;
     study = run_study(std::move(study), watchers, interruption.token(), ranks.get());

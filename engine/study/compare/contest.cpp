@@ -66,14 +66,6 @@ private:
     double m_shown_at = -1;
 };
 
-std::size_t observation_count(const Problem& problem) {
-    std::size_t count = 0;
-    for (const Observations& series : problem.observations) {
-        count += series.values.size();
-    }
-    return count;
-}
-
 // Each series keeps its share, and at least one. With one seed, a larger amount holds a smaller one's observations.
 void keep_observations(Problem& problem, std::size_t amount, std::uint64_t seed) {
     const std::size_t total = observation_count(problem);

@@ -12,10 +12,6 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double unmeasured = std::numeric_limits<double>::quiet_NaN();
 
-bool ends_at_goal(const StudyPlan& plan) {
-    return plan.budget == StudyBudget::UntilTolerance || plan.budget == StudyBudget::UntilLoss;
-}
-
 // Infinite if the run never got there. Epochs go by repeatable moments alone, so that the clock has no say in them.
 struct Effort {
     double epochs = infinity;

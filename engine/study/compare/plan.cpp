@@ -85,6 +85,10 @@ void validate(const StudyPlan& plan) {
     }
 }
 
+bool ends_at_goal(const StudyPlan& plan) {
+    return plan.budget == StudyBudget::UntilTolerance || plan.budget == StudyBudget::UntilLoss;
+}
+
 std::vector<std::string> contenders(const StudyPlan& plan) {
     std::vector<std::string> names{scratch_contender};
     for (const std::string& strategy : plan.strategies) {

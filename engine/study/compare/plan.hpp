@@ -46,6 +46,9 @@ StudyPlan with_survey_rule(StudyPlan plan);
 // Throws InputError, naming the setting, its value and the rule broken.
 void validate(const StudyPlan& plan);
 
+// Whether a run ends once it reaches the tolerance or the loss, rather than use up its bound.
+bool ends_at_goal(const StudyPlan& plan);
+
 // 'scratch', the other strategies in their order, then the classical solver.
 std::vector<std::string> contenders(const StudyPlan& plan);
 

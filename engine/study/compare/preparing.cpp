@@ -32,12 +32,6 @@ std::string with_task_count(std::string text, int count) {
     return text.insert(text.find(name) + name.size(), fmt::format(":{}={}", *task_option(chosen), count));
 }
 
-void add_note(Study& study, std::string note) {
-    if (std::ranges::find(study.notes, note) == study.notes.end()) {
-        study.notes.push_back(std::move(note));
-    }
-}
-
 // What the strategy reads of the library, with the time that just this took. Parts that took none describe the anchors.
 Library share_of(const Library& whole, const ChosenStrategy& chosen) {
     const std::vector<ChosenStrategy> members = members_of(chosen);

@@ -25,9 +25,8 @@ class Standings {
 public:
     Standings(const StudyPlan& plan, std::vector<ContenderSummary> summaries)
         : m_summaries(std::move(summaries)), m_goal(plan.budget == StudyBudget::UntilLoss ? "loss" : "tolerance") {
-        const bool has_goal = plan.budget == StudyBudget::UntilTolerance || plan.budget == StudyBudget::UntilLoss;
-        m_by_time =
-            has_goal && std::ranges::any_of(networks(), [](const ContenderSummary& each) { return each.reached > 0; });
+        m_by_time = ends_at_goal(plan) &&
+                    std::ranges::any_of(networks(), [](const ContenderSummary& each) { return each.reached > 0; });
     }
 
     [[nodiscard]] const ContenderSummary& scratch() const { return m_summaries.front(); }

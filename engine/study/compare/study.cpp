@@ -42,10 +42,7 @@ void require_names(const Problem& problem, const StudyPlan& plan) {
 }
 
 void require_observations(const Problem& problem, const StudyPlan& plan) {
-    std::size_t count = 0;
-    for (const Observations& series : problem.observations) {
-        count += series.values.size();
-    }
+    const std::size_t count = observation_count(problem);
     for (const int amount : plan.amounts) {
         if (plan.resource == Resource::Observations && std::cmp_greater(amount, count)) {
             throw InputError(fmt::format("The study asks for {} observations, but the problem has {}.", amount, count));
@@ -145,6 +142,20 @@ const Preparation* find_preparation(const Study& study, const std::string& conte
         return each.contender == contender && each.amount == amount;
     });
     return found != study.preparations.end() ? &*found : nullptr;
+}
+
+void add_note(Study& study, std::string note) {
+    if (std::ranges::find(study.notes, note) == study.notes.end()) {
+        study.notes.push_back(std::move(note));
+    }
+}
+
+std::size_t observation_count(const Problem& problem) {
+    std::size_t count = 0;
+    for (const Observations& series : problem.observations) {
+        count += series.values.size();
+    }
+    return count;
 }
 
 } // namespace pinnate

@@ -98,4 +98,10 @@ bool is_finished(const Study& study);
 const StudyRun* find_run(const Study& study, const RunKey& key);
 const Preparation* find_preparation(const Study& study, const std::string& contender, std::optional<int> amount = {});
 
+// Unless the study already has it.
+void add_note(Study& study, std::string note);
+
+// Over all of its series: what Resource::Observations hands out.
+std::size_t observation_count(const Problem& problem);
+
 } // namespace pinnate

@@ -13,10 +13,6 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 // Runs that the tolerance does not end may go far below it, and the reference must follow.
 constexpr double refinement = 100;
 
-bool runs_past_tolerance(const StudyPlan& plan) {
-    return plan.budget == StudyBudget::EqualTime || plan.budget == StudyBudget::EqualIterations;
-}
-
 // Of values against true ones, at points of equal weight. What is constant is measured against its size.
 Accuracy distance_between(std::span<const double> values, std::span<const double> truths) {
     const auto count = static_cast<double>(truths.size());
@@ -97,8 +93,8 @@ TaskReference::TaskReference(Problem problem, const StudyPlan& plan, std::stop_t
     if (is_fit || !plan.options.check) {
         return;
     }
-    m_check = make_check(plan.options.tolerance / (runs_past_tolerance(plan) ? refinement : 1));
-    if (!m_check->reference() && runs_past_tolerance(plan)) {
+    m_check = make_check(plan.options.tolerance / (ends_at_goal(plan) ? 1 : refinement));
+    if (!m_check->reference() && !ends_at_goal(plan)) {
         m_check = m_coarse = make_check(plan.options.tolerance);
     }
     if (m_check->reference()) {
@@ -126,7 +122,7 @@ double TaskReference::rough_error(const Model& model) const {
 
 Assessment TaskReference::assess(const Solution& solution) {
     Assessment assessment = m_check->assess(solution);
-    if (assessment.error || !runs_past_tolerance(m_plan)) {
+    if (assessment.error || ends_at_goal(m_plan)) {
         return assessment;
     }
     if (!m_coarse) {
