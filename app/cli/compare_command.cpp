@@ -3,41 +3,41 @@
 #include "compare_output.hpp"
 #include "ranks.hpp"
 #include "rescue.hpp"
+#include "study/compare/names.hpp"
 #include "study/compare/running.hpp"
 #include "study/project.hpp"
 #include "terminal.hpp"
+#include "whole_number.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <sstream>
 
 namespace pinnate::cli {
 namespace {
 
 void read_amounts(const std::string& text, StudyPlan& plan) {
-    const auto refuse = [&] {
-        throw InputError(fmt::format("--vary {}: Expected points, observations or training-tasks, and then whole "
-                                     "numbers, as in points=250,500,1000.",
-                                     text));
+    const auto malformed = [&] {
+        return InputError(fmt::format("--vary {}: Expected points, observations or training-tasks, and then whole "
+                                      "numbers, as in points=250,500,1000.",
+                                      text));
     };
     std::istringstream stream(text);
     std::string name;
     std::getline(stream, name, '=');
     for (std::string item; std::getline(stream, item, ',');) {
-        const char* end = item.data() + item.size();
-        const auto [stop, error] = std::from_chars(item.data(), end, plan.amounts.emplace_back());
-        if (error != std::errc() || stop != end) {
-            refuse();
+        const std::optional<int> amount = whole_number<int>(item);
+        if (!amount) {
+            throw malformed();
         }
+        plan.amounts.push_back(*amount);
     }
-    for (const Resource resource : {Resource::Points, Resource::Observations, Resource::TrainingTasks}) {
-        plan.resource = name == resource_name(resource) ? resource : plan.resource;
+    const auto resource = std::ranges::find(resource_names, name, &StoredName<Resource>::name);
+    if (resource == resource_names.end() || plan.amounts.empty()) {
+        throw malformed();
     }
-    if (name != resource_name(plan.resource) || plan.amounts.empty()) {
-        refuse();
-    }
+    plan.resource = resource->value;
 }
 
 void read_truth(const Problem& problem, const std::string& text, StudyPlan& plan) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "study/run.hpp"
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -16,6 +18,14 @@ inline Report or_null(std::optional<double> number) {
 
 inline Report or_null(const std::string& text) {
     return text.empty() ? Report() : Report(text);
+}
+
+inline Report report_quantities(const Assessment& assessment) {
+    Report quantities = Report::object();
+    for (const QuantityResult& quantity : assessment.quantities) {
+        quantities[quantity.name] = {{"value", quantity.value}, {"error", or_null(quantity.error)}};
+    }
+    return quantities;
 }
 
 inline void print_json(const Report& report) {

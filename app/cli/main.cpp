@@ -1,9 +1,9 @@
 #include "commands.hpp"
 #include "study/compare/names.hpp"
+#include "whole_number.hpp"
 
 #include <CLI/CLI.hpp>
 
-#include <charconv>
 #include <cstdio>
 
 namespace pinnate::cli {
@@ -11,12 +11,11 @@ namespace {
 
 // CLI11 alone would take -1 for a huge seed, 010 for eight and "" for zero.
 std::string to_plain_count(std::string& text) {
-    std::uint64_t count = 0;
-    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-    if (error != std::errc() || stop != text.data() + text.size()) {
+    const std::optional<std::uint64_t> count = whole_number<std::uint64_t>(text);
+    if (!count) {
         return "expected a whole number that is not negative, but found '" + text + "'";
     }
-    text = std::to_string(count);
+    text = std::to_string(*count);
     return {};
 }
 
@@ -33,11 +32,16 @@ CLI::Option* add_number(CLI::App& command, const std::string& name, Number& numb
     return command.add_option(name, number, help)->check(refuse_empty);
 }
 
+// Each use takes one word, so that a PROBLEM which follows is not swallowed.
+CLI::Option* add_repeatable(CLI::App& command, const std::string& name, std::vector<std::string>& values,
+                            const std::string& help) {
+    return command.add_option(name, values, help)->allow_extra_args(false);
+}
+
 void add_problem(CLI::App& command, ProblemArgument& problem) {
     command.add_option("PROBLEM", problem.name_or_file, "A problem file, or a built-in problem's name")->required();
-    command.add_option("--set", problem.settings, "Give a parameter another value, such as nu=0.01/pi; repeatable")
-        ->type_name("NAME=VALUE")
-        ->allow_extra_args(false);
+    add_repeatable(command, "--set", problem.settings, "Give a parameter another value, such as nu=0.01/pi; repeatable")
+        ->type_name("NAME=VALUE");
 }
 
 void add_threads(CLI::App& command, int& threads) {
@@ -76,9 +80,9 @@ void define_solve(CLI::App& command, Arguments& arguments) {
 void define_sweep(CLI::App& command, Arguments& arguments) {
     command.add_option("--cases", arguments.cases, "A table with a column per parameter and a row per case")
         ->type_name("FILE.csv");
-    command.add_option("--vary", arguments.variations, "Values spaced by the parameter's scale; repeat it for a grid")
-        ->type_name("NAME=LOW:HIGH:COUNT")
-        ->allow_extra_args(false);
+    add_repeatable(command, "--vary", arguments.variations,
+                   "Values spaced by the parameter's scale; repeat it for a grid")
+        ->type_name("NAME=LOW:HIGH:COUNT");
     add_solve_options(command, arguments);
 }
 
@@ -106,23 +110,21 @@ void add_study_budget(CLI::App& command, CompareArguments& asked) {
 void define_compare(CLI::App& command, Arguments& arguments) {
     CompareArguments& asked = arguments.compare;
     StudyPlan& plan = asked.plan;
-    command.add_option("--strategies", plan.strategies, "Those to set beside scratch and the classical solver")
+    add_repeatable(command, "--strategies", plan.strategies, "Those to set beside scratch and the classical solver")
         ->type_name("A,B")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+        ->delimiter(',');
     add_count(command, "--tasks", plan.tasks, "Inside the parameters' ranges")->capture_default_str();
     add_count(command, "--outside", plan.outside_tasks, "Further tasks, outside them")->capture_default_str();
     add_count(command, "--seeds", plan.seeds, "For each task")->capture_default_str();
-    command.add_option("--hold", plan.held, "Keep a parameter at its value in every task, as --set does; repeatable")
-        ->type_name("NAME")
-        ->allow_extra_args(false);
+    add_repeatable(command, "--hold", plan.held,
+                   "Keep a parameter at its value in every task, as --set does; repeatable")
+        ->type_name("NAME");
     add_solve_options(command, arguments);
     add_study_budget(command, asked);
     command.add_option("--vary", asked.amounts, "Run the tasks again with each of these amounts")
         ->type_name("points|observations|training-tasks=N,N");
-    command.add_option("--truth", asked.truths, "The true value of a number that is fitted; repeatable")
-        ->type_name("NAME=VALUE")
-        ->allow_extra_args(false);
+    add_repeatable(command, "--truth", asked.truths, "The true value of a number that is fitted; repeatable")
+        ->type_name("NAME=VALUE");
     add_count(command, "--snapshot-epochs", plan.snapshot_epochs, "After which --out keeps each strategy's solution")
         ->capture_default_str();
     command.add_option("--format", asked.format, "Of the table")
@@ -136,9 +138,8 @@ void define_compare(CLI::App& command, Arguments& arguments) {
 CLI::Option* add_run_and_points(CLI::App& command, Arguments& arguments) {
     command.add_option("PROJECT", arguments.project, "A .pinnate file")->required();
     add_count(command, "--run", arguments.run, "Which run, counting from 1; by default, the latest");
-    command.add_option("--also", arguments.also, "Add a column, such as -k*u_x; repeatable")
-        ->type_name("EXPRESSION")
-        ->allow_extra_args(false);
+    add_repeatable(command, "--also", arguments.also, "Add a column, such as -k*u_x; repeatable")
+        ->type_name("EXPRESSION");
     return command.add_option("--points", arguments.points, "A table with a column per coordinate")
         ->type_name("FILE.csv");
 }
@@ -155,10 +156,9 @@ void define_check(CLI::App& command, Arguments& arguments) {
 void define_pretrain(CLI::App& command, Arguments& arguments) {
     PretrainOptions& options = arguments.pretrain;
     add_problem(command, arguments.problem);
-    command.add_option("--strategies", options.strategies, "Those to prepare for; by default, what 'auto' needs")
+    add_repeatable(command, "--strategies", options.strategies, "Those to prepare for; by default, what 'auto' needs")
         ->type_name("A,B")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+        ->delimiter(',');
     add_number(command, "--tolerance", options.tolerance, "The error that answers from the library are to reach")
         ->type_name("E")
         ->capture_default_str();
@@ -184,9 +184,8 @@ void define_export(CLI::App& command, Arguments& arguments) {
         ->required();
     command.add_flag("--family", arguments.family, "The parameters follow the coordinates, as further inputs");
     add_run_and_points(command, arguments);
-    command.add_option("--grid", arguments.grid, "Where to take fields, if not at --points; repeatable")
-        ->type_name("COUNT|NAME=LOW:HIGH:COUNT|NAME=VALUE")
-        ->allow_extra_args(false);
+    add_repeatable(command, "--grid", arguments.grid, "Where to take fields, if not at --points; repeatable")
+        ->type_name("COUNT|NAME=LOW:HIGH:COUNT|NAME=VALUE");
     command.add_flag("--history", arguments.history, "Write the run's history instead, as .csv")
         ->excludes("--family", "--points", "--grid", "--also");
     command.add_flag("--metrics", arguments.metrics, "Write a row for every run instead, as .csv")

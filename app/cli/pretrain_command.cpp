@@ -125,8 +125,9 @@ Status pretrain_command(const Arguments& arguments) {
         print_summary(family, library);
         print_notes(problem);
         const char* verb = options.resume ? "Carried on with the library in" : "Saved in";
-        fmt::print("{}",
-                   saved ? fmt::format("{} {}\n", replaces ? "Replaced the library in" : verb, path.string()) : "");
+        if (saved) {
+            fmt::print("{} {}\n", replaces ? "Replaced the library in" : verb, path.string());
+        }
     }
     return saved ? Status::Done : Status::Failed;
 }

@@ -6,11 +6,11 @@
 #include "problem/problem_file.hpp"
 #include "study/gallery.hpp"
 #include "study/sweep.hpp"
+#include "whole_number.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 namespace pinnate::cli {
@@ -62,11 +62,11 @@ Variation read_variation(const Problem& problem, std::string_view text) {
         Variation variation{std::string(trimmed(text.substr(0, equals))),
                             number_in(problem, trimmed(text.substr(equals + 1, first - equals - 1))),
                             number_in(problem, trimmed(text.substr(first + 1, last - first - 1)))};
-        const std::string_view count = trimmed(text.substr(last + 1));
-        const auto [stop, error] = std::from_chars(count.data(), count.data() + count.size(), variation.count);
-        if (error != std::errc() || stop != count.data() + count.size()) {
+        const std::optional<std::size_t> count = whole_number<std::size_t>(trimmed(text.substr(last + 1)));
+        if (!count) {
             throw InputError("COUNT, which comes last, must be a whole number of values.");
         }
+        variation.count = *count;
         return variation;
     } catch (const InputError& error) {
         throw InputError(fmt::format("--vary {}: {}", text, error.reason()));

@@ -41,10 +41,6 @@ Report report_fit(const Run& run) {
 
 Report report(const Problem& problem, const Run& run) {
     const Assessment& assessment = run.assessment;
-    Report quantities = Report::object();
-    for (const QuantityResult& quantity : assessment.quantities) {
-        quantities[quantity.name] = {{"value", quantity.value}, {"error", or_null(quantity.error)}};
-    }
     Report unknowns = Report::object();
     for (const UnknownResult& unknown : run.unknowns) {
         unknowns[unknown.name] = {{"value", unknown.value}, {"std", or_null(unknown.deviation)}};
@@ -71,7 +67,7 @@ Report report(const Problem& problem, const Run& run) {
             {"trained_weights", run.trained_weights},
             {"points", run.points},
             {"multiply_accumulates", run.multiply_accumulates},
-            {"quantities", quantities},
+            {"quantities", report_quantities(assessment)},
             {"unknowns", unknowns},
             {"fit", report_fit(run)},
             {"choices", choices},

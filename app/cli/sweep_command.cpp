@@ -36,12 +36,8 @@ Report report(const Problem& problem, const Sweep& done) {
         for (std::size_t column = 0; column < done.cases.parameters.size(); ++column) {
             parameters[done.cases.parameters[column]] = done.cases.rows[row.index][column];
         }
-        Report quantities = Report::object();
-        for (const QuantityResult& quantity : row.assessment.quantities) {
-            quantities[quantity.name] = {{"value", quantity.value}, {"error", or_null(quantity.error)}};
-        }
         rows.push_back({{"parameters", parameters},
-                        {"quantities", quantities},
+                        {"quantities", report_quantities(row.assessment)},
                         {"verdict", describe(row.assessment.verdict)},
                         {"error", or_null(row.assessment.error)},
                         {"checked_by", or_null(row.assessment.checked_by)},
