@@ -19,9 +19,10 @@ GridAxis parse_grid_axis(std::string_view text) {
         numbers.push_back(cell.mark == ',' ? std::nan("") : cell.value);
     }
     const double count = is_named && numbers.size() == 1 ? 1 : numbers.back();
-    if (std::ranges::any_of(numbers, [](double number) { return std::isnan(number); }) ||
-        is_named == axis.coordinate.empty() || (numbers.size() != 1 && (!is_named || numbers.size() != 3)) ||
-        count < 1 || count != std::floor(count)) {
+    const bool has_form =
+        is_named ? !axis.coordinate.empty() && (numbers.size() == 1 || numbers.size() == 3) : numbers.size() == 1;
+    const bool all_numbers = std::ranges::none_of(numbers, [](double number) { return std::isnan(number); });
+    if (!has_form || !all_numbers || count < 1 || count != std::floor(count)) {
         throw InputError(fmt::format("A grid is given by COUNT, NAME=LOW:HIGH:COUNT or NAME=VALUE, not '{}'.", text));
     }
     axis.count = static_cast<std::size_t>(std::min(count, 1e9)); // too many in any case

@@ -17,35 +17,6 @@ constexpr auto endings = std::to_array<StoredName<Ending>>({{Ending::Converged, 
 constexpr auto verdicts = std::to_array<StoredName<Verdict>>(
     {{Verdict::Verified, "verified"}, {Verdict::Inaccurate, "inaccurate"}, {Verdict::Unchecked, "unchecked"}});
 
-} // namespace
-
-Json write_options(const SolveOptions& options) {
-    // A library's name, and not where its file was, since projects are passed on.
-    const std::filesystem::path library = options.library;
-    return {{"library", library.has_parent_path() ? library.stem().string() : options.library},
-            {"strategy", options.strategy},
-            {"tolerance", json_number(options.tolerance)},
-            {"seconds", json_number(options.seconds)},
-            {"iterations", options.iterations ? Json(*options.iterations) : Json()},
-            {"check", options.check},
-            {"seed", options.seed},
-            {"threads", options.threads}};
-}
-
-SolveOptions read_options(const JsonView& view) {
-    const std::optional<JsonView> iterations = view.find("iterations");
-    return {.library = view["library"].text(),
-            .strategy = view["strategy"].text(),
-            .tolerance = view["tolerance"].number(),
-            .seconds = view.optional_number("seconds"),
-            .iterations = iterations ? std::optional(iterations->small_count()) : std::nullopt,
-            .check = view["check"].flag(),
-            .seed = view["seed"].count(),
-            .threads = view["threads"].small_count()};
-}
-
-namespace {
-
 Json write_quantity(const QuantityResult& quantity) {
     return {{"name", quantity.name}, {"value", json_number(quantity.value)}, {"error", json_number(quantity.error)}};
 }
@@ -184,6 +155,31 @@ std::string text_or_none(const JsonView& record, const std::string& key) {
 }
 
 } // namespace
+
+Json write_options(const SolveOptions& options) {
+    // A library's name, and not where its file was, since projects are passed on.
+    const std::filesystem::path library = options.library;
+    return {{"library", library.has_parent_path() ? library.stem().string() : options.library},
+            {"strategy", options.strategy},
+            {"tolerance", json_number(options.tolerance)},
+            {"seconds", json_number(options.seconds)},
+            {"iterations", options.iterations ? Json(*options.iterations) : Json()},
+            {"check", options.check},
+            {"seed", options.seed},
+            {"threads", options.threads}};
+}
+
+SolveOptions read_options(const JsonView& view) {
+    const std::optional<JsonView> iterations = view.find("iterations");
+    return {.library = view["library"].text(),
+            .strategy = view["strategy"].text(),
+            .tolerance = view["tolerance"].number(),
+            .seconds = view.optional_number("seconds"),
+            .iterations = iterations ? std::optional(iterations->small_count()) : std::nullopt,
+            .check = view["check"].flag(),
+            .seed = view["seed"].count(),
+            .threads = view["threads"].small_count()};
+}
 
 Json write_run_record(const Run& run) {
     return {{"name", run.name},
