@@ -1,5 +1,6 @@
 #include "compare/chart_panels.hpp"
 
+#include "document/document.hpp"
 #include "panels/controls.hpp"
 #include "plots/canvas.hpp"
 #include "text.hpp"
@@ -72,6 +73,16 @@ EarlySolutionsPanel::EarlySolutionsPanel(const Document& document, const StudyIn
     // Words take the place of a figure whenever no study is in view.
     connect(&canvas(), &Canvas::figure_changed, this,
             [this](bool present) { m_snapshots = present ? m_snapshots : 0; });
+    connect(&document, &Document::runs_changed, this, &EarlySolutionsPanel::give_way_to_training);
+}
+
+// Out of sight too, since a drawing goes on when its tab is left.
+void EarlySolutionsPanel::give_way_to_training() {
+    if (document().work() && m_drawing.busy()) {
+        m_drawing.cancel();
+        m_snapshots = 0;
+    }
+    redraw();
 }
 
 void EarlySolutionsPanel::draw_study(const Study& study, const StudyView& view) {
@@ -91,6 +102,14 @@ void EarlySolutionsPanel::draw_study(const Study& study, const StudyView& view) 
     if (m_snapshots == study.snapshots.size() && m_view == wanted) {
         return;
     }
+    if (document().work()) {
+        canvas().show_words(tr("The solutions are drawn once training ends, so as not to spoil its times."));
+    } else {
+        start_drawing(study, wanted);
+    }
+}
+
+void EarlySolutionsPanel::start_drawing(const Study& study, const EarlyView& wanted) {
     m_snapshots = study.snapshots.size();
     m_view = wanted;
     m_drawing.cancel();

@@ -54,6 +54,7 @@ private:
     QComboBox* m_parameter = add_choice("study_parameter", tr("Parameter"));
 };
 
+// Its chart takes a classical solve and many evaluations, so it waits while any training is being timed.
 class EarlySolutionsPanel : public ChartPanel {
 public:
     EarlySolutionsPanel(const Document& document, const StudyInView& shown);
@@ -62,9 +63,12 @@ protected:
     void draw_study(const Study& study, const StudyView& view) override;
 
 private:
+    void give_way_to_training();
+    void start_drawing(const Study& study, const EarlyView& wanted);
+
     QComboBox* m_aspect = add_choice("study_aspect", tr("What to show"));
     QComboBox* m_field = add_choice("study_field", tr("Field"));
-    // What was last asked for, so that a study's every run does not take a core from the next.
+    // What was last asked for, so that it is not drawn twice. No snapshots means that it must be asked for again.
     std::shared_ptr<const Study> m_study;
     std::size_t m_snapshots = 0;
     EarlyView m_view;

@@ -126,7 +126,7 @@ void CompareWorkspace::run(const std::shared_ptr<Study>& study) {
 }
 
 void CompareWorkspace::export_report(FileCommands& files) {
-    const Study study = *selected(); // it may grow while the user chooses
+    const Study study = *selected();
     files.ask_and_write(tr("Export Report"), tr("Reports (*.pdf)"), "-report.pdf", [&](const auto& path) {
         std::vector<Figure> figures;
         keep_drawing_during([&] { figures = study_figures(study); });
@@ -156,7 +156,7 @@ void CompareWorkspace::enable_actions() {
     const std::shared_ptr<Study> study = selected();
     m_start.setEnabled(!work);
     resume.setEnabled(!work && study && !is_finished(*study));
-    write_report.setEnabled(study && !study->runs.empty());
+    write_report.setEnabled(!work && study && !study->runs.empty()); // its figures would take cores from timed runs
     m_delete.setEnabled(study && (!work || work->kind != Work::Kind::Study));
 }
 

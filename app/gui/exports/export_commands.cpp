@@ -71,12 +71,13 @@ void ExportCommands::fill_menu(QMenu& menu) {
     of_runs.front()->setShortcut(Qt::CTRL | Qt::Key_E);
     menu.addSeparator();
     add_plots_in_view(*menu.addMenu(tr("&Plot")));
-    add("export_all_plots", tr("&All plots…"), [this] { export_every_plot(); });
+    QAction* every_plot = add("export_all_plots", tr("&All plots…"), [this] { export_every_plot(); });
 
     const auto enable = [=, this] {
         for (QAction* action : of_runs) {
             action->setEnabled(m_document.selected() && m_document.selected()->problem && !m_document.work());
         }
+        every_plot->setEnabled(!m_document.work()); // it would take cores from timed runs
     };
     connect(&m_document, &Document::runs_changed, this, enable);
     enable();

@@ -10,6 +10,7 @@
 #include "study/project.hpp"
 #include "text.hpp"
 
+#include <QAction>
 #include <QComboBox>
 #include <QHeaderView>
 #include <QLabel>
@@ -118,6 +119,7 @@ private slots:
     void the_table_sorts_and_exports_as_sorted();
     void the_project_keeps_the_study_with_its_charts_and_report();
     void the_form_explains_mistakes_and_sets_the_surveys_rule();
+    void costly_figures_wait_while_runs_are_timed();
     void contenders_keep_their_looks_and_differ_in_them();
     void a_band_does_not_fill_its_line();
 
@@ -340,6 +342,21 @@ void CompareTest::the_form_explains_mistakes_and_sets_the_surveys_rule() {
     const StudyPlan& plan = user.window.document().studies().at(1)->plan;
     QVERIFY(plan.budget == StudyBudget::UntilLoss && plan.loss_goal == 0.05 && plan.optimiser == "adam");
     QVERIFY(plan.options.iterations == 1200 && !plan.options.seconds);
+}
+
+void CompareTest::costly_figures_wait_while_runs_are_timed() {
+    User& user = *m_user;
+    const auto& canvas = user.find<Canvas>("study_solutions");
+    const auto is_waiting = [&] { return canvas.words().contains("once training ends"); };
+    click_tab(user, "study_tabs", "Solutions");
+    user.click("study_start");
+    user.find<QListWidget>("studies").setCurrentRow(0); // the finished one
+    QVERIFY(!user.find<QWidget>("study_report").isEnabled() && !user.find<QAction>("export_all_plots").isEnabled());
+    User::wait_until([&] { return is_waiting() || !user.window.document().work(); });
+    QVERIFY(is_waiting());
+
+    user.click("study_progress_stop");
+    QVERIFY(curves(user, "study_solutions").captions.at(0).name.startsWith("After 4 epochs"));
 }
 
 void CompareTest::contenders_keep_their_looks_and_differ_in_them() {
