@@ -39,6 +39,9 @@ LibraryShelf::LibraryShelf(const Document& document, QObject& owner) : QObject(&
 void LibraryShelf::list(const std::filesystem::path& wanted) {
     if (!wanted.empty()) {
         m_selected = wanted;
+        // A command on what was read before would write that back over the new file.
+        m_opening.cancel();
+        m_opened = {};
         emit view_changed();
     }
     m_listing.cancel();

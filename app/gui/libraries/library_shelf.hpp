@@ -24,7 +24,7 @@ public:
     LibraryShelf(const Document& document, QObject& owner);
 
     // Looks at the folders again. The selection goes to `wanted`, or else stays, or else goes to the first that
-    // holds the open problem, or to the very first.
+    // holds the open problem, or to the very first. `wanted` has just been written, so it is read anew.
     void list(const std::filesystem::path& wanted = {});
     [[nodiscard]] const std::vector<Listed>& listed() const { return m_listed; }
 

@@ -159,6 +159,7 @@ void ResultsTest::builds_extends_exports_and_imports_a_library() {
     user.click_and_wait("run");
     click_tab(user, "workspaces", "Libraries");
     user.click("library_add_run");
+    QVERIFY(!user.find<QWidget>("library_add_run").isEnabled()); // until the changed library has been read
     settle(user);
     QCOMPARE(user.find<QTableView>("anchors").model()->rowCount(), extended.anchors.size() + 1);
     QCOMPARE(load_library(path).anchors.back().model.parameters, std::vector{1.37});
