@@ -46,9 +46,12 @@ std::map<std::string, double> read_truth(const QLineEdit& field) {
     std::map<std::string, double> truth;
     for (const QString& pair : field.text().trimmed().split(',', Qt::SkipEmptyParts)) {
         bool is_number = false;
-        truth[pair.section('=', 0, 0).trimmed().toStdString()] = pair.section('=', 1).toDouble(&is_number);
+        const double value = pair.section('=', 1).toDouble(&is_number);
         if (!is_number) {
             refuse(StudyForm::tr("The true values must read like k = 2, c = 0.5, not '%1'."), field);
+        }
+        if (!truth.emplace(pair.section('=', 0, 0).trimmed().toStdString(), value).second) {
+            refuse(StudyForm::tr("The true values must give each name once, unlike '%1'."), field);
         }
     }
     return truth;

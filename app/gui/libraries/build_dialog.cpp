@@ -14,6 +14,7 @@
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
+#include <QLocale>
 
 namespace pinnate::gui {
 namespace {
@@ -67,6 +68,14 @@ QComboBox* make_sampler_box() {
     return box;
 }
 
+int read_trials(const QLineEdit& field) {
+    const int trials = *read_field<int>(field);
+    if (trials < 0) {
+        throw InputError(QObject::tr("Unseen tasks must be 0 or more, not %1.").arg(trials).toStdString());
+    }
+    return trials;
+}
+
 std::filesystem::path read_path(const QLineEdit& field, const std::filesystem::path& replaceable) {
     const QString name = field.text().trimmed();
     if (name.isEmpty() || name == "auto" || name == "none" || name.startsWith('.') || name.contains('/') ||
@@ -95,7 +104,8 @@ std::optional<BuildRequest> ask_how_to_build(QWidget& window, BuildRequest propo
             : QObject::tr("Solves the open problem across its parameters' ranges, so that any other member "
                           "is answered almost at once. It is saved as it grows, and can be extended later.")));
     QLineEdit* name = make_field("library_name", QObject::tr("Name"), to_text(proposed.path.stem().string()));
-    QLineEdit* tolerance = make_field("library_tolerance", QObject::tr("Tolerance"), format_number(options.tolerance));
+    QLineEdit* tolerance = make_field("library_tolerance", QObject::tr("Tolerance"),
+                                      format_number(options.tolerance, QLocale::FloatingPointShortest));
     QLineEdit* seconds = make_field("library_seconds", QObject::tr("Seconds"), format_number(options.seconds));
     QLineEdit* trials = make_field("library_trials", QObject::tr("Unseen tasks"), QString::number(options.trials));
     trials->setToolTip(QObject::tr("The most members to try the finished library on"));
@@ -112,7 +122,7 @@ std::optional<BuildRequest> ask_how_to_build(QWidget& window, BuildRequest propo
     const bool accepted = dialog.ask([&, replaceable = may_replace ? proposed.path : ""] {
         options.tolerance = *read_field<double>(*tolerance);
         options.seconds = *read_field<double>(*seconds);
-        options.trials = std::max(0, *read_field<int>(*trials));
+        options.trials = read_trials(*trials);
         validate_limits(options.tolerance, options.seconds, options.threads);
         options.strategies = read_strategies(*strategies);
         options.task_sampler =

@@ -336,6 +336,12 @@ void CompareTest::the_form_explains_mistakes_and_sets_the_surveys_rule() {
     QVERIFY(user.last_message.contains("'1,000'") && user.window.document().studies().size() == 1);
 
     user.fill("study_amounts", " ");
+    click_tab(user, "study_pages", "More settings");
+    user.fill("study_truth", "k = 1, k = 2");
+    QVERIFY(user.label("study_count").contains("each name once"));
+    user.fill("study_truth", " ");
+    click_tab(user, "study_pages", "Study");
+
     user.choose("study_budget", "The survey's rule");
     user.click("study_start");
     user.click_and_wait("study_progress_stop");

@@ -116,7 +116,8 @@ void ResultsTest::shows_what_a_shipped_library_holds() {
 void ResultsTest::builds_extends_exports_and_imports_a_library() {
     User user;
     user.type_problem(logistic_problem);
-    will_fill_form(user, {{"library_name", "burgers"}});
+    will_fill_form(user, {{"library_name", "growth"}, {"library_trials", "-1"}}); // refused, so the form stays
+    will_fill_form(user, {{"library_name", "burgers"}, {"library_trials", "2"}});
     user.will_work_dialog([] {
         QWidget* dialog = QApplication::activeModalWidget();
         QVERIFY(dialog->findChild<QLabel*>("mistake")->text().contains("already a library"));
