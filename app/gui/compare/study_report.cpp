@@ -1,7 +1,7 @@
 #include "compare/study_report.hpp"
 
 #include "compare/early_solutions.hpp"
-#include "panels/controls.hpp"
+#include "panels/rich_text.hpp"
 #include "study/compare/report.hpp"
 #include "text.hpp"
 #include "theme.hpp"
@@ -167,13 +167,9 @@ QString findings_html(const Study& study) {
 }
 
 QString settings_html(const Study& study) {
-    TextRows rows;
-    for (const auto& [name, value] : study_settings(study)) {
-        rows.emplace_back(to_text(name), to_text(value));
-    }
-    return html_table(StudyReport::tr("Settings"), rows) + html_heading(StudyReport::tr("To repeat it")) +
-           html_verbatim(study_command(study)) + html_heading(to_text(study.problem.name)) +
-           html_verbatim(study.problem.text);
+    return html_table(StudyReport::tr("Settings"), to_rows(study_settings(study))) +
+           html_heading(StudyReport::tr("To repeat it")) + html_verbatim(study_command(study)) +
+           html_heading(to_text(study.problem.name)) + html_verbatim(study.problem.text);
 }
 
 std::string encode_report(const Study& study, const std::vector<Figure>& figures) {

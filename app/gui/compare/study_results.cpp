@@ -4,6 +4,7 @@
 #include "compare/study_table.hpp"
 #include "layout.hpp"
 #include "panels/controls.hpp"
+#include "panels/rich_text.hpp"
 #include "plots/canvas.hpp"
 #include "text.hpp"
 #include "theme.hpp"

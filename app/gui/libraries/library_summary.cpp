@@ -1,7 +1,7 @@
 #include "libraries/library_summary.hpp"
 
 #include "document/recorded_run.hpp"
-#include "panels/controls.hpp"
+#include "panels/rich_text.hpp"
 #include "panels/text_table.hpp"
 #include "text.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "document/document.hpp"
 #include "panels/controls.hpp"
+#include "panels/rich_text.hpp"
 #include "text.hpp"
 #include "theme.hpp"
 
@@ -107,12 +108,8 @@ void AdvancedOptions::apply_to(SolveOptions& options) const {
 }
 
 void AdvancedOptions::show_choices() {
-    TextRows rows;
-    if (const RunPointer& selected = m_document.selected()) {
-        for (const auto& [name, value] : selected->run.choices) {
-            rows.emplace_back(to_text(name), to_text(value));
-        }
-    }
+    const RunPointer& selected = m_document.selected();
+    const TextRows rows = selected ? to_rows(selected->run.choices) : TextRows();
     m_choices->setText(html_table(tr("Chosen automatically"), rows) +
                        html_paragraph(rows.empty() ? tr("What a run chooses by itself shows here.")
                                                    : tr("The problem's [training] table overrides these.")));

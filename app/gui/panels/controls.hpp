@@ -41,9 +41,4 @@ QListWidget* make_described_list(const char* name, const QString& accessible_nam
 
 QIcon dot_icon(Hue hue);
 
-// Rich text from plain text. A table with no rows is nothing, heading and all.
-using TextRows = std::vector<std::pair<QString, QString>>;
-QString html_paragraph(const QString& text);
-QString html_table(const QString& heading, const TextRows& rows);
-
 } // namespace pinnate::gui

@@ -2,7 +2,7 @@
 
 #include "explore/exploration.hpp"
 #include "panels/advice.hpp"
-#include "panels/controls.hpp"
+#include "panels/rich_text.hpp"
 #include "plots/run_plots.hpp"
 #include "study/fit_summary.hpp"
 #include "text.hpp"
@@ -43,11 +43,7 @@ QString describe_library(const Run& run) {
 QString findings_html(const Run& run) {
     QString html;
     for (const SummaryTable& summary : summarise_fit(run)) {
-        TextRows rows;
-        for (const auto& [label, text] : summary.rows) {
-            rows.emplace_back(to_text(label), to_text(text));
-        }
-        html += html_table(to_text(summary.heading), rows);
+        html += html_table(to_text(summary.heading), to_rows(summary.rows));
     }
     TextRows quantities;
     for (const auto& [name, value, error] : run.assessment.quantities) {
