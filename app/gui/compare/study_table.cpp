@@ -29,11 +29,8 @@ QString on_two_lines(QString heading) {
 
 StudyTablePanel::StudyTablePanel(const std::string& name, const QString& title, FileCommands& files)
     : m_view(new TextTable(("study_" + name).c_str(), title)) {
-    auto* header = new QHBoxLayout;
-    header->setSpacing(0);
-    header->addWidget(make_heading(title), 1);
-    const auto add_export = [&](const QString& format, const std::string& ending,
-                                std::string (*encode)(const StudyTable&)) {
+    const auto export_button = [&](const QString& format, const std::string& ending,
+                                   std::string (*encode)(const StudyTable&)) {
         auto* action = new QAction(format + "…", this);
         action->setToolTip(tr("Export the table as %1").arg(format));
         connect(action, &QAction::triggered, this, [=, this, &files] {
@@ -41,13 +38,12 @@ StudyTablePanel::StudyTablePanel(const std::string& name, const QString& title, 
                                 to_text('-' + name + '.' + ending),
                                 [text = encode(sorted())](const auto& path) { write_file(path, text); });
         });
-        header->addWidget(make_quiet_button(*action, ("study_" + name + '_' + ending).c_str()));
+        return make_quiet_button(*action, ("study_" + name + '_' + ending).c_str());
     };
-    add_export("CSV", "csv", to_csv);
-    add_export("Markdown", "md", to_markdown);
-    add_export("LaTeX", "tex", to_latex);
     QVBoxLayout* column = make_column(this);
-    column->addLayout(header);
+    column->addLayout(
+        make_header(title, {export_button("CSV", "csv", to_csv), export_button("Markdown", "md", to_markdown),
+                            export_button("LaTeX", "tex", to_latex)}));
     column->addWidget(m_view, 1);
 
     m_view->name_rows_by_first_column();

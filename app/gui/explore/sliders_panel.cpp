@@ -35,13 +35,10 @@ SlidersPanel::SlidersPanel(const Document& document, Exploration& exploration, Q
       m_build(make_quiet_button(build_library, "explore_build")) {
     setProperty("card", true);
     m_hint->setObjectName("explore_hint");
-    auto* header = new QHBoxLayout;
-    header->addWidget(make_heading(tr("Explore")), 1);
-    header->addWidget(m_build);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(10, 8, 10, 8);
     column->setSpacing(4);
-    column->addLayout(header);
+    column->addLayout(make_header(tr("Explore"), {m_build}));
     column->addWidget(m_area);
     column->addWidget(m_hint);
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);

@@ -173,12 +173,9 @@ ErrorsPanel::ErrorsPanel(const Document& document, const LibraryShelf& shelf)
     : PlotPanel(document, "library_errors", tr("Library's errors")), m_shelf(shelf),
       m_parameter(make_combo("errors_along", tr("Parameter"))) {
     m_parameter->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    auto* header = new QHBoxLayout;
-    header->addWidget(make_heading(tr("Checked errors")), 1);
-    header->addWidget(m_parameter);
     QVBoxLayout* column = make_column(this);
     column->setSpacing(4);
-    column->addLayout(header);
+    column->addLayout(make_header(tr("Checked errors"), {m_parameter}));
     column->addWidget(&canvas(), 1);
     connect(m_parameter, &QComboBox::activated, this, &ErrorsPanel::redraw);
     connect(&shelf, &LibraryShelf::view_changed, this, &ErrorsPanel::redraw);

@@ -43,12 +43,9 @@ LossPanel::LossPanel(const Document& document, const OverlaidRuns& overlaid)
     m_abscissa->setObjectName("abscissa");
     m_abscissa->setAccessibleName(tr("Horizontal axis"));
     m_abscissa->addItems({tr("by time"), tr("by iteration")});
-    auto* header = new QHBoxLayout;
-    header->addWidget(make_heading(tr("Loss and error")), 1);
-    header->addWidget(m_abscissa);
     QVBoxLayout* column = make_column(this);
     column->setSpacing(2);
-    column->addLayout(header);
+    column->addLayout(make_header(tr("Loss and error"), {m_abscissa}));
     column->addWidget(&canvas(), 1);
     connect(m_abscissa, &QComboBox::activated, this, &LossPanel::redraw);
     connect(&overlaid, &OverlaidRuns::changed, this, &LossPanel::redraw);

@@ -37,15 +37,11 @@ QString describe_run(const RecordedRun& recorded, bool of_earlier_version, bool 
 RunsPanel::RunsPanel(Document& document, OverlaidRuns& overlaid, QAction& carry_on)
     : m_document(document), m_overlaid(overlaid), m_list(make_described_list("runs", tr("Runs"))) {
     add_actions(carry_on);
-    auto* header = new QHBoxLayout;
-    header->setSpacing(0);
-    header->addWidget(make_heading(tr("Runs")), 1);
-    header->addWidget(make_quiet_button(m_overlay, "overlay_run"));
-    header->addWidget(make_quiet_button(m_rename, "rename_run"));
-    header->addWidget(make_quiet_button(m_delete, "delete_run"));
     QVBoxLayout* column = make_column(this);
     column->setSpacing(2);
-    column->addLayout(header);
+    column->addLayout(
+        make_header(tr("Runs"), {make_quiet_button(m_overlay, "overlay_run"), make_quiet_button(m_rename, "rename_run"),
+                                 make_quiet_button(m_delete, "delete_run")}));
     column->addWidget(m_list, 1);
 
     const auto select_current = [this] {

@@ -71,16 +71,20 @@ QVBoxLayout* make_column(QWidget* owner) {
     return column;
 }
 
-QWidget* make_titled_sheet(const QString& title, std::initializer_list<QWidget*> buttons, QWidget* content) {
+QLayout* make_header(const QString& title, std::initializer_list<QWidget*> controls) {
     auto* header = new QHBoxLayout;
     header->setSpacing(0);
     header->addWidget(make_heading(title), 1);
-    for (QWidget* button : buttons) {
-        header->addWidget(button);
+    for (QWidget* control : controls) {
+        header->addWidget(control);
     }
+    return header;
+}
+
+QWidget* make_titled_sheet(const QString& title, std::initializer_list<QWidget*> buttons, QWidget* content) {
     auto* sheet = new QWidget;
     QVBoxLayout* column = make_column(sheet);
-    column->addLayout(header);
+    column->addLayout(make_header(title, buttons));
     column->addWidget(content, 1);
     return sheet;
 }

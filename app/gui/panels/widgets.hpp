@@ -7,6 +7,7 @@
 class QAction;
 class QComboBox;
 class QLabel;
+class QLayout;
 class QPushButton;
 class QTextBrowser;
 class QVBoxLayout;
@@ -32,7 +33,10 @@ QPushButton* make_button(QAction& action, const char* name);
 // Gives `owner` a layout from top to bottom, without margins.
 QVBoxLayout* make_column(QWidget* owner);
 
-// `content` under a heading, which has `buttons` on its right.
+// A heading, with `controls` on its right.
+QLayout* make_header(const QString& title, std::initializer_list<QWidget*> controls);
+
+// `content` under such a header.
 QWidget* make_titled_sheet(const QString& title, std::initializer_list<QWidget*> buttons, QWidget* content);
 
 // A framed sheet around `content`.
