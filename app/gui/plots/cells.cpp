@@ -1,4 +1,4 @@
-#include "plots/heat_map.hpp"
+#include "plots/cells.hpp"
 
 #include <algorithm>
 #include <array>

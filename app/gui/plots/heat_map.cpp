@@ -59,9 +59,8 @@ QRectF inside_axes(const QRectF& whole, const HeatMap& map, const Frame& frame, 
 QRectF lay_out(const QRectF& whole, const HeatMap& map, const Frame& frame, const QFontMetricsF& metrics) {
     const QRectF room = inside_axes(whole, map, frame, metrics);
     QRectF area = room;
-    // True proportions would leave a sliver of a very slender domain.
     const double aspect = frame.across.range.length() / frame.up.range.length();
-    if (map.to_scale && aspect > 1.0 / 6 && aspect < 6) {
+    if (map.to_scale && aspect > 1 / most_slender && aspect < most_slender) {
         area.setSize(QSizeF(aspect, 1).scaled(room.size(), Qt::KeepAspectRatio));
         area.moveCenter(room.center());
     }
@@ -205,8 +204,9 @@ struct Panels {
 
 Panels largest_panels(const HeatMaps& all, QSizeF room, QSizeF gap) {
     const HeatMap& first = all.maps.front();
-    const double aspect =
-        first.to_scale ? std::clamp(first.across.range.length() / first.up.range.length(), 1.0 / 6, 6.0) : 1.2;
+    const double aspect = first.to_scale ? std::clamp(first.across.range.length() / first.up.range.length(),
+                                                      1 / most_slender, most_slender)
+                                         : 1.2;
     const int count = static_cast<int>(all.maps.size());
     Panels best{.size = {0, 0}};
     double widest = -HUGE_VAL;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plots/colour_scale.hpp"
+#include "plots/cells.hpp"
 #include "plots/frame.hpp"
 #include "plots/legend.hpp"
 
@@ -8,19 +8,8 @@
 
 namespace pinnate::gui {
 
-// Values on a lattice.
-struct Cells {
-    Interval across; // from the first cell's edge to the last one's
-    Interval up;
-    QSize size;
-    std::vector<double> values; // row after row from the bottom; NaN outside the domain
-
-    [[nodiscard]] QPointF centre(std::size_t index) const;
-    [[nodiscard]] std::vector<QPointF> centres() const;
-    [[nodiscard]] QImage coloured(const ColourScale& colours) const;
-    // By marching squares, in no order.
-    [[nodiscard]] std::vector<QLineF> contours(std::span<const double> levels) const;
-};
+// Of width to height, or of height to width. True proportions would leave a sliver of a more slender domain.
+constexpr double most_slender = 6;
 
 struct HeatMap {
     struct Marker {

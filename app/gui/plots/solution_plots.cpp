@@ -174,7 +174,8 @@ Curves line_plot(const Sampler& sampler, const SolutionView& view) {
 // About `count` cells over the part in view. They are square if the map is to scale and not too slender.
 Cells lattice(const HeatMap& map, const Zoom& zoom, double count) {
     Cells cells{map.across.part(zoom.across).range, map.up.part(zoom.up).range};
-    const double aspect = map.to_scale ? std::clamp(cells.across.length() / cells.up.length(), 1.0 / 6, 6.0) : 1;
+    const double aspect =
+        map.to_scale ? std::clamp(cells.across.length() / cells.up.length(), 1 / most_slender, most_slender) : 1;
     cells.size = {static_cast<int>(std::sqrt(count * aspect)), static_cast<int>(std::sqrt(count / aspect))};
     return cells;
 }
