@@ -92,10 +92,9 @@ Curves overlaid(const HeatMap& map, const std::vector<Sampled>& solutions, const
 // For a line too, of which only the first axis counts.
 HeatMap blank_map(const Sampler& sampler) {
     const Slice& slice = sampler.slice();
-    const std::optional<int> time = sampler.problem().time;
     HeatMap map{.across = sampler.axis(slice.across),
                 .up = slice.up ? sampler.axis(*slice.up) : Axis(),
-                .to_scale = !time || !slice.spans(*time)};
+                .to_scale = !slice.spans_time(sampler.problem())};
     map.cells = {map.across.range, map.up.range,
                  slice.up ? QSize(cells_across, cells_across) : QSize(samples_along_a_line, 1)};
     return map;

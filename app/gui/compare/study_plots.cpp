@@ -95,8 +95,8 @@ void pin_to_edges(Curves& plot) {
     }
 }
 
-void add_goal(Curves& plot, const QString& name, QPointF from, QPointF to) {
-    plot.curves.push_back({{name, Hue::Faint, Stroke::Dashed}, {from, to}});
+LegendEntry goal_key(const QString& name) {
+    return {name, Hue::Faint, Stroke::Dashed};
 }
 
 // The first axis must have its range. `room_below` is a share of the height.
@@ -105,9 +105,7 @@ StudyChart finish_error_plot(const char* name, Curves plot, const Study& study, 
     if (plot.curves.empty()) {
         return why_empty(study, view);
     }
-    const double tolerance = study.plan.options.tolerance;
-    add_goal(plot, StudyPlots::tr("tolerance"), {plot.across.range.low, tolerance},
-             {plot.across.range.high, tolerance});
+    plot.add_level(goal_key(StudyPlots::tr("tolerance")), study.plan.options.tolerance);
     plot.fit_up();
     plot.up = plot.up.part({-0.02 - room_below, 1.02});
     pin_to_edges(plot);
@@ -137,8 +135,9 @@ StudyChart candle_chart(const char* name, const QString& title, const Study& stu
     plot.across = plot.across.part({-0.02, 1.02});
     plot.up.range = {-0.6, static_cast<double>(entrants.size()) - 0.4};
     if (goal) {
-        add_goal(plot, measure == &ContenderSummary::task_errors ? StudyPlots::tr("tolerance") : StudyPlots::tr("goal"),
-                 {*goal, plot.up.range.low}, {*goal, plot.up.range.high});
+        const bool of_errors = measure == &ContenderSummary::task_errors;
+        plot.curves.push_back({goal_key(of_errors ? StudyPlots::tr("tolerance") : StudyPlots::tr("goal")),
+                               {{*goal, plot.up.range.low}, {*goal, plot.up.range.high}}});
     }
     return Figure{name, std::move(plot)};
 }

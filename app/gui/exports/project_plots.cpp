@@ -22,19 +22,18 @@ QString plain(const QString& name) {
     return name.split(other, Qt::SkipEmptyParts).join('-').left(40);
 }
 
-// On a line, one figure holds them all.
+// On a line one figure holds all the view's formulas, and on a plane each has its own.
 void add_figures(std::vector<Figure>& figures, const Sampler& sampler, SolutionView view) {
     const std::vector<Plottable> all = view.plottables;
-    for (std::size_t index = 0; index < (sampler.slice().up ? all.size() : std::min<std::size_t>(all.size(), 1));
-         ++index) {
-        if (sampler.slice().up) {
-            view.plottables = {all[index]};
-        }
-        Figure& figure = figures.emplace_back(solution_figure(sampler, view));
-        if (view.plottables.size() < all.size()) {
-            figure.name +=
-                '-' + (view.aspect == Aspect::Residual ? QString::number(index + 1) : plain(to_text(all[index].name)));
-        }
+    if (all.size() == 1 || (!all.empty() && !sampler.slice().up)) {
+        figures.push_back(solution_figure(sampler, view));
+        return;
+    }
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        view.plottables = {all[index]};
+        const QString which =
+            view.aspect == Aspect::Residual ? QString::number(index + 1) : plain(to_text(all[index].name));
+        figures.emplace_back(solution_figure(sampler, view)).name += '-' + which;
     }
 }
 
@@ -46,15 +45,10 @@ std::vector<Figure> model_figures(const RecordedRun& recorded, std::vector<Obser
         .arrows = find_flow(problem).has_value(),
         .captions = {{describe_member(problem, recorded.run.model->parameters), Hue::Ink, Stroke::Caption}},
         .measurements = std::move(measurements)};
-    for (const Field& each : problem.fields) {
-        view.plottables.push_back(find_plottable(problem, each.name));
-    }
     std::vector<Figure> figures;
     for (const Aspect aspect : {Aspect::Solution, Aspect::Reference, Aspect::Error, Aspect::Residual}) {
         view.aspect = aspect;
-        if (aspect == Aspect::Residual) {
-            view.plottables = list_residuals(problem);
-        }
+        view.plottables = aspect == Aspect::Residual ? list_residuals(problem) : list_fields(problem);
         if (sampler.scene().reference || aspect == Aspect::Solution || aspect == Aspect::Residual) {
             add_figures(figures, sampler, view);
         }

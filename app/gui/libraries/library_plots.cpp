@@ -76,11 +76,8 @@ Curves error_curves(const Library& library, const Problem& family, const std::st
         spanned.insert(spanned.end(), {found->range->low, found->range->high});
     }
     plot.across.fit_closely(spanned);
-    const Interval span = plot.across.range;
-    plot.curves = {trials,
-                   anchors,
-                   {{ErrorsPanel::tr("tolerance"), Hue::Muted, Stroke::Dotted},
-                    {{span.low, library.tolerance}, {span.high, library.tolerance}}}};
+    plot.curves = {trials, anchors};
+    plot.add_level({ErrorsPanel::tr("tolerance"), Hue::Muted, Stroke::Dotted}, library.tolerance);
     std::erase_if(plot.curves, [](const Curve& curve) { return curve.points.empty(); });
     plot.fit_up({2 * library.tolerance, library.tolerance / 2});
     return plot;

@@ -3,17 +3,13 @@
 #include "document/recorded_run.hpp"
 #include "panels/rich_text.hpp"
 #include "panels/text_table.hpp"
+#include "study/compare/order_statistics.hpp"
 #include "text.hpp"
 
 #include <algorithm>
 
 namespace pinnate::gui {
 namespace {
-
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
 
 TextRows range_rows(const Problem& family) {
     TextRows rows;
@@ -47,9 +43,9 @@ TextRows trial_rows(const Library& library) {
     }
     const auto within = std::ranges::count_if(errors, [&](double error) { return error <= library.tolerance; });
     TextRows rows{{QObject::tr("within tolerance"), QObject::tr("%1 of %2").arg(within).arg(seconds.size())},
-                  {QObject::tr("median time"), format_seconds(median(seconds))}};
+                  {QObject::tr("median time"), format_seconds(median_of(seconds))}};
     if (!errors.empty()) {
-        rows.emplace_back(QObject::tr("median error"), format_error(median(errors)));
+        rows.emplace_back(QObject::tr("median error"), format_error(median_of(errors)));
         rows.emplace_back(QObject::tr("worst error"), format_error(std::ranges::max(errors)));
     }
     return rows;

@@ -109,7 +109,7 @@ void ViewControls::suit(const Slice& slice, const Points* points) {
         m_aspect->setTabVisible(tab, weighted);
         m_aspect->updateGeometry();
     }
-    const bool in_space = slice.up && (!m_problem->time || !slice.spans(*m_problem->time));
+    const bool in_space = slice.up && !slice.spans_time(*m_problem);
     m_points->setEnabled(points != nullptr);
     m_contours->setVisible(slice.up.has_value());
     m_cuts->setVisible(slice.up.has_value());
@@ -133,12 +133,7 @@ std::vector<Plottable> ViewControls::plottables() const {
     if (entered != tr("All fields")) {
         return {find_plottable(*m_problem, entered.toStdString())};
     }
-    std::vector<Plottable> all;
-    all.reserve(m_problem->fields.size());
-    for (const Field& each : m_problem->fields) {
-        all.push_back(find_plottable(*m_problem, each.name));
-    }
-    return all;
+    return list_fields(*m_problem);
 }
 
 SolutionView ViewControls::view() const {

@@ -52,6 +52,10 @@ void Curves::fit_up(std::vector<double> also) {
     }
 }
 
+void Curves::add_level(LegendEntry key, double height) {
+    curves.push_back({std::move(key), {{across.range.low, height}, {across.range.high, height}}});
+}
+
 std::vector<std::vector<QPointF>> visible_stretches(const std::vector<QPointF>& points, const Frame& frame,
                                                     int columns) {
     std::vector<std::vector<QPointF>> stretches;

@@ -40,6 +40,8 @@ struct Curves {
     // Set the ranges to hold every curve. The first is for time or iterations, and starts at zero.
     void fit_across();
     void fit_up(std::vector<double> also = {});
+    // A level line, such as a tolerance, along the whole of the first axis, which must have its range.
+    void add_level(LegendEntry key, double height);
 };
 
 // The unbroken stretches of a line that the frame shows, as fractions of it. Of a run of points in one of `columns`

@@ -151,6 +151,15 @@ Plottable arrows_for(const Problem& problem, const Plottable& plotted) {
     return vector_of(problem, fmt::format("grad({})", plotted.name), slopes);
 }
 
+std::vector<Plottable> list_fields(const Problem& problem) {
+    std::vector<Plottable> fields;
+    fields.reserve(problem.fields.size());
+    for (const Field& each : problem.fields) {
+        fields.push_back(find_plottable(problem, each.name));
+    }
+    return fields;
+}
+
 std::vector<Plottable> list_residuals(const Problem& problem) {
     std::vector<Plottable> residuals;
     residuals.reserve(problem.equations.size());

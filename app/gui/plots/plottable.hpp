@@ -23,6 +23,7 @@ std::optional<Plottable> find_flow(const Problem& problem);
 // The vector that goes with what is plotted: itself, or else the flow, or else its gradient.
 Plottable arrows_for(const Problem& problem, const Plottable& plotted);
 
+std::vector<Plottable> list_fields(const Problem& problem);
 std::vector<Plottable> list_residuals(const Problem& problem);
 
 } // namespace pinnate::gui

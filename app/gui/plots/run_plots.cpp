@@ -80,8 +80,7 @@ Curves loss_curves(std::span<const HistoryEntry> history, std::span<const Histor
     plot.across.range.high *= 1.03;
     // The tolerance bounds the error; beside the loss alone it would mislead.
     if (has_error) {
-        plot.curves.push_back({{QObject::tr("tolerance"), Hue::Accent, Stroke::Dotted},
-                               {{0, tolerance}, {plot.across.range.high, tolerance}}});
+        plot.add_level({QObject::tr("tolerance"), Hue::Accent, Stroke::Dotted}, tolerance);
     }
     plot.fit_up();
 

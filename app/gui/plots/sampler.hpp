@@ -28,6 +28,7 @@ struct Slice {
     int experiment = 0;
 
     [[nodiscard]] bool spans(std::size_t coordinate) const { return coordinate == across || coordinate == up; }
+    [[nodiscard]] bool spans_time(const Problem& problem) const { return problem.time && spans(*problem.time); }
 };
 
 // Through the middle. Time runs across a map of one space coordinate, and is held where there are more.

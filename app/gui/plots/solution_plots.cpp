@@ -233,7 +233,7 @@ HeatMap blank_map(const Sampler& sampler, const SolutionView& view, const QStrin
     return {.title = title,
             .across = sampler.axis(slice.across),
             .up = sampler.axis(*slice.up),
-            .to_scale = !sampler.problem().time || !slice.spans(*sampler.problem().time),
+            .to_scale = !slice.spans_time(sampler.problem()),
             .captions = captions_of(sampler, view)};
 }
 

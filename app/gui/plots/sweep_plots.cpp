@@ -1,6 +1,7 @@
 #include "plots/sweep_plots.hpp"
 
 #include "plots/run_plots.hpp"
+#include "study/compare/order_statistics.hpp"
 #include "text.hpp"
 
 #include <QObject>
@@ -14,12 +15,9 @@ namespace {
 constexpr std::size_t most_lines = 24;
 
 // Whether the values are spread more evenly by ratio than by difference.
-bool suits_logarithm(std::vector<double> values) {
-    std::ranges::sort(values);
-    const double low = values.front();
-    const double high = values.back();
-    const double middle = (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-    return low > 0 && high > 5 * low && middle < (std::sqrt(low * high) + (low + high) / 2) / 2;
+bool suits_logarithm(const std::vector<double>& values) {
+    const auto [low, high] = std::ranges::minmax(values);
+    return low > 0 && high > 5 * low && median_of(values) < (std::sqrt(low * high) + (low + high) / 2) / 2;
 }
 
 QString describe_others(const SweepCases& cases, const std::vector<double>& values, std::size_t parameter) {
@@ -84,9 +82,7 @@ Curves sweep_curves(const Sweep& sweep, std::size_t parameter, std::size_t measu
     plot.across.logarithmic = suits_logarithm(values);
     plot.across.fit_closely(values);
     if (measure == sweep.quantities.size()) {
-        const double tolerance = sweep.options.tolerance;
-        plot.curves.push_back({{QObject::tr("tolerance"), Hue::Muted, Stroke::Dotted},
-                               {{plot.across.range.low, tolerance}, {plot.across.range.high, tolerance}}});
+        plot.add_level({QObject::tr("tolerance"), Hue::Muted, Stroke::Dotted}, sweep.options.tolerance);
     }
     plot.fit_up();
     return plot;
