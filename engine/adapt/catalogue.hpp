@@ -38,6 +38,7 @@ struct StrategyInfo {
     std::vector<StrategyOption> options;
     bool fits_data = false; // whether it takes a problem with [data]
     StrategyAxis axis = StrategyAxis::Everything;
+    bool learns_weights = true; // for a pre-trained start, as opposed to only a size for random ones
 };
 
 std::vector<StrategyInfo> list_strategies();

@@ -34,11 +34,10 @@ bool wraps_alike(const Problem& problem, const Problem& family, const Kinship& k
     return true;
 }
 
-// 'architecture-search' learns a size, and its weights start at random.
 bool is_learned_start(const std::string& part) {
     return std::ranges::any_of(list_strategies(), [&](const StrategyInfo& info) {
         return info.name == part && info.axis == StrategyAxis::Start && info.needs == Needs::OwnPart &&
-               part != "architecture-search";
+               info.learns_weights;
     });
 }
 

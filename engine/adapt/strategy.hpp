@@ -2,6 +2,7 @@
 
 #include "adapt/catalogue.hpp"
 #include "adapt/transfer.hpp"
+#include "train/inverse/plan.hpp"
 #include "train/trainer.hpp"
 
 namespace pinnate {
@@ -15,7 +16,7 @@ struct Outcome {
 };
 
 // A way to solve a problem, as stages of the one trainer. To add one, write its file in a folder of strategies/ and
-// list it in that folder's group.cpp.
+// list it in that folder's group.hpp and group.cpp.
 struct Strategy {
     StrategyInfo info;
     // `transfer` holds what the strategy needs, and is null if that is nothing or there is no library.
@@ -30,6 +31,10 @@ struct Strategy {
     Stage (*start)(Session& session, const Transfer* transfer, const StrategyOptions& options) = nullptr;
     // On the axis of the loss or the points, in place of `run`: changes a stage, which otherwise starts at random.
     void (*refine)(Stage& stage, Session& session, const Transfer* transfer, const StrategyOptions& options) = nullptr;
+    // How it changes a fit to [data], if by more than its start.
+    FitPlan (*plan)(Session& session, const Transfer* transfer, const StrategyOptions& options) = nullptr;
+    // If so, no fit is made, and `run` takes the observations itself.
+    bool distrusts_equations = false;
 };
 
 // A strategy with its options, as in "fine-tune:source=hausdorff", and any that are combined with it.

@@ -1,7 +1,6 @@
 #include "study/fit.hpp"
 
 #include "adapt/referee.hpp"
-#include "adapt/strategies/data/group.hpp"
 #include "train/carry_on.hpp"
 #include "train/descent.hpp"
 #include "train/features.hpp"
@@ -286,20 +285,20 @@ FitStudy::~FitStudy() = default;
 
 Outcome FitStudy::train(const ChosenStrategy& chosen, const Transfer* transfer, const Model* earlier) {
     State& state = *m_state;
-    const DataStrategy* own = as_data_strategy(chosen);
-    if (own != nullptr && own->plan == nullptr) {
+    if (chosen.strategy.distrusts_equations) {
         return state.correct(chosen, transfer);
     }
     const bool has_start = chosen.strategy.start != nullptr && transfer != nullptr;
-    if (own != nullptr) {
-        state.plan = own->plan(state.session, transfer, chosen.options);
+    const bool has_plan = chosen.strategy.plan != nullptr;
+    if (has_plan) {
+        state.plan = chosen.strategy.plan(state.session, transfer, chosen.options);
     } else if (has_start) {
         state.plan.start = chosen.strategy.start(state.session, transfer, chosen.options).start;
     }
     if (earlier != nullptr) {
         start_from(state.plan, state.session.setup(), *earlier);
     }
-    const bool planned = own != nullptr || has_start;
+    const bool planned = has_plan || has_start;
     return {state.fit(), planned ? chosen.strategy.info.name : "scratch", planned && transfer != nullptr};
 }
 

@@ -76,16 +76,16 @@ std::optional<std::string> why_not(const Problem& problem, const StrategyOptions
 
 } // namespace
 
-DataStrategy gradient_enhanced_strategy() {
-    return {{.info = {.name = "gradient-enhanced",
-                      .summary = "Penalises the gradient of the residual too, from the start or as a second stage.",
-                      .example = "varying-growth",
-                      .options = {{"stage", "When the gradient joins the loss", {"first", "second"}},
-                                  {"weight", "Of the gradient, against the residual; by default 0.01", {}, 0, 100}},
-                      .fits_data = true},
-             .run = run,
-             .why_not = why_not},
-            plan};
+Strategy gradient_enhanced_strategy() {
+    return {.info = {.name = "gradient-enhanced",
+                     .summary = "Penalises the gradient of the residual too, from the start or as a second stage.",
+                     .example = "varying-growth",
+                     .options = {{"stage", "When the gradient joins the loss", {"first", "second"}},
+                                 {"weight", "Of the gradient, against the residual; by default 0.01", {}, 0, 100}},
+                     .fits_data = true},
+            .run = run,
+            .why_not = why_not,
+            .plan = plan};
 }
 
 } // namespace pinnate

@@ -66,17 +66,17 @@ FitPlan plan(Session& session, const Transfer* transfer, const StrategyOptions& 
 
 } // namespace
 
-DataStrategy learned_weights_strategy() {
-    return {{.info = {.name = name,
-                      .summary = "Inherits a network and its learned loss weights, and retrains the last two layers.",
-                      .example = "ring-load",
-                      .needs = Needs::OwnPart,
-                      .options = {{"layers", "How many are retrained; by default 2", {}, 1, 33, true}},
-                      .fits_data = true},
-             .run = run_from_source<plan>,
-             .why_not = why_no_source,
-             .prepare = prepare},
-            plan};
+Strategy learned_weights_strategy() {
+    return {.info = {.name = name,
+                     .summary = "Inherits a network and its learned loss weights, and retrains the last two layers.",
+                     .example = "ring-load",
+                     .needs = Needs::OwnPart,
+                     .options = {{"layers", "How many are retrained; by default 2", {}, 1, 33, true}},
+                     .fits_data = true},
+            .run = run_from_source<plan>,
+            .why_not = why_no_source,
+            .prepare = prepare,
+            .plan = plan};
 }
 
 } // namespace pinnate

@@ -110,16 +110,17 @@ std::optional<std::string> why_not(const Problem& problem, const StrategyOptions
 
 } // namespace
 
-DataStrategy multi_fidelity_strategy() {
-    return {{.info = {.name = name,
-                      .summary = "Learns approximate physics, then corrects its last layers by observations alone.",
-                      .example = "stochastic-ode",
-                      .needs = Needs::OwnPart,
-                      .options = {{"layers", "How many are corrected; by default 2", {}, 1, 33, true}},
-                      .fits_data = true},
-             .run = run,
-             .why_not = why_not,
-             .prepare = prepare}};
+Strategy multi_fidelity_strategy() {
+    return {.info = {.name = name,
+                     .summary = "Learns approximate physics, then corrects its last layers by observations alone.",
+                     .example = "stochastic-ode",
+                     .needs = Needs::OwnPart,
+                     .options = {{"layers", "How many are corrected; by default 2", {}, 1, 33, true}},
+                     .fits_data = true},
+            .run = run,
+            .why_not = why_not,
+            .prepare = prepare,
+            .distrusts_equations = true};
 }
 
 } // namespace pinnate

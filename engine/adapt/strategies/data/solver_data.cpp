@@ -44,16 +44,16 @@ FitPlan plan(Session& session, const Transfer* transfer, const StrategyOptions& 
 
 } // namespace
 
-DataStrategy solver_data_strategy() {
-    return {{.info = {.name = name,
-                      .summary = "Starts from a network fitted to a classical solver's data, and retrains all of it.",
-                      .example = "plate-constants",
-                      .needs = Needs::OwnPart,
-                      .fits_data = true},
-             .run = run_from_source<plan>,
-             .why_not = why_no_source,
-             .prepare = prepare},
-            plan};
+Strategy solver_data_strategy() {
+    return {.info = {.name = name,
+                     .summary = "Starts from a network fitted to a classical solver's data, and retrains all of it.",
+                     .example = "plate-constants",
+                     .needs = Needs::OwnPart,
+                     .fits_data = true},
+            .run = run_from_source<plan>,
+            .why_not = why_no_source,
+            .prepare = prepare,
+            .plan = plan};
 }
 
 } // namespace pinnate

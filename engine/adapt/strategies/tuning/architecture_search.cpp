@@ -102,26 +102,27 @@ std::optional<std::string> why_not(const Problem& problem, const StrategyOptions
 
 } // namespace
 
-DataStrategy architecture_search_strategy() {
-    return {{.info = {.name = name,
-                      .summary = "Finds the network's depth and width by Bayesian optimisation.",
-                      .example = "inverse-transport",
-                      .needs = Needs::OwnPart,
-                      .options = {{"trials", "How many sizes are tried; by default 12", {}, 1, 51, true},
-                                  {"steps",
-                                   "Each trial gets the work of this many on the usual network; by default 500, or "
-                                   "1200 for a fit",
-                                   {},
-                                   10,
-                                   1e6,
-                                   true}},
-                      .fits_data = true,
-                      .axis = StrategyAxis::Start},
-             .run = run,
-             .why_not = why_not,
-             .prepare = prepare,
-             .start = start},
-            plan};
+Strategy architecture_search_strategy() {
+    return {.info = {.name = name,
+                     .summary = "Finds the network's depth and width by Bayesian optimisation.",
+                     .example = "inverse-transport",
+                     .needs = Needs::OwnPart,
+                     .options = {{"trials", "How many sizes are tried; by default 12", {}, 1, 51, true},
+                                 {"steps",
+                                  "Each trial gets the work of this many on the usual network; by default 500, or "
+                                  "1200 for a fit",
+                                  {},
+                                  10,
+                                  1e6,
+                                  true}},
+                     .fits_data = true,
+                     .axis = StrategyAxis::Start,
+                     .learns_weights = false},
+            .run = run,
+            .why_not = why_not,
+            .prepare = prepare,
+            .start = start,
+            .plan = plan};
 }
 
 } // namespace pinnate

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "adapt/strategies/data/group.hpp"
+#include "adapt/strategy.hpp"
 
 namespace pinnate {
 
-DataStrategy architecture_search_strategy();
+Strategy architecture_search_strategy();
 Strategy learned_loss_strategy();
 Strategy loss_attention_strategy();
 Strategy deep_sampling_strategy();
