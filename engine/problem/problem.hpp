@@ -4,6 +4,7 @@
 #include "expression/expr.hpp"
 #include "problem/points.hpp"
 
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
@@ -109,8 +110,11 @@ struct Observations {
 
 // The [training] table. Whatever is unset is chosen automatically.
 struct TrainingOverrides {
+    // Those that a user may ask for.
+    static constexpr std::array optimisers{"adam", "lbfgs", "broyden", "levenberg-marquardt"};
+
     std::optional<std::string> method;     // "descent" or "least-squares"
-    std::optional<std::string> optimiser;  // "adam", "lbfgs", "broyden" or "levenberg-marquardt"
+    std::optional<std::string> optimiser;  // one of `optimisers`
     std::optional<std::string> activation; // "tanh" or "sine"
     std::optional<int> width;
     std::optional<int> depth;

@@ -179,7 +179,8 @@ QWidget* StudyForm::make_further_page() {
     m_held->setToolTip(tr("Names of parameters that keep their value in every task, although they have a range"));
     m_truth->setToolTip(tr("Of a fit's unknowns, such as k = 2, c = 0.5"));
     m_library->addItems({"auto", "none"});
-    m_optimiser->addItems({tr("automatic"), "adam", "lbfgs", "broyden", "levenberg-marquardt"});
+    m_optimiser->addItem(tr("automatic"));
+    m_optimiser->addItems({TrainingOverrides::optimisers.begin(), TrainingOverrides::optimisers.end()});
     auto* sheet = new QWidget;
     auto* form = new QFormLayout(sheet);
     form->setContentsMargins(0, 6, 2, 0);

@@ -33,6 +33,11 @@ Column choice_column(const char* key, const QString& label, const QStringList& c
     return {.name = key, .label = label, .cell = {Kind::Text, key, true}, .stretch = stretch, .choices = choices};
 }
 
+Column optimiser_column() {
+    const QStringList names(TrainingOverrides::optimisers.begin(), TrainingOverrides::optimisers.end());
+    return choice_column("optimiser", Form::tr("Optimiser"), QStringList{Form::tr("auto")} + names, 6);
+}
+
 Column arguments_column() {
     return {"of", Form::tr("Of"), {Kind::Names, "of"}, 2};
 }
@@ -222,9 +227,7 @@ std::vector<Section> rare_sections() {
              .title = Form::tr("Training"),
              .path = {"training"},
              .columns = {override_column("depth", Form::tr("Layers")), override_column("width", Form::tr("Width")),
-                         override_column("points", Form::tr("Points")),
-                         choice_column("optimiser", Form::tr("Optimiser"),
-                                       {Form::tr("auto"), "adam", "lbfgs", "broyden", "levenberg-marquardt"}, 6)},
+                         override_column("points", Form::tr("Points")), optimiser_column()},
              .additions = {{"add", Form::tr("Add"), add_training}},
              .rows = Rows::Itself,
              .is_rare = true}};

@@ -30,7 +30,8 @@ void read_training(Draft& draft) {
     };
     TrainingOverrides& training = draft.problem.training;
     training.method = choice("method", {"descent", "least-squares"});
-    training.optimiser = choice("optimiser", {"adam", "lbfgs", "broyden", "levenberg-marquardt"});
+    training.optimiser =
+        choice("optimiser", {TrainingOverrides::optimisers.begin(), TrainingOverrides::optimisers.end()});
     training.activation = choice("activation", {"tanh", "sine"});
     training.balance = choice("balance", {"fixed", "gradients"});
     if (training.balance == "gradients" && training.method == "least-squares") {

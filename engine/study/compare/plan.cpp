@@ -4,7 +4,7 @@
 #include "study/compare/names.hpp"
 #include "study/solve.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -74,7 +74,8 @@ void validate(const StudyPlan& plan) {
     require_between("number of epochs before a snapshot", plan.snapshot_epochs, 0, most_points);
     require_between("number of points", plan.points.value_or(16), 16, most_points);
     if (plan.optimiser && optimiser_kind(*plan.optimiser).name == "least-squares") {
-        throw InputError("The optimiser must be adam, lbfgs, broyden or levenberg-marquardt.");
+        throw InputError(
+            fmt::format("The optimiser must be one of {}.", fmt::join(TrainingOverrides::optimisers, ", ")));
     }
     validate_budget(plan);
     validate_amounts(plan);
