@@ -68,8 +68,8 @@ private:
             volume *= m_stated.box[c].length();
         }
         const FieldScale scale = scale_of(integral, volume);
-        Expr mean = call(
-            Op::If, {integral.place.where.value_or(1), integral.integrand * measure_of(m_stated.problem, integral), 0});
+        Expr mean =
+            if_else(integral.place.where.value_or(1), integral.integrand * measure_of(m_stated.problem, integral), 0);
         for (const int c : over) {
             const Expr next = add_field(scale);
             const Expr excess = add_field({0, scale.spread});

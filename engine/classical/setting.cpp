@@ -77,14 +77,6 @@ bool is_causal(const Setting& setting) {
 
 } // namespace
 
-std::vector<Expr> residuals_of(const Problem& problem) {
-    std::vector<Expr> residuals;
-    for (const auto* constraints : {&problem.equations, &problem.conditions}) {
-        std::ranges::transform(*constraints, std::back_inserter(residuals), &Constraint::residual);
-    }
-    return residuals;
-}
-
 Setting::Setting(Problem posed)
     : problem(std::move(posed)), domain(problem), box(domain.box()), parameters(problem.parameter_values()),
       space(problem.space()), orders(problem.fields.size()), scales(estimate_field_scales(problem)),

@@ -59,9 +59,6 @@ struct Setting {
     bool marches = false; // the solution at each time depends on earlier ones alone
 };
 
-// Of the equations, then the conditions.
-std::vector<Expr> residuals_of(const Problem& problem);
-
 // A small smooth change to every field, with no symmetry.
 std::shared_ptr<const Solution> nudge_of(const Setting& setting);
 

@@ -35,7 +35,7 @@ Piece as_one_piece(const Model& model) {
     for (std::size_t index = model.pieces.size() - 1; index-- > 0;) {
         const std::vector<Expr> inside = take_in(whole, model.pieces[index]);
         for (std::size_t each = 0; each < inside.size(); ++each) {
-            whole.fields[each] = call(Op::If, {model.pieces[index].region, inside[each], whole.fields[each]});
+            whole.fields[each] = if_else(model.pieces[index].region, inside[each], whole.fields[each]);
         }
     }
     return whole;

@@ -155,8 +155,8 @@ private:
         } else if (op == Op::Divide && !leads(operands[1], depth)) {
             collect_scaled(operands[0], 1 / operands[1], outer, depth, terms);
         } else if (op == Op::If && !leads(operands[0], depth)) {
-            collect_scaled(operands[1], call(Op::If, {operands[0], 1, 0}), outer, depth, terms);
-            collect_scaled(operands[2], call(Op::If, {operands[0], 0, 1}), outer, depth, terms);
+            collect_scaled(operands[1], if_else(operands[0], 1, 0), outer, depth, terms);
+            collect_scaled(operands[2], if_else(operands[0], 0, 1), outer, depth, terms);
         } else if (leads(expr, depth)) {
             refuse("At a point load or a material interface, the equation must be linear in the load and in its "
                    "highest derivative. Write it as the derivative of a flux, such as diff(k*u_x, x) = delta(x - a).");

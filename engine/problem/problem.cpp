@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace pinnate {
 namespace {
 
@@ -62,6 +64,13 @@ std::vector<int> Problem::space() const {
         }
     }
     return indices;
+}
+
+std::vector<Expr> residuals_of(const Problem& problem) {
+    std::vector<Expr> residuals;
+    std::ranges::transform(problem.equations, std::back_inserter(residuals), &Constraint::residual);
+    std::ranges::transform(problem.conditions, std::back_inserter(residuals), &Constraint::residual);
+    return residuals;
 }
 
 std::string print(const Problem& problem, const Expr& expr) {

@@ -158,6 +158,9 @@ struct Problem {
     [[nodiscard]] std::vector<int> space() const;
 };
 
+// Of the equations, then the conditions.
+std::vector<Expr> residuals_of(const Problem& problem);
+
 // A formula in the problem's names, such as "u_t + u*u_x".
 std::string print(const Problem& problem, const Expr& expr);
 

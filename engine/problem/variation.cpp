@@ -200,7 +200,7 @@ private:
             const Expr force = slope_by(density, leaf);
             const std::optional<bool> covered = is_constant(force, 0) ? false : covers(place, part.points);
             divided = divided || !covered;
-            forces.push_back(covered == true ? call(Op::If, {place.where.value_or(1), force, 0}) : 0);
+            forces.push_back(covered == true ? if_else(place.where.value_or(1), force, 0) : 0);
         }
         if (!divided) {
             add_condition(part, sum(forces), fixed_where);

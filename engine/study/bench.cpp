@@ -12,21 +12,12 @@
 #include <fmt/core.h>
 
 namespace pinnate {
-namespace {
-
-void require_within(const char* name, int value, int least, int most) {
-    if (value < least || value > most) {
-        throw InputError(fmt::format("The {} is {}, but must be from {} to {}.", name, value, least, most));
-    }
-}
-
-} // namespace
 
 BenchResult bench(const BenchOptions& options) {
-    require_within("width", options.width, 1, 512);
-    require_within("depth", options.depth, 1, 16);
-    require_within("number of points", options.points, 1, 2'000'000);
-    require_within("thread count", options.threads, 0, 1024);
+    require_between("width", options.width, 1, 512);
+    require_between("depth", options.depth, 1, 16);
+    require_between("number of points", options.points, 1, 2'000'000);
+    require_between("thread count", options.threads, 0, 1024);
     const ThreadLimit threads(options.threads);
 
     const Setup setup(read_problem_file(find_problem("burgers")));

@@ -21,21 +21,6 @@ namespace {
 constexpr double default_seconds = 60;
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
-// A problem file may say what 'auto' stands for.
-SolveOptions with_strategy_of(const Problem& problem, SolveOptions options) {
-    if (options.strategy == "auto") {
-        options.strategy = problem.training.strategy.value_or("auto");
-    }
-    return options;
-}
-
-SolveOptions as_kept(SolveOptions options) {
-    options.library_in_memory.reset();
-    options.carry_on_from.reset();
-    options.loss_goal.reset();
-    return options;
-}
-
 std::string membership(const Transfer& transfer) {
     if (!transfer.is_member()) {
         return "borrowed";
@@ -127,7 +112,8 @@ Run train_and_check(const Problem& problem, const SolveOptions& options, const C
                           .loss_goal = options.loss_goal};
     validate(options);
     const ThreadLimit threads(options.threads);
-    const SolveOptions used = with_strategy_of(problem, options);
+    SolveOptions used = options;
+    used.strategy = strategy_of(problem, options.strategy);
     const ChosenStrategy chosen(used.strategy);
     if (const std::optional<std::string> reason = chosen.why_not(problem)) {
         throw InputError(fmt::format("The strategy '{}' does not apply. {}", chosen.strategy.info.name, *reason));
@@ -161,7 +147,7 @@ Run train_and_check(const Problem& problem, const SolveOptions& options, const C
     note_model(session, outcome.fit.model);
     Ledger& ledger = session.ledger();
     Run run{.problem = *problem.source,
-            .options = as_kept(options),
+            .options = options.kept(),
             .strategy = outcome.strategy,
             .library = outcome.used_library ? transfer->library().name : "",
             .model = std::make_shared<Model>(std::move(outcome.fit.model)),

@@ -21,6 +21,12 @@ void validate_limits(double tolerance, double seconds, int threads) {
     }
 }
 
+void require_between(const char* what, int value, int least, int most) {
+    if (value < least || value > most) {
+        throw InputError(fmt::format("The {} is {}, but must be from {} to {}.", what, value, least, most));
+    }
+}
+
 Session::Session(const Setup& setup, SessionOptions options)
     : m_setup(setup), m_options(std::move(options)), m_random(m_options.seed), m_estimate(setup) {}
 

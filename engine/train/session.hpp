@@ -32,8 +32,9 @@ struct SessionOptions {
     std::optional<double> loss_goal;
 };
 
-// Throws InputError, naming the option, its value and the rule broken.
+// Both throw InputError, naming the option, its value and the rule broken.
 void validate_limits(double tolerance, double seconds, int threads);
+void require_between(const char* what, int value, int least, int most);
 
 // What a run has cost and chosen so far.
 struct Ledger {

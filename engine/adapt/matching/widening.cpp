@@ -35,7 +35,7 @@ Expr softened(const Expr& a) {
     }
     const Expr size = call(Op::Abs, {a});
     const Expr slow = call(Op::Sign, {a}) * call(Op::Log, {call(Op::Log, {size})});
-    return call(Op::If, {call(Op::LessEqual, {size, gentle}), a, slow});
+    return if_else(call(Op::LessEqual, {size, gentle}), a, slow);
 }
 
 Expr table_stand_in(const Expr& lookup, const std::vector<Expr>& arguments) {

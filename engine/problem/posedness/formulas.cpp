@@ -73,7 +73,7 @@ Expr is_read(const Examination& examination, const Expr& expr, const Expr& part)
         Expr result = each == part ? 1 : 0;
         if (each->op == Op::If && is_given(examination.with_values(each->operands[0]))) {
             const std::vector<Expr>& operands = each->operands;
-            result = reads[operands[0]] + call(Op::If, {operands[0], reads[operands[1]], reads[operands[2]]});
+            result = reads[operands[0]] + if_else(operands[0], reads[operands[1]], reads[operands[2]]);
         } else {
             for (const Expr& operand : each->operands) {
                 result = result + reads[operand];

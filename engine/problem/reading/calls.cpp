@@ -178,7 +178,7 @@ Meaning FormulaReader::read_if(const Syntax& call) {
     for (std::size_t i = 0; i < result.components.size(); ++i) {
         for (Expr Complex::* part : {&Complex::re, &Complex::im}) {
             Expr& chosen = result.components[i].*part;
-            chosen = pinnate::call(Op::If, {condition, chosen, otherwise.components[i].*part});
+            chosen = if_else(condition, chosen, otherwise.components[i].*part);
         }
     }
     return result;

@@ -95,7 +95,7 @@ private:
             return;
         }
         refuse_parts(term.density, {Op::Normal}, "an energy over the domain");
-        density() = density() + call(Op::If, {term.place.where.value_or(1), term.density, 0});
+        density() = density() + if_else(term.place.where.value_or(1), term.density, 0);
     }
 
     void add_on_surface(const EnergyTerm& term) {
@@ -117,7 +117,7 @@ private:
         }
         refuse_parts(term.density, {Op::Normal}, "a load inside the domain");
         const Expr across = coordinate(place.fixed[0].coordinate) - place.fixed[0].value;
-        m_inside.emplace_back(call(Op::If, {place.where.value_or(1), term.density, 0}), call(Op::Delta, {across}));
+        m_inside.emplace_back(if_else(place.where.value_or(1), term.density, 0), call(Op::Delta, {across}));
     }
 
     void require_supported_order(int index) {

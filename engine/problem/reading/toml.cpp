@@ -1,3 +1,4 @@
+#include "archive/text.hpp"
 #include "problem/problem.hpp"
 #include "problem/reading/entry.hpp"
 
@@ -14,8 +15,7 @@ using Source = std::shared_ptr<const ProblemSource>;
 constexpr int deepest_table = 8;
 
 std::string_view text_of(const ProblemSource& source) {
-    constexpr std::string_view byte_order_mark = "\ufeff";
-    return std::string_view(source.text).substr(source.text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+    return std::string_view(source.text).substr(start_of_text(source.text));
 }
 
 Location location_at(const ProblemSource& source, std::size_t offset) {

@@ -29,7 +29,7 @@ Expr exponential_integral(const Expr& x) {
             terms.push_back(weight / (2 * s) * (1 - call(Op::Exp, {-s * x})));
         }
     }
-    return call(Op::If, {call(Op::Less, {x, 20}), sum(terms), 0});
+    return if_else(call(Op::Less, {x, 20}), sum(terms), 0);
 }
 
 // Only the highest derivatives decide how strong the singularity is. The lower ones shape it, which leaves the rest of

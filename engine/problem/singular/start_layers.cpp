@@ -20,8 +20,8 @@ Expr erfc_of(const Expr& x) {
 // exp(x^2) erfc(x), by its asymptotic series where the two factors would overflow and underflow.
 Expr scaled_erfc(const Expr& x) {
     const Expr y = 0.5 / (x * x);
-    return call(Op::If, {call(Op::Less, {x, 15}), call(Op::Exp, {x * x}) * erfc_of(x),
-                         std::numbers::inv_sqrtpi / x * (1 - y * (1 - 3 * y * (1 - 5 * y * (1 - 7 * y))))});
+    return if_else(call(Op::Less, {x, 15}), call(Op::Exp, {x * x}) * erfc_of(x),
+                   std::numbers::inv_sqrtpi / x * (1 - y * (1 - 3 * y * (1 - 5 * y * (1 - 7 * y)))));
 }
 
 // A half space's response to u_n = exchange*(1 - u).

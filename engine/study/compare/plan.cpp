@@ -16,12 +16,6 @@ namespace {
 constexpr int most_count = 1000;
 constexpr int most_points = 1'000'000;
 
-void require_between(const char* what, int value, int least, int most) {
-    if (value < least || value > most) {
-        throw InputError(fmt::format("The {} is {}, but must be from {} to {}.", what, value, least, most));
-    }
-}
-
 void validate_budget(const StudyPlan& plan) {
     const SolveOptions& options = plan.options;
     if (plan.budget == StudyBudget::EqualTime && (!options.seconds || options.iterations)) {

@@ -95,13 +95,6 @@ bool extend_basis(Columns& basis, std::vector<double> values) {
 
 } // namespace
 
-std::vector<Expr> residuals_of(const Problem& problem) {
-    std::vector<Expr> residuals;
-    std::ranges::transform(problem.equations, std::back_inserter(residuals), &Constraint::residual);
-    std::ranges::transform(problem.conditions, std::back_inserter(residuals), &Constraint::residual);
-    return residuals;
-}
-
 std::set<std::vector<int>> coupled_coordinates(const Problem& problem) {
     const std::vector<Expr> parts = parts_of(residuals_of(problem));
     const auto read = coordinates_read(problem, parts);

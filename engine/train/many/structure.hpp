@@ -7,9 +7,6 @@
 // What a problem's equations and conditions suggest about the form of its solution. [exact] is never read.
 namespace pinnate {
 
-// The equations' residuals, then the conditions'.
-std::vector<Expr> residuals_of(const Problem& problem);
-
 // The sets of two or three coordinates in space that some product or function in the data joins.
 std::set<std::vector<int>> coupled_coordinates(const Problem& problem);
 

@@ -18,15 +18,14 @@ Expr local_coordinate(const Expr& unit, int index, int count, bool periodic) {
     if (count == 1) {
         return unit;
     }
-    const Expr from_start =
-        periodic && index == 0 ? call(Op::If, {call(Op::Less, {unit, 0}), unit + 1, unit - 1}) : unit + 1;
+    const Expr from_start = periodic && index == 0 ? if_else(call(Op::Less, {unit, 0}), unit + 1, unit - 1) : unit + 1;
     return from_start * (0.5 * (periodic ? count : count - 1)) - index;
 }
 
 // Moseley's window, which leaves zero smoothly enough for an equation of the fourth order.
 Expr bump(const Expr& local) {
     const Expr rise = 0.5 + 0.5 * call(Op::Cos, {std::numbers::pi * local});
-    return call(Op::If, {call(Op::Less, {call(Op::Abs, {local}), 1}), rise * rise, 0});
+    return if_else(call(Op::Less, {call(Op::Abs, {local}), 1}), rise * rise, 0);
 }
 
 std::vector<LocalBox> split_along(const std::vector<LocalBox>& boxes, const Expr& unit, int count, bool periodic) {
