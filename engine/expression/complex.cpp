@@ -99,10 +99,19 @@ std::optional<Complex> complex_function(Op op, const Complex& z) {
         return Complex{product(Op::Sinh, Op::Cos), product(Op::Cosh, Op::Sin)};
     case Op::Cosh:
         return Complex{product(Op::Cosh, Op::Cos), product(Op::Sinh, Op::Sin)};
-    case Op::Tan:
-        return *complex_function(Op::Sin, z) / *complex_function(Op::Cos, z);
-    case Op::Tanh:
-        return *complex_function(Op::Sinh, z) / *complex_function(Op::Cosh, z);
+    // By the addition theorems, since sinh and cosh overflow long before their ratio does.
+    case Op::Tan: {
+        const Expr sine = call(Op::Sin, {z.re});
+        const Expr cosine = call(Op::Cos, {z.re});
+        const Expr ratio = call(Op::Tanh, {z.im});
+        return Complex{sine, cosine * ratio} / Complex{cosine, -sine * ratio};
+    }
+    case Op::Tanh: {
+        const Expr sine = call(Op::Sin, {z.im});
+        const Expr cosine = call(Op::Cos, {z.im});
+        const Expr ratio = call(Op::Tanh, {z.re});
+        return Complex{cosine * ratio, sine} / Complex{cosine, sine * ratio};
+    }
     default:
         return {};
     }

@@ -151,6 +151,7 @@ TEST_CASE("Complex formulas agree with complex arithmetic") {
         {"exp(z)*log(z) + sqrt(z)", exp(z) * log(z) + sqrt(z)},
         {"sin(z) + 2*cos(z) + 3*tan(z)", sin(z) + 2.0 * cos(z) + 3.0 * tan(z)},
         {"z^z*arg(z)", pow(z, z) * arg(z)},
+        {"tanh(5000*z) + tan(5000*z)", {1, -1}},
         {"sinh(z) + 2*sech(z) + 3*tanh(z)", sinh(z) + 2.0 / cosh(z) + 3.0 * tanh(z)},
         {"diff(z^2, x)*abs(z)", 2.0 * z * abs(z)}};
     for (const auto& [text, value] : cases) {
