@@ -145,7 +145,8 @@ QWidget* ImportDialog::make_unknowns() {
     grid->addWidget(make_label(tr("Find from these data:")), 0, 0);
     grid->setColumnStretch(per_row + 1, 1);
     for (const std::string& name : names_in(m_text, {"parameters"})) {
-        if (const int index = static_cast<int>(m_to_find.size()); index < 3 * per_row) {
+        const bool is_function = m_text.has({"parameters", name, "random"});
+        if (const int index = static_cast<int>(m_to_find.size()); !is_function && index < 3 * per_row) {
             auto* box = new QCheckBox(to_text(name));
             box->setObjectName("import_find_" + to_text(name));
             grid->addWidget(box, index / per_row, 1 + index % per_row);
