@@ -7,9 +7,9 @@
 #include "study/gallery.hpp"
 #include "train/architecture.hpp"
 #include "train/physics_loss.hpp"
+#include "train/session.hpp"
 
 #include <algorithm>
-#include <fmt/core.h>
 
 namespace pinnate {
 

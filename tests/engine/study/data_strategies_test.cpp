@@ -1,5 +1,4 @@
 #include "adapt/pretrain.hpp"
-#include "adapt/strategies/data/group.hpp"
 #include "adapt/strategies/data/log_variances.hpp"
 #include "study/solve.hpp"
 #include "support/observations.hpp"
@@ -149,7 +148,7 @@ TEST_CASE("learned weights are inherited, and the last two layers find a load") 
     Session session(setup, {});
     const Transfer transfer(library, problem);
     const ChosenStrategy chosen("learned-weights");
-    const FitPlan plan = as_data_strategy(chosen)->plan(session, &transfer, chosen.options);
+    const FitPlan plan = chosen.strategy.plan(session, &transfer, chosen.options);
     const Stage stage = descent_stage(session, {setup.domain.box()}, *plan.start, Start::Near, {});
     const Freedom freedom(stage.start);
     Objective objective(stage.start, freedom, stage.loss.draw(32, session.random()));
@@ -168,9 +167,7 @@ TEST_CASE("the gradient in the enhanced loss meets finite differences, and with 
     const Window whole{setup.domain.box()};
     const auto enhanced = [&](const std::string& strategy) {
         const ChosenStrategy chosen(strategy);
-        return as_data_strategy(chosen)
-            ->plan(session, nullptr, chosen.options)
-            .extend(setup, physics_loss(setup, whole));
+        return chosen.strategy.plan(session, nullptr, chosen.options).extend(setup, physics_loss(setup, whole));
     };
     CHECK(enhanced("gradient-enhanced:weight=0").terms[0].residuals == physics_loss(setup, whole).terms[0].residuals);
 
