@@ -1,5 +1,7 @@
 #include "editor/sections.hpp"
 
+#include "problem/problem.hpp"
+
 #include <QCoreApplication>
 
 namespace pinnate::gui {

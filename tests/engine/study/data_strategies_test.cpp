@@ -1,5 +1,6 @@
 #include "adapt/pretrain.hpp"
 #include "adapt/strategies/data/log_variances.hpp"
+#include "adapt/strategy.hpp"
 #include "study/solve.hpp"
 #include "support/observations.hpp"
 #include "support/training.hpp"
