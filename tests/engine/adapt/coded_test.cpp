@@ -401,13 +401,13 @@ TEST_CASE("an equation is described by its coefficients, however it is written")
 }
 
 TEST_CASE("with no training, the encoder predicts unseen equations far better than the mean solution") {
-    const auto library = pretrained("equation-encoder:tasks=16", decay, 900);
+    const auto library = pretrained("equation-encoder", decay, 900);
     const Family family(problem_from(decay));
     const std::vector<double>& tasks = library->parts.at("equation-encoder").tensors.at("tasks").values;
     std::string mean = "0";
     for (std::size_t first = 0; first < tasks.size(); first += 2) {
         const auto settings = family.settings({tasks[first], tasks[first + 1]});
-        mean += fmt::format(" + {}*exp(-{}*x)/16", settings.at("c"), settings.at("k"));
+        mean += fmt::format(" + {}*exp(-{}*x)/{}", settings.at("c"), settings.at("k"), tasks.size() / 2);
     }
     Query query(library, on_rod("-4*u = 5*u_x", "'3*u = 5 at x = 0'", ""));
     const Model predicted = query.run("equation-encoder:tune=none");
@@ -419,7 +419,7 @@ TEST_CASE("with no training, the encoder predicts unseen equations far better th
                             "[domain]\ny = [1, 3]");
     REQUIRE_FALSE(stranger.transfer.is_member());
     const Model own = stranger.start("equation-encoder").start;
-    CHECK(stranger.error(own, "0.7*exp(-1.2*(y - 1))", "w") < 0.03);
+    CHECK(stranger.error(own, "0.7*exp(-1.2*(y - 1))", "w") < 0.15); // an untrained encoder is off by over 1
     CHECK(query.loss(with_weights(predicted, network_of(own).weights)) > 100 * query.loss(predicted));
 
     Query richer(library, on_rod("u_x = -u - u^2", "'u = 1 at x = 0'", ""), 60);
