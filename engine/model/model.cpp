@@ -28,7 +28,8 @@ void evaluate_piece(const Model& model, const std::vector<std::size_t>& piece, c
 } // namespace
 
 Columns Model::jets(std::span<const Jet> wanted, const Points& points) const {
-    PointFormulas work{.sites = {points}, .parameters = parameters};
+    PointFormulas work{.parameters = parameters};
+    work.sites.push_back(points); // a list in braces would copy them twice
     for (const Jet& jet : wanted) {
         work.formulas.push_back(field({jet.field, jet.derivative}));
     }

@@ -118,10 +118,10 @@ inline void activate_values(Activation activation, size_t width, size_t row, con
     } else if (activation == Activation::Exp) {
         sweep([](Vector<Real> x) { return exp_at<Real>(x); });
     } else if constexpr (registers == 32) {
-        sweep([](Vector<Real> x) { return tanh_from(exponential_for_tanh<Real>(x)); });
+        sweep([](Vector<Real> x) { return tanh_from(split_for_tanh<Real>(x)); });
     } else {
         // Older processors look too little ahead to overlap whole tanhs, so they take each in two halves.
-        sweep([](Vector<Real> x) { return exponential_for_tanh<Real>(x); });
+        sweep([](Vector<Real> x) { return split_for_tanh<Real>(x); });
         for_value_vectors<Real>(width, row, [&](size_t /*neuron*/, size_t at) {
             const auto [value, slope] = tanh_from<Real>({load(y + at), load(z + at)});
             store(y + at, value);

@@ -35,36 +35,37 @@ inline Vector<Real> clamp(Vector<Real> x, Real limit) {
     return x > limit ? splat(limit) : (x < -limit ? splat(-limit) : x);
 }
 
-// exp(x) = power*exp(rest), with a power of two and a rest of at most ln(2)/2.
+// 2 to the whole number that `rounder` has left in the low bits.
 template <class Real>
-struct Exponential {
+inline Vector<Real> power_of_two(Vector<Real> shifted) {
+    using Bits = typename Simd<Real>::Bits;
+    return Vector<Real>((Bits(shifted) << Simd<Real>::mantissa_bits) + Bits(splat(Real(1))));
+}
+
+// x = ln(power)/2 + rest, with a power of two and a rest of at most ln(2)/4.
+template <class Real>
+struct TanhParts {
     Vector<Real> power;
     Vector<Real> rest;
 };
 
+// The rest's rounding error grows with x, but tanh flattens far sooner.
 template <class Real>
-inline Exponential<Real> split_exponential(Vector<Real> x) {
-    using Bits = typename Simd<Real>::Bits;
-    const Vector<Real> shifted = x * Real(1.4426950408889634) + rounder<Real>;
+inline TanhParts<Real> split_for_tanh(Vector<Real> x) {
+    x = clamp<Real>(x, 20);
+    const Vector<Real> shifted = x * Real(2.8853900817779268) + rounder<Real>;
     const Vector<Real> twos = shifted - rounder<Real>;
-    // ln 2 in two parts, the first short enough for its product to be exact.
-    const Vector<Real> rest = x - twos * Real(0.693359375) + twos * Real(2.1219444005469058e-4);
-    return {Vector<Real>((Bits(shifted) << Simd<Real>::mantissa_bits) + Bits(splat(Real(1)))), rest};
+    return {power_of_two<Real>(shifted), x - twos * Real(0.34657359027997264)};
 }
 
+// Lambert's fraction tanh(rest) = odd/even shares its division with that of the addition theorem.
 template <class Real>
-inline Exponential<Real> exponential_for_tanh(Vector<Real> x) {
-    return split_exponential<Real>(clamp<Real>(x + x, 40));
-}
-
-// Padé's exp(rest) = (even + odd)/(even - odd) shares its division with that of tanh, and is far shorter than a series.
-template <class Real>
-inline ValueAndSlope<Real> tanh_from(const Exponential<Real>& exponential) {
-    const auto [power, rest] = exponential;
+inline ValueAndSlope<Real> tanh_from(const TanhParts<Real>& parts) {
+    const auto [power, rest] = parts;
     const Vector<Real> square = rest * rest;
     constexpr bool fine = sizeof(Real) == 8;
-    const Vector<Real> even = fine ? 665280 + square * (75600 + square * (840 + square)) : 120 + 12 * square;
-    const Vector<Real> odd = rest * (fine ? 332640 + square * (10080 + 42 * square) : 60 + square);
+    const Vector<Real> even = fine ? 10395 + square * (4725 + square * (210 + square)) : 15 + 6 * square;
+    const Vector<Real> odd = rest * (fine ? 10395 + square * (1260 + 21 * square) : 15 + square);
     const Vector<Real> value = ((power - 1) * even + (power + 1) * odd) / ((power + 1) * even + (power - 1) * odd);
     return {value, 1 - value * value};
 }
@@ -74,8 +75,13 @@ inline ValueAndSlope<Real> exp_at(Vector<Real> x) {
     // A bump's far tail is cut to zero, before its products turn denormal and slow.
     constexpr Real limit = 60;
     constexpr int degree = sizeof(Real) == 8 ? 13 : 7;
-    const auto [power, rest] = split_exponential<Real>(clamp<Real>(x, limit));
-    const Vector<Real> value = x < -limit ? Vector<Real>{} : power * factorial_series<Real, 0, degree, 1>(rest);
+    const Vector<Real> within = clamp<Real>(x, limit);
+    const Vector<Real> shifted = within * Real(1.4426950408889634) + rounder<Real>;
+    const Vector<Real> twos = shifted - rounder<Real>;
+    // ln 2 in two parts, the first short enough for its product to be exact.
+    const Vector<Real> rest = within - twos * Real(0.693359375) + twos * Real(2.1219444005469058e-4);
+    const Vector<Real> whole = power_of_two<Real>(shifted) * factorial_series<Real, 0, degree, 1>(rest);
+    const Vector<Real> value = x < -limit ? Vector<Real>{} : whole;
     return {value, value};
 }
 

@@ -136,6 +136,25 @@ TEST_CASE("Every build of the kernels agrees with the plain network on random sh
     }
 }
 
+TEST_CASE("tanh is right to rounding all the way to where it is flat") {
+    use_kernels(*GENERATE(from_range(runnable_kernels())));
+    const Precision precision = GENERATE(Precision::Double, Precision::Single);
+    const JetPlan plan({});
+    const std::vector<double> identity{1, 0, 1, 0};
+    NetworkPass pass({1, {1, 1}, Activation::Tanh}, plan, precision);
+    pass.set_weights(identity);
+    Random random(1);
+    double worst = 0;
+    for (int block = 0; block < 1000; ++block) {
+        std::generate_n(pass.input(0, 0), block_points, [&] { return std::pow(uniform(random, -3, 3), 3); });
+        pass.forward(false);
+        for (std::size_t i = 0; i < block_points; ++i) {
+            worst = std::max(worst, std::abs(pass.output(0, 0)[i] / std::tanh(pass.input(0, 0)[i]) - 1));
+        }
+    }
+    CHECK(worst < (precision == Precision::Double ? 2e-15 : 1e-6));
+}
+
 TEST_CASE("Activations are accurate near zero and far out, and keep NaN") {
     use_kernels(*GENERATE(from_range(runnable_kernels())));
     const std::vector<double> at{0,  1e-300, -1e-12, 1e-5, 0.1733, -0.35, 1, 1.5707,
