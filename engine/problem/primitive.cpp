@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace pinnate {
 namespace {
@@ -67,9 +68,17 @@ bool crosses_itself(const std::vector<double>& sizes, double margin) {
         const double second = dot(across, step(vertex(sizes, edge + 1), -1, from));
         return std::min(first, second) < -margin && std::max(first, second) > margin;
     };
-    for (std::size_t i = 0; i < sizes.size() / 2; ++i) {
-        for (std::size_t j = 0; j < i; ++j) {
-            if (straddles(i, j) && straddles(j, i)) {
+    // From left to right, so that each edge meets only those beside it.
+    const auto left_end = [&](std::size_t edge) {
+        return std::min(vertex(sizes, edge)[0], vertex(sizes, edge + 1)[0]);
+    };
+    std::vector<std::size_t> edges(sizes.size() / 2);
+    std::iota(edges.begin(), edges.end(), 0);
+    std::ranges::sort(edges, {}, left_end);
+    for (auto edge = edges.begin(); edge != edges.end(); ++edge) {
+        const double right_end = std::max(vertex(sizes, *edge)[0], vertex(sizes, *edge + 1)[0]);
+        for (auto other = edge + 1; other != edges.end() && left_end(*other) <= right_end; ++other) {
+            if (straddles(*edge, *other) && straddles(*other, *edge)) {
                 return true;
             }
         }

@@ -94,6 +94,12 @@ private:
             call.fail(fmt::format("'{}' needs {} coordinates in space, but the domain has {}.", call.name,
                                   primitive->dimensions, space));
         }
+        // Tracing the outline takes time in the square of their number.
+        constexpr std::size_t most_corners = 4000;
+        m_corners += primitive->kind == Shape::Kind::Polygon ? count / 2 : 0;
+        if (m_corners > most_corners) {
+            call.fail("A shape's polygons are limited to 4,000 corners in all.");
+        }
         Shape shape{.kind = primitive->kind};
         for (const Syntax& operand : call.operands) {
             shape.sizes.push_back(m_draft.formulas.size(operand));
@@ -124,6 +130,7 @@ private:
     std::set<std::string> m_open;
     std::set<std::string> m_used;
     int m_parts = 0;
+    std::size_t m_corners = 0;
 };
 
 } // namespace

@@ -181,4 +181,9 @@ TEST_CASE("Formulas past a limit are refused") {
     check_accepted({.equations = "u_xx = diff(d80, x, 2)", .rest = doubling});
     check_accepted({.equations = long_sum});
     check_refused({.rest = forward}, "nest only 1000");
+    std::string corners = "0, 0";
+    for (int k = 1; k <= 4000; ++k) {
+        corners += fmt::format(", {0}/4000, ({0}/4000)^2", k);
+    }
+    check_refused({.rest = "x = [0, 1]\ny = [0, 1]\nshape = 'polygon(" + corners + ")'"}, "4,000 corners");
 }
