@@ -4,6 +4,7 @@
 #include "expression/tape.hpp"
 #include "train/architecture.hpp"
 #include "train/fixed_sides.hpp"
+#include "train/start_kinks.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -25,10 +26,11 @@ void require_match(const Setup& setup, const Window& window, const Expr& blend, 
 
 } // namespace
 
-// Gordon's transfinite interpolation, one side at a time.
+// Gordon's transfinite interpolation, one side at a time. The layers round off the initial values' kinks, which it
+// would otherwise keep for all time.
 Expr with_exact_conditions(const Setup& setup, const Window& window, int field_index, const Expr& varying) {
     const std::vector<FixedSide> sides = fixed_sides(setup, window, field({field_index}));
-    Expr blend = setup.scales[field_index].centre;
+    Expr blend = setup.scales[field_index].centre + start_kinks(setup, field_index);
     Expr vanishing = 1;
     for (const FixedSide& side : sides) {
         const Expr unit = unit_coordinate(setup, window.box, side.axis);

@@ -6,8 +6,25 @@
 #include "train/features.hpp"
 #include "train/many/many.hpp"
 #include "train/marching.hpp"
+#include "train/start_kinks.hpp"
+#include "train/wave_fronts.hpp"
 
 namespace pinnate {
+namespace {
+
+void note_forms_on_line(Session& session) {
+    const Setup& setup = session.setup();
+    for (int index = 0; index < std::ssize(setup.scales); ++index) {
+        if (!is_constant(start_kinks(setup, index), 0)) {
+            session.choose("in closed form", "the layers at the initial values' kinks and steps");
+        } else if (!is_constant(wave_fronts(setup, index), 0) &&
+                   !setup.problem.training.exact_conditions.value_or(false)) {
+            session.choose("in closed form", "the fronts from the ends");
+        }
+    }
+}
+
+} // namespace
 
 Fit train_from_scratch(Session& session) {
     const Setup& setup = session.setup();
@@ -19,6 +36,7 @@ Fit train_from_scratch(Session& session) {
     if (singular) {
         session.choose("in closed form", layered ? "the layers at the walls" : "the peaks at the loads");
     }
+    note_forms_on_line(session);
     if (!suits_features(setup)) {
         return solve_in_time(session, nullptr);
     }

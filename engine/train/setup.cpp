@@ -112,7 +112,7 @@ bool Setup::is_causal() const {
 
 bool Setup::runs_along_plain_line() const {
     return problem.coordinates.size() == 2 && problem.system == CoordinateSystem::Cartesian && is_causal() &&
-           !runs_backwards(problem) && interfaces.empty();
+           interfaces.empty();
 }
 
 Box intersection(Box a, const Box& b) {

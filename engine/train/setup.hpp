@@ -21,7 +21,7 @@ struct Setup {
     [[nodiscard]] bool is_linear() const;
     // Whether the past alone fixes the solution, so that it can be found one window of time after another.
     [[nodiscard]] bool is_causal() const;
-    // Whether it runs forward from its start, on a straight line with no interface.
+    // Whether it runs from its start, on a straight line with no interface.
     [[nodiscard]] bool runs_along_plain_line() const;
     [[nodiscard]] bool has_time_alone() const { return problem.time && problem.coordinates.size() == 1; }
 

@@ -74,7 +74,7 @@ Expr behind_front(const Expr& since, const Expr& duration) {
 
 Expr wave_fronts(const Setup& setup, int field_index) {
     const Problem& problem = setup.problem;
-    if (!setup.runs_along_plain_line()) {
+    if (!setup.runs_along_plain_line() || runs_backwards(problem)) {
         return 0;
     }
     const std::optional<WaveEquation> wave = wave_equation(problem, field_index);

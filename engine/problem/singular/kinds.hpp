@@ -19,7 +19,8 @@ std::optional<int> governed_field(const Constraint& equation);
 
 Expr fixed_at(const Expr& formula, std::span<const Place::Fixed> position);
 
-// A trifle above zero at the start itself, so that formulas may divide by it.
+// A trifle above zero at the start itself, and at times that were rounded to just before it, so that formulas may
+// divide by it and take its root.
 Expr time_since_start(const Problem& problem);
 
 } // namespace pinnate

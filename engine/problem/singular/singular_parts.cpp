@@ -42,7 +42,8 @@ Expr fixed_at(const Expr& formula, std::span<const Place::Fixed> position) {
 Expr time_since_start(const Problem& problem) {
     const Coordinate& range = problem.coordinates[*problem.time];
     const Expr now = coordinate(*problem.time);
-    return (runs_backwards(problem) ? range.high - now : now - range.low) + 1e-13 * (range.high - range.low);
+    const Expr trifle = 1e-13 * (range.high - range.low);
+    return call(Op::Max, {(runs_backwards(problem) ? range.high - now : now - range.low) + trifle, trifle / 2});
 }
 
 std::vector<Expr> singular_parts(const Problem& problem, const Domain& domain) {

@@ -55,8 +55,35 @@ TEST_CASE("Layers stay small where a reaction would have them grow for long") {
     CHECK(std::abs(difference_of(setup, 0, 1, 1, 0)) < 3);
 }
 
-TEST_CASE("Smooth starts, waves and shocks get no layers") {
+TEST_CASE("Layers have a value at a time that was rounded to just before the start") {
+    const Setup setup(problem_from(line_with("c_t = 0.01*c_ss", "if(s < 0.5, 1, 0)", "c_s = 0 on boundary")));
+    CHECK_THAT(difference_of(setup, 0, -1e-6, 0.4, 0.6), WithinAbs(1, 1e-6));
+}
+
+TEST_CASE("Values at the end of time spread backwards as initial ones do forwards") {
+    const std::string ends = "c_s = 0 on boundary";
+    const Setup forwards(problem_from(line_with("c_t + c_s + c = 0.01*c_ss", "abs(s - 0.5)", ends)));
+    std::string text = line_with("-c_t + c_s + c = 0.01*c_ss", "abs(s - 0.5)", ends);
+    const Setup backwards(problem_from(text.replace(text.find("t = 0\""), 5, "t = 1")));
+    const double expected = difference_of(forwards, 0, 0.25, 1.5, 0.7);
+    CHECK(expected > 0.3);
+    CHECK_THAT(difference_of(backwards, 0, 0.75, 1.5, 0.7), WithinAbs(expected, 1e-9));
+}
+
+TEST_CASE("A layer follows the parameter that places its step") {
+    const Setup setup(problem_from(line_with("c_t = 0.01*c_ss", "if(abs(s - 1) < a, 3, 0)", "c = 0 on boundary") +
+                                   "[parameters]\na = 0.2"));
+    const Expr layers = start_kinks(setup, 0);
+    Points points{Columns(2, {1.49, 1.51})};
+    points.coordinates[*setup.problem.time] = {0, 0};
+    const std::vector<double> values = evaluate({&layers, 1}, points, std::vector{0.5}).front();
+    CHECK_THAT(values[0] - values[1], WithinAbs(3, 1e-6));
+}
+
+TEST_CASE("Smooth starts, cusps, waves and shocks get no layers") {
     const std::string text = GENERATE(line_with("c_t = 0.01*c_ss", "sin(pi*s)", "periodic in s"),
+                                      line_with("c_t = 0.01*c_ss", "sqrt(abs(s - 1))", "c_s = 0 on boundary"),
+                                      line_with("c_t = 0.01*c_ss", "exp(-100*abs(s - 1))", "c_s = 0 on boundary"),
                                       line_with("c_t + c_s = 0", "abs(s - 1)", "periodic in s"),
                                       line_with("c_t + c*c_s = 0.01*c_ss", "abs(s - 1)", "periodic in s"));
     CHECK(start_kinks(Setup(problem_from(text)), 0) == Expr(0));
@@ -69,6 +96,7 @@ TEST_CASE("A triangle of heat cools as its Fourier series has it") {
         series += fmt::format(" + ({})*sin({}*s)*exp(-{}*t)", (mode % 4 == 1 ? 2 : -2) / (wavenumber * wavenumber),
                               wavenumber, 0.05 * wavenumber * wavenumber);
     }
-    const std::string text = line_with("c_t = 0.05*c_ss", "1 - abs(s - 1)", "c = 0 on boundary");
+    const std::string training = GENERATE("", "[training]\nexact_conditions = true");
+    const std::string text = line_with("c_t = 0.05*c_ss", "1 - abs(s - 1)", "c = 0 on boundary") + training;
     CHECK(Trained(text, 1e-5, 40).error("c", series) < 5e-5);
 }
