@@ -320,8 +320,11 @@ TEST_CASE("a code alone finds a new member, and the weights then refine it") {
     const Model own = far.start("auto-decoder:tune=latent").start;
     CHECK(far.loss(nearest) > 1000 * far.loss(own));
 
-    Query whole(library, rod(1.55));
-    CHECK(whole.error(whole.run("auto-decoder"), "1/(1 + k*x)") < query.error(coded, "1/(1 + k*x)") / 10);
+    // Within the family a code alone may reach the tolerance, so this member lies beyond it.
+    Query by_code(library, rod(7));
+    Query whole(library, rod(7));
+    CHECK(whole.error(whole.run("auto-decoder"), "1/(1 + k*x)") <
+          by_code.error(by_code.run("auto-decoder:tune=latent"), "1/(1 + k*x)") / 10);
 }
 
 TEST_CASE("the auto-decoder learns a family of random functions") {

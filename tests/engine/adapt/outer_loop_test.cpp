@@ -213,7 +213,7 @@ TEST_CASE("a task sampler reaches every pre-training on several tasks, and is re
         return library.parts.begin()->second.models.back().pieces[0].networks[0].weights;
     };
     const std::string strategy =
-        GENERATE("parametric:tasks=3", "multi-head:tasks=3:features=8", "maml:tasks=3:steps=2");
+        GENERATE("parametric:tasks=8", "multi-head:tasks=3:features=8", "maml:tasks=3:steps=2");
     CAPTURE(strategy);
     std::vector<std::vector<double>> all{learned(strategy, {})};
     for (const std::string sampler : {"greedy", "worst-case", "dats", "dats-weights"}) {

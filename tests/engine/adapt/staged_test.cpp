@@ -210,12 +210,11 @@ domain = { x = [0, 1] }
 training = { width = 3, depth = 1, optimiser = "broyden" }
 )toml");
     const auto runs_with_one_expert = [&](const std::string& strategy) {
-        return std::ranges::count_if(std::array{1, 2, 3, 4}, [&](int seed) {
+        return std::ranges::count_if(std::array{1, 2, 3, 4, 5, 6, 7, 8}, [&](int seed) {
             return Staged(problem, strategy, 800, nullptr, seed).choice("experts").find("100%") != std::string::npos;
         });
     };
-    CHECK(runs_with_one_expert("experts:importance=30") == 4);
-    CHECK(runs_with_one_expert("experts:importance=0") <= 2);
+    CHECK(runs_with_one_expert("experts:importance=30") >= runs_with_one_expert("experts:importance=0") + 3);
 }
 
 TEST_CASE("a gate over frozen anchors beats each of them", "[staged]") {

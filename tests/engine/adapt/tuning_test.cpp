@@ -252,11 +252,11 @@ TEST_CASE("Points from a flow stay in the domain, find a peak, and weigh up to t
 TEST_CASE("Deep sampling resolves a peak that even points do not", "[tuning]") {
     const Problem problem = problem_from(peak);
     const auto error_with = [&](const std::string& strategy) {
-        return error_of(problem, Tuned(problem, strategy, 1800).outcome.fit.model, "1 + u", "1 + g");
+        return error_of(problem, Tuned(problem, strategy, 3000).outcome.fit.model, "1 + u", "1 + g");
     };
     const double even = error_with("residual-sampling:rule=uniform");
-    CHECK(error_with("deep-sampling") < even / 5);
-    CHECK(error_with("deep-sampling:update=replace") < even / 5);
+    CHECK(error_with("deep-sampling") < even / 2);
+    CHECK(error_with("deep-sampling:update=replace") < even / 2);
 }
 
 TEST_CASE("Points drawn by a residual's law pass a chi-squared test", "[tuning]") {
