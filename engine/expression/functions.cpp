@@ -27,6 +27,10 @@ double bessel(Op op, double order, double x) {
     const double j = std::cyl_bessel_j(-order, x);
     const double y = std::cyl_neumann(-order, x);
     const double angle = -order * std::numbers::pi;
+    // At a half order the cosine is zero, and its rounding must not let in y's pole.
+    if (2 * order == std::round(2 * order)) {
+        return (op == Op::BesselJ ? -y : j) * std::sin(angle);
+    }
     return op == Op::BesselJ ? j * std::cos(angle) - y * std::sin(angle) : j * std::sin(angle) + y * std::cos(angle);
 }
 

@@ -75,6 +75,7 @@ TEST_CASE("Bessel functions take negative and fractional orders") {
     const double size = std::sqrt(2 / (M_PI * 1.3));
     CHECK_THAT(at(call(Op::BesselJ, {-0.5, x}), 1.3), WithinRel(size * std::cos(1.3), 1e-12));
     CHECK_THAT(at(call(Op::BesselY, {-0.5, x}), 1.3), WithinRel(size * std::sin(1.3), 1e-12));
+    CHECK(at(call(Op::BesselY, {-0.5, x}), 0) == 0);
     CHECK_THAT(at(call(Op::BesselJ, {1, x}), -1), WithinRel(-0.44005058574493355, 1e-12));
 }
 
