@@ -4,9 +4,11 @@
 #include "classical/features.hpp"
 #include "expression/calculus.hpp"
 #include "problem/solution.hpp"
+#include "problem/switches.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace pinnate {
 namespace {
@@ -36,6 +38,9 @@ bool SampledData::may_be_far_larger(const Expr& formula) {
 }
 
 bool SampledData::may_hide_feature(std::span<const Expr> formulas) {
+    if (may_hide_layer(formulas)) {
+        return true;
+    }
     return std::ranges::any_of(parts_of(formulas), [&](const Expr& part) {
         if (!classical::is_data(part)) {
             return false;
@@ -78,6 +83,29 @@ double SampledData::height_of_factors(const Expr& formula) {
     return formula->op == Op::Multiply
                ? height_of_factors(formula->operands[0]) * height_of_factors(formula->operands[1])
                : height_seen(formula);
+}
+
+// Two jumps or kinks that part the points alike, and yet are not the same, may have a layer between them.
+bool SampledData::may_hide_layer(std::span<const Expr> formulas) const {
+    std::map<std::vector<bool>, std::vector<double>> levels_by_sides;
+    for (const Switch& each : find_switches(formulas)) {
+        if (each.part->op == Op::Lookup || !classical::is_data(each.level)) {
+            continue;
+        }
+        std::vector<double> level = values(each.level);
+        const double first = level.front();
+        std::ranges::transform(level, level.begin(), [first](double value) { return value / first; });
+        std::vector<bool> sides(level.size());
+        std::transform(level.begin(), level.end(), sides.begin(), [](double value) { return value < 0; });
+        if (std::ranges::min(level) >= 0) {
+            continue;
+        }
+        const auto is_same = [](double a, double b) { return std::abs(a - b) <= 1e-12 * (1 + std::abs(a)); };
+        if (!std::ranges::equal(levels_by_sides.try_emplace(sides, level).first->second, level, is_same)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool SampledData::may_hide_peak(const Expr& part) {

@@ -23,6 +23,7 @@ private:
     [[nodiscard]] Interval range_seen(const Expr& formula);
     [[nodiscard]] double height_seen(const Expr& formula);
     [[nodiscard]] double height_of_factors(const Expr& formula);
+    [[nodiscard]] bool may_hide_layer(std::span<const Expr> formulas) const;
     [[nodiscard]] bool may_hide_peak(const Expr& part);
     [[nodiscard]] bool steps_between_points(const Expr& argument);
 

@@ -45,6 +45,8 @@ TEST_CASE("In many coordinates, an exact formula is not trusted beside a source 
     CHECK_FALSE(is_exact_trusted("0", "x[1] + exp(-2000*s)"));
     CHECK_FALSE(is_exact_trusted("1e12*exp(-2000*x[1]^2)*exp(-2000*x[2]^2)*exp(-2000*x[3]^2)*exp(-2000*x[4]^2)"));
     CHECK_FALSE(is_exact_trusted("1e6*(tanh((x[2] - 0.3)/1e-8) - tanh((x[2] - 0.300001)/1e-8))"));
+    CHECK_FALSE(is_exact_trusted("1e6*(sign(x[2] - 0.3) - sign(x[2] - 0.300001))"));
+    CHECK(is_exact_trusted("if(x[2] < 0.3, 1, 0) + if(2*x[2] >= 0.6, 1, 0) - 1"));
 }
 
 TEST_CASE("A narrow term that an exact formula leaves out is noticed, even when waves use up the boxes") {
@@ -52,5 +54,7 @@ TEST_CASE("A narrow term that an exact formula leaves out is noticed, even when 
     CHECK(standing_of_wave(wavenumber, "0") == Exact::Standing::Proven);
     CHECK(standing_of_wave(wavenumber, "1e12*exp(-((x - 0.41)^2 + (y - 0.63)^2)/1e-10)") == Exact::Standing::Unproven);
     CHECK(standing_of_wave(wavenumber, "if(x > 0.3 and x < 0.300001, 1e12, 0)") == Exact::Standing::Unproven);
+    CHECK(standing_of_wave(wavenumber, "1e12*(sign(x^2 + y^2 - 0.5) - sign(x^2 + y^2 - 0.50000001))") ==
+          Exact::Standing::Unproven);
     CHECK(standing_of_wave(wavenumber, "0", "1e6*exp(-((x - 0.41)/1e-7)^2)") == Exact::Standing::Unproven);
 }
