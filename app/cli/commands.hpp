@@ -3,6 +3,7 @@
 #include "problem_argument.hpp"
 
 #include <pinnate/compare.hpp>
+#include <pinnate/design.hpp>
 #include <pinnate/library.hpp>
 #include <pinnate/solve.hpp>
 
@@ -31,6 +32,9 @@ struct Arguments {
     std::optional<std::string> add_to;
     std::optional<std::string> cases;
     std::vector<std::string> variations;
+    std::optional<std::size_t> samples; // of a sweep
+    DesignRequest design;
+    std::optional<std::size_t> design_study; // from 1
     PretrainOptions pretrain;
     bool fresh = false;
     BenchOptions bench;
@@ -51,6 +55,8 @@ Status eval_command(const Arguments& arguments);
 Status check_command(const Arguments& arguments);
 Status pretrain_command(const Arguments& arguments);
 Status sweep_command(const Arguments& arguments);
+Status optimise_command(const Arguments& arguments);
+Status sensitivity_command(const Arguments& arguments);
 Status compare_command(const Arguments& arguments);
 Status export_command(const Arguments& arguments);
 Status list_command(const Arguments& arguments);

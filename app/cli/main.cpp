@@ -85,7 +85,44 @@ void define_sweep(CLI::App& command, Arguments& arguments) {
     add_repeatable(command, "--vary", arguments.variations,
                    "Values spaced by the parameter's scale; repeat it for a grid")
         ->type_name("NAME=LOW:HIGH:COUNT");
+    add_count(command, "--samples", arguments.samples, "So many cases, which fill the parameters' ranges evenly");
     add_solve_options(command, arguments);
+}
+
+void add_design_options(CLI::App& command, Arguments& arguments, const std::string& help_on_limits) {
+    add_repeatable(command, "--subject-to", arguments.design.limits, help_on_limits)->type_name("LIMIT");
+    add_count(command, "--samples", arguments.design.samples, "How many members to sample; by default, by their cost");
+    add_solve_options(command, arguments);
+    command.get_option("--library")->description("What answers for the members; 'auto' builds one if need be");
+    command.get_option("--seconds")->description("A bound on building the library, and on each solve; by default, 60");
+}
+
+void define_optimise(CLI::App& command, Arguments& arguments) {
+    command.alias("optimize");
+    for (const bool maximise : {false, true}) {
+        const auto add = [&arguments, maximise](const std::vector<std::string>& formulas) {
+            for (const std::string& formula : formulas) {
+                arguments.design.objectives.push_back({formula, maximise});
+            }
+        };
+        command
+            .add_option_function<std::vector<std::string>>(
+                maximise ? "--maximise,--maximize" : "--minimise,--minimize", add,
+                maximise ? "Likewise. Two objectives give their front" : "A formula of quantities and parameters")
+            ->allow_extra_args(false)
+            ->type_name("FORMULA");
+    }
+    add_repeatable(command, "--over", arguments.design.over, "The parameters to vary; by default, all with a range")
+        ->type_name("A,B")
+        ->delimiter(',');
+    add_design_options(command, arguments, "A limit, such as 'rise <= 36'; repeatable");
+}
+
+void define_sensitivity(CLI::App& command, Arguments& arguments) {
+    add_repeatable(command, "--vary", arguments.design.scatter,
+                   "Or uniform(LOW,HIGH), or loguniform; repeatable. By default, each range in its scale")
+        ->type_name("NAME=normal(MEAN,STD)");
+    add_design_options(command, arguments, "Count the samples that meet this limit; repeatable");
 }
 
 void add_study_budget(CLI::App& command, CompareArguments& asked) {
@@ -192,6 +229,9 @@ void define_export(CLI::App& command, Arguments& arguments) {
         ->excludes("--family", "--points", "--grid", "--also");
     command.add_flag("--metrics", arguments.metrics, "Write a row for every run instead, as .csv")
         ->excludes("--family", "--points", "--grid", "--also", "--history", "--run");
+    add_count(command, "--design", arguments.design_study,
+              "Write this design study instead, counting from 1: its designs as .csv, or its findings as .json")
+        ->excludes("--family", "--points", "--grid", "--also", "--history", "--run", "--metrics");
 }
 
 void define_list(CLI::App& command, Arguments& arguments) {
@@ -226,6 +266,8 @@ constexpr auto commands = std::to_array<Command>({
     {"check", "Read and examine a problem, without training", define_check, check_command},
     {"pretrain", "Build a library across a problem's parameter ranges", define_pretrain, pretrain_command},
     {"sweep", "Solve for many parameter values, and print the quantities as CSV", define_sweep, sweep_command},
+    {"optimise", "Find the best design under limits, and check it", define_optimise, optimise_command},
+    {"sensitivity", "Find how the quantities vary as the parameters scatter", define_sensitivity, sensitivity_command},
     {"compare", "Run strategies on the same tasks, and say which pays", define_compare, compare_command},
     {"export", "Write a run's model, fields or history for other programs", define_export, export_command},
     {"list", "List the strategies, libraries or built-in problems", define_list, list_command},

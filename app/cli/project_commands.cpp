@@ -44,6 +44,17 @@ std::vector<std::string> notes_on(const Run& run) {
     }
 }
 
+const DesignStudy& chosen_design_study(const Project& project, const Arguments& arguments) {
+    const std::size_t count = project.designs.size();
+    if (const std::size_t number = *arguments.design_study; number >= 1 && number <= count) {
+        return project.designs[number - 1];
+    }
+    throw InputError(count == 0 ? "This project has no design study."
+                                : fmt::format("There is no design study {}: this project has 1 to {}.",
+                                              *arguments.design_study, count),
+                     {arguments.project});
+}
+
 } // namespace
 
 Status eval_command(const Arguments& arguments) {
@@ -60,9 +71,15 @@ Status eval_command(const Arguments& arguments) {
 Status export_command(const Arguments& arguments) {
     const std::filesystem::path out = *arguments.out;
     const Project project = load_project(arguments.project);
-    const Run& run = chosen_run(project, arguments);
     require_other_file(out, arguments.project);
     require_not_own_table(out, project, std::filesystem::path(arguments.project).parent_path());
+    if (arguments.design_study) {
+        const DesignStudy& study = chosen_design_study(project, arguments);
+        export_design_study(study, out);
+        tell_notes(remarks(study));
+        return Status::Done;
+    }
+    const Run& run = chosen_run(project, arguments);
     if (arguments.history || arguments.metrics) {
         if (!equal_but_for_case(out.extension().string(), ".csv")) {
             throw InputError("Histories and metrics are tables: write a .csv.", {out.string()});

@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "json_output.hpp"
 #include "rescue.hpp"
+#include "solve_output.hpp"
 #include "terminal.hpp"
 
 #include <pinnate/files.hpp>
@@ -36,43 +37,6 @@ Report report_fit(const Run& run) {
             {"undetermined", fit.undetermined},
             {"functions", functions},
             {"sensors", sensors}};
-}
-
-Report report(const Problem& problem, const Run& run) {
-    const Assessment& assessment = run.assessment;
-    Report unknowns = Report::object();
-    for (const UnknownResult& unknown : run.unknowns) {
-        unknowns[unknown.name] = {{"value", unknown.value}, {"std", or_null(unknown.deviation)}};
-    }
-    Report choices = Report::array();
-    for (const Choice& choice : run.choices) {
-        choices.push_back({{"name", choice.name}, {"value", choice.value}});
-    }
-    return {{"verdict", describe(assessment.verdict)},
-            {"error", or_null(assessment.error)},
-            {"plain_error", or_null(assessment.plain_error)},
-            {"norm", assessment.has_shocks ? "L1" : "L2"},
-            {"verified_until", verified_until(assessment)},
-            {"tolerance", run.options.tolerance},
-            {"checked_by", or_null(assessment.checked_by)},
-            {"reason", assessment.reason},
-            {"strategy", run.strategy},
-            {"library", or_null(run.library)},
-            {"membership", or_null(run.membership)},
-            {"ending", ending_name(run.ending)},
-            {"iterations", run.iterations},
-            {"loss", run.loss},
-            {"train_seconds", run.train_seconds},
-            {"check_seconds", run.check_seconds},
-            {"seed", run.options.seed},
-            {"trained_weights", run.trained_weights},
-            {"points", run.points},
-            {"multiply_accumulates", run.multiply_accumulates},
-            {"quantities", report_quantities(assessment)},
-            {"unknowns", unknowns},
-            {"fit", report_fit(run)},
-            {"choices", choices},
-            {"notes", problem.notes}};
 }
 
 void print_results(const Run& run) {
@@ -139,7 +103,7 @@ Addition add_as_anchor(const Run& run, const std::filesystem::path& library) {
 void print_outcome(const Arguments& arguments, const Problem& problem, const Run& run, bool saved,
                    const Addition& addition) {
     if (arguments.json) {
-        Report result = report(problem, run);
+        Report result = report_run(problem, run);
         result["added_to"] = addition.anchors ? Report(*arguments.add_to) : Report();
         return print_json(result);
     }
@@ -156,6 +120,43 @@ void print_outcome(const Arguments& arguments, const Problem& problem, const Run
 }
 
 } // namespace
+
+Report report_run(const Problem& problem, const Run& run) {
+    const Assessment& assessment = run.assessment;
+    Report unknowns = Report::object();
+    for (const UnknownResult& unknown : run.unknowns) {
+        unknowns[unknown.name] = {{"value", unknown.value}, {"std", or_null(unknown.deviation)}};
+    }
+    Report choices = Report::array();
+    for (const Choice& choice : run.choices) {
+        choices.push_back({{"name", choice.name}, {"value", choice.value}});
+    }
+    return {{"verdict", describe(assessment.verdict)},
+            {"error", or_null(assessment.error)},
+            {"plain_error", or_null(assessment.plain_error)},
+            {"norm", assessment.has_shocks ? "L1" : "L2"},
+            {"verified_until", verified_until(assessment)},
+            {"tolerance", run.options.tolerance},
+            {"checked_by", or_null(assessment.checked_by)},
+            {"reason", assessment.reason},
+            {"strategy", run.strategy},
+            {"library", or_null(run.library)},
+            {"membership", or_null(run.membership)},
+            {"ending", ending_name(run.ending)},
+            {"iterations", run.iterations},
+            {"loss", run.loss},
+            {"train_seconds", run.train_seconds},
+            {"check_seconds", run.check_seconds},
+            {"seed", run.options.seed},
+            {"trained_weights", run.trained_weights},
+            {"points", run.points},
+            {"multiply_accumulates", run.multiply_accumulates},
+            {"quantities", report_quantities(assessment)},
+            {"unknowns", unknowns},
+            {"fit", report_fit(run)},
+            {"choices", choices},
+            {"notes", problem.notes}};
+}
 
 Status solve_command(const Arguments& arguments) {
     validate(arguments.solve);

@@ -12,8 +12,12 @@ namespace pinnate::cli {
 namespace {
 
 SweepCases cases_of(const Problem& problem, const Arguments& arguments) {
-    if (arguments.cases.has_value() != arguments.variations.empty()) {
-        throw InputError("A sweep needs either --cases FILE.csv or --vary NAME=LOW:HIGH:COUNT.");
+    if (std::ranges::count(std::array{!!arguments.cases, !arguments.variations.empty(), !!arguments.samples}, true) !=
+        1) {
+        throw InputError("A sweep needs either --cases FILE.csv, --vary NAME=LOW:HIGH:COUNT or --samples N.");
+    }
+    if (arguments.samples) {
+        return sampled_cases(problem, *arguments.samples, arguments.solve.seed);
     }
     std::vector<Variation> variations;
     variations.reserve(arguments.variations.size());

@@ -66,12 +66,16 @@ Observer ProgressLine::observer() {
     }
     return [this](const Progress& progress) {
         const HistoryEntry& now = progress.now;
-        const std::string line =
-            fmt::format("{:5.1f} s  iteration {}  loss {:.1e}{}  {}", now.seconds, now.iteration, now.loss,
-                        now.error ? fmt::format("  error {:.1e}", *now.error) : "", progress.activity);
+        show(fmt::format("{:5.1f} s  iteration {}  loss {:.1e}{}  {}", now.seconds, now.iteration, now.loss,
+                         now.error ? fmt::format("  error {:.1e}", *now.error) : "", progress.activity));
+    };
+}
+
+void ProgressLine::show(const std::string& line) {
+    if (isatty(STDERR_FILENO) != 0) {
         std::fprintf(stderr, "%s%.79s", wipe_line, line.c_str()); // a line that wraps cannot be redrawn
         m_shown = true;
-    };
+    }
 }
 
 void print_row(std::string_view label, std::string_view text) {

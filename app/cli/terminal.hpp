@@ -29,6 +29,7 @@ public:
     ProgressLine& operator=(const ProgressLine&) = delete;
 
     [[nodiscard]] Observer observer();
+    void show(const std::string& line);
 
 private:
     bool m_shown = false;

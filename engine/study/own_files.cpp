@@ -54,6 +54,7 @@ void require_not_own_table(const fs::path& out, const Project& project, const fs
     require_none_in(project.runs);
     require_none_in(project.sweeps);
     require_none_in(project.studies);
+    require_none_in(project.designs);
 }
 
 } // namespace pinnate

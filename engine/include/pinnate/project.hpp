@@ -3,6 +3,7 @@
 // Projects: a problem with its runs, sweeps and studies, in one file.
 
 #include <pinnate/compare.hpp>
+#include <pinnate/design.hpp>
 #include <pinnate/problem.hpp>
 #include <pinnate/solve.hpp>
 #include <pinnate/sweep.hpp>
@@ -22,6 +23,7 @@ struct Project {
     std::vector<Sweep> sweeps;
     std::map<std::string, std::string> overlays; // tables to draw beside solutions, as text by name
     std::vector<Study> studies;
+    std::vector<DesignStudy> designs;
 };
 
 // Any failure leaves the old file whole.
@@ -41,6 +43,8 @@ std::vector<SweepRow> find_unfinished_rows(const Sweep& like, const std::filesys
 void add_study(const Study& study, const std::filesystem::path& path);
 // That study, if the project at `path` has one.
 std::optional<Study> find_unfinished_study(const Study& like, const std::filesystem::path& path);
+// Adds a design study as add_run does, with the run of its optimum if it has one.
+void add_design_study(const DesignOutcome& outcome, const std::filesystem::path& path);
 
 // An export must not replace what it was made from.
 

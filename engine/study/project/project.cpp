@@ -1,5 +1,6 @@
 #include "model/model_file.hpp"
 #include "model/source_file.hpp"
+#include "study/records/design_record.hpp"
 #include "study/records/run_record.hpp"
 #include "study/records/study_record.hpp"
 
@@ -57,6 +58,10 @@ std::string study_folder(std::size_t index) {
     return "studies/" + std::to_string(index);
 }
 
+std::string design_folder(std::size_t index) {
+    return "designs/" + std::to_string(index);
+}
+
 auto find_unfinished(std::vector<Study>& studies, const Study& like) {
     return std::ranges::find_if(studies,
                                 [&](const Study& each) { return is_same_study(each, like) && !is_finished(each); });
@@ -77,7 +82,8 @@ void add_to_project(const std::filesystem::path& path, const ProblemSource& prob
         // An edited text that was never run exists nowhere else, so it stays.
         const auto holds_text = [&](const auto& earlier) { return earlier.problem.text == project.problem.text; };
         if (project.problem.text.empty() || std::ranges::any_of(project.runs, holds_text) ||
-            std::ranges::any_of(project.sweeps, holds_text) || std::ranges::any_of(project.studies, holds_text)) {
+            std::ranges::any_of(project.sweeps, holds_text) || std::ranges::any_of(project.studies, holds_text) ||
+            std::ranges::any_of(project.designs, holds_text)) {
             project.problem = problem;
         }
         add(project);
@@ -93,6 +99,7 @@ void save_project(const Project& project, const std::filesystem::path& path) {
                {"runs", project.runs.size()},
                {"sweeps", project.sweeps.size()},
                {"studies", project.studies.size()},
+               {"designs", project.designs.size()},
                {"overlays", Json::array()}};
     for (const auto& [name, text] : project.overlays) {
         index["overlays"].push_back({{"name", name}, {"text", archive.share("sources", ".csv", text)}});
@@ -106,6 +113,9 @@ void save_project(const Project& project, const std::filesystem::path& path) {
     }
     for (std::size_t i = 0; i < project.studies.size(); ++i) {
         write_study(archive, study_folder(i), project.studies[i]);
+    }
+    for (std::size_t i = 0; i < project.designs.size(); ++i) {
+        write_design_study(archive, design_folder(i), project.designs[i]);
     }
     archive.save(path);
 }
@@ -125,6 +135,9 @@ Project load_project(const std::filesystem::path& path) {
         }
         for (std::size_t i = 0; i < index["studies"].count(); ++i) {
             require_whole(project.studies.emplace_back(read_study(archive, study_folder(i))));
+        }
+        for (std::size_t i = 0; index.find("designs") && i < index["designs"].count(); ++i) {
+            project.designs.push_back(read_design_study(archive, design_folder(i)));
         }
         for (const JsonView& overlay : index["overlays"].items()) {
             project.overlays[overlay["name"].text()] = archive.read(overlay["text"].text());
@@ -159,6 +172,15 @@ void add_study(const Study& study, const std::filesystem::path& path) {
     add_to_project(path, study.problem, [&](Project& project) {
         const auto earlier = find_unfinished(project.studies, study);
         (earlier != project.studies.end() ? *earlier : project.studies.emplace_back()) = study;
+    });
+}
+
+void add_design_study(const DesignOutcome& outcome, const std::filesystem::path& path) {
+    add_to_project(path, outcome.study.problem, [&](Project& project) {
+        project.designs.push_back(outcome.study);
+        if (outcome.run) {
+            project.runs.push_back(*outcome.run);
+        }
     });
 }
 

@@ -39,31 +39,6 @@ QuantityResult read_quantity(const JsonView& view) {
             .deviation = view.optional_number("std")};
 }
 
-Json write_assessment(const Assessment& assessment) {
-    const std::optional<VerifiedPart>& part = assessment.verified_part;
-    return {{"verdict", stored_name(verdicts, assessment.verdict)},
-            {"error", json_number(assessment.error)},
-            {"plain_error", json_number(assessment.plain_error)},
-            {"has_shocks", assessment.has_shocks},
-            {"verified_until", json_number(part ? std::optional(part->until) : std::nullopt)},
-            {"verified_span", part ? part->span : ""},
-            {"checked_by", assessment.checked_by},
-            {"reason", assessment.reason},
-            {"quantities", write_each(assessment.quantities, write_quantity)}};
-}
-
-Assessment read_assessment(const JsonView& view) {
-    const std::optional<double> until = view.optional_number("verified_until");
-    return {.verdict = named_entry(verdicts, view["verdict"]).value,
-            .error = view.optional_number("error"),
-            .plain_error = view.optional_number("plain_error"),
-            .checked_by = view["checked_by"].text(),
-            .reason = view["reason"].text(),
-            .quantities = read_each(view["quantities"], read_quantity),
-            .has_shocks = view.find("has_shocks") && view["has_shocks"].flag(),
-            .verified_part = until ? std::optional(VerifiedPart{*until, view["verified_span"].text()}) : std::nullopt};
-}
-
 Json write_unknown(const UnknownResult& unknown) {
     return {{"name", unknown.name}, {"value", json_number(unknown.value)}, {"std", json_number(unknown.deviation)}};
 }
@@ -170,6 +145,31 @@ SweepRow read_sweep_row(const JsonView& view, std::size_t cases) {
 }
 
 } // namespace
+
+Json write_assessment(const Assessment& assessment) {
+    const std::optional<VerifiedPart>& part = assessment.verified_part;
+    return {{"verdict", stored_name(verdicts, assessment.verdict)},
+            {"error", json_number(assessment.error)},
+            {"plain_error", json_number(assessment.plain_error)},
+            {"has_shocks", assessment.has_shocks},
+            {"verified_until", json_number(part ? std::optional(part->until) : std::nullopt)},
+            {"verified_span", part ? part->span : ""},
+            {"checked_by", assessment.checked_by},
+            {"reason", assessment.reason},
+            {"quantities", write_each(assessment.quantities, write_quantity)}};
+}
+
+Assessment read_assessment(const JsonView& view) {
+    const std::optional<double> until = view.optional_number("verified_until");
+    return {.verdict = named_entry(verdicts, view["verdict"]).value,
+            .error = view.optional_number("error"),
+            .plain_error = view.optional_number("plain_error"),
+            .checked_by = view["checked_by"].text(),
+            .reason = view["reason"].text(),
+            .quantities = read_each(view["quantities"], read_quantity),
+            .has_shocks = view.find("has_shocks") && view["has_shocks"].flag(),
+            .verified_part = until ? std::optional(VerifiedPart{*until, view["verified_span"].text()}) : std::nullopt};
+}
 
 Json write_options(const SolveOptions& options) {
     // A library's name, and not where its file was, since projects are passed on.

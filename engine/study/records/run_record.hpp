@@ -22,6 +22,9 @@ auto read_each(const JsonView& array, Read read) {
     return items;
 }
 
+Json write_assessment(const Assessment& assessment);
+Assessment read_assessment(const JsonView& view);
+
 Json write_options(const SolveOptions& options);
 SolveOptions read_options(const JsonView& view);
 

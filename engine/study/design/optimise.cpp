@@ -1,0 +1,149 @@
+#include "study/design/front.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace pinnate {
+namespace design {
+namespace {
+
+// A checked solve corrects the search, so the library may guide it with this many times the tolerance.
+constexpr double slack_before_check = 10;
+constexpr int most_checks = 6;
+// The search keeps this share of the tolerance inside each limit, so that the checked value meets it too. The share
+// grows whenever that fails.
+constexpr double first_margin = 0.05;
+constexpr double margin_growth = 3;
+
+// The search for one optimum, with the checked solves that confirm or correct it.
+class Optimum {
+public:
+    Optimum(Search& search, Evaluator& evaluator, DesignOutcome& outcome)
+        : m_search(search), m_evaluator(evaluator), m_plan(evaluator.plan()), m_outcome(outcome),
+          m_study(outcome.study) {}
+
+    void find() {
+        for (int round = 0; round < most_checks; ++round) {
+            const std::optional<Visit> design = m_search.best(aim(), round == 0 ? m_search.usual_starts() : 1);
+            if (!design || m_evaluator.is_stopped()) {
+                if (design && !m_outcome.run) {
+                    append(m_study.best, design->row);
+                }
+                return;
+            }
+            if (settles(*design)) {
+                return;
+            }
+        }
+        m_is_settled = false;
+    }
+
+    [[nodiscard]] bool is_settled() const { return m_is_settled; }
+
+private:
+    // What the tolerance is relative to. The spread bounds it, so that kelvin and Celsius agree.
+    [[nodiscard]] double size_of(std::size_t column, double value) const {
+        constexpr double least_share = 0.01;
+        return std::clamp(std::abs(value), least_share * m_search.spread(column), m_search.spread(column));
+    }
+
+    [[nodiscard]] Aim aim() const {
+        Aim aim{m_study.objectives.front(), m_study.request.objectives.front().maximise, m_study.limits};
+        for (DesignLimit& limit : aim.limits) {
+            if (m_plan.needs_solution(limit.column)) {
+                const double margin = m_margin * m_study.options.tolerance * size_of(limit.column, limit.bound);
+                limit.bound += limit.is_upper ? -margin : margin;
+            }
+        }
+        return aim;
+    }
+
+    [[nodiscard]] bool meets_limits(const Row& row) const {
+        return std::ranges::all_of(m_study.limits,
+                                   [&](const DesignLimit& limit) { return limit.is_met_by(row[limit.column]); });
+    }
+
+    [[nodiscard]] bool agree(const Row& expected, const Row& checked) const {
+        const auto agrees_in = [&](std::size_t column) {
+            const double size = std::max(std::abs(checked[column]), size_of(column, checked[column]));
+            return std::abs(checked[column] - expected[column]) <= m_study.options.tolerance * size;
+        };
+        return agrees_in(m_study.objectives.front()) &&
+               std::ranges::all_of(m_study.limits, agrees_in, &DesignLimit::column);
+    }
+
+    // Checks the design. If the search is to go on, corrects it first.
+    bool settles(const Visit& design) {
+        Run run = m_evaluator.check(design.answer.values);
+        const std::vector<double> quantities = m_evaluator.quantities_of(run);
+        const Row checked = m_plan.row(design.answer.values, quantities);
+        const bool agrees = agree(design.row, checked);
+        const bool is_broken = meets_limits(design.row) && !meets_limits(checked);
+        const bool is_reliable = run.ending == Ending::Converged || run.assessment.verdict == Verdict::Verified;
+        const bool goes_on = (!agrees || is_broken) && is_reliable && !m_evaluator.is_stopped();
+        if (goes_on) {
+            m_margin *= is_broken && agrees ? margin_growth : 1;
+            if (!agrees) {
+                m_evaluator.tell("correcting the search", 0);
+            }
+            m_search.correct(design, quantities, !agrees && m_evaluator.learn_from(run));
+        }
+        // A later design takes the place of a verified one only if it is verified too.
+        if (!is_verified(m_study) || (meets_limits(checked) && run.assessment.verdict == Verdict::Verified)) {
+            m_study.best = Columns(checked.size());
+            append(m_study.best, checked);
+            m_study.check = run.assessment;
+            run.name = meets_limits(checked) ? "Optimum" : "Nearest to the limits";
+            m_outcome.run = std::move(run);
+        }
+        return !goes_on;
+    }
+
+    Search& m_search;
+    Evaluator& m_evaluator;
+    const Plan& m_plan;
+    DesignOutcome& m_outcome;
+    DesignStudy& m_study;
+    double m_margin = first_margin;
+    bool m_is_settled = true;
+};
+
+} // namespace
+} // namespace design
+
+DesignOutcome optimise(const Problem& problem, const DesignRequest& request, const SolveOptions& options,
+                       const DesignObserver& observer, const std::stop_token& stop) {
+    const DesignKind kind = request.objectives.size() == 2 ? DesignKind::Front : DesignKind::Optimum;
+    const design::Plan plan(kind, problem, request, options);
+    const double slack = kind == DesignKind::Optimum && options.check ? design::slack_before_check : 1;
+    design::Evaluator evaluator(problem, plan, options, slack, observer, stop);
+    design::Search search(evaluator);
+    DesignOutcome outcome{plan.study()};
+    DesignStudy& study = outcome.study;
+    study.samples = search.explore();
+    if (kind == DesignKind::Front) {
+        for (const design::Row& row : design::find_front(search, evaluator)) {
+            design::append(study.best, row);
+        }
+    } else {
+        design::Optimum optimum(search, evaluator, outcome);
+        optimum.find();
+        if (!optimum.is_settled()) {
+            study.notes.push_back(fmt::format("After {} checked solves the search still disagreed with them, so a "
+                                              "better design may lie near this one.",
+                                              design::most_checks));
+        }
+    }
+    if (!is_feasible(study) && !evaluator.is_stopped()) {
+        search.try_each_alone(study.limits);
+    }
+    evaluator.conclude(outcome);
+    if (row_count(study.best) == 0 && !study.stopped) {
+        throw InputError("The objective or a limit has no finite value in any design that was tried.");
+    }
+    return outcome;
+}
+
+} // namespace pinnate

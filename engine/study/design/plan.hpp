@@ -1,0 +1,46 @@
+#pragma once
+
+#include "expression/tape.hpp"
+#include "study/design/distribution.hpp"
+
+#include <pinnate/design.hpp>
+
+namespace pinnate::design {
+
+// The values of a study's columns in one design.
+using Row = std::vector<double>;
+
+// A request, read against its problem.
+class Plan {
+public:
+    // Throws InputError, naming what is wrong with the request.
+    Plan(DesignKind kind, const Problem& problem, const DesignRequest& request, const SolveOptions& options);
+
+    // With no results yet.
+    [[nodiscard]] const DesignStudy& study() const { return m_study; }
+    [[nodiscard]] const std::vector<Distribution>& varied() const { return m_varied; }
+
+    [[nodiscard]] Row row(std::span<const double> parameters, std::span<const double> quantities) const;
+    // Whether a column changes with the solution, or else follows from the parameters alone.
+    [[nodiscard]] bool needs_solution(std::size_t column) const;
+
+private:
+    class Reader;
+
+    void choose_parameters(const Problem& problem);
+    // Among the columns, to which it is added if it is new.
+    std::size_t column_of(const Expr& formula, std::string_view name);
+    void add_limit(const Reader& reader, const std::string& text);
+
+    DesignStudy m_study;
+    std::vector<Distribution> m_varied;
+    std::vector<Expr> m_formulas; // by column; their inputs are the columns of parameters and quantities
+    Tape m_tape;
+};
+
+// What a solve of the problem reports: its quantities, then its unknown numbers.
+std::vector<std::string> quantity_names(const Problem& problem);
+
+void append(Columns& table, const Row& row);
+
+} // namespace pinnate::design
