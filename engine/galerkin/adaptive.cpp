@@ -314,8 +314,23 @@ bool AdaptiveSolver::add_boundary_layers(double share) {
 }
 
 void AdaptiveSolver::refine(double field_share, double quantity_share) {
+    if (const Marks marks = mark(field_share, quantity_share); !marks.bisections.empty()) {
+        m_mesh = refined(m_mesh, marks);
+    }
+}
+
+void AdaptiveSolver::take_mesh(Mesh mesh, Layering layering) {
+    m_coarser.reset();
+    m_newton.reset();
+    m_mesh = std::move(mesh);
+    m_layers = layering.count;
+    m_layered_sides = std::move(layering.sides);
+    m_layered_sides.resize(m_mesh.sides.size());
+}
+
+Marks AdaptiveSolver::mark(double field_share, double quantity_share) {
     if (add_boundary_layers(field_share)) {
-        return;
+        return {};
     }
     std::vector<std::pair<const GoalChange*, double>> goals; // with the factor that puts each beside its aim
     goals.reserve(m_fields.fields.size() + m_quantities.size());
@@ -353,11 +368,11 @@ void AdaptiveSolver::refine(double field_share, double quantity_share) {
         error_indicators(*m_assembler, m_newton->terms(), m_newton->solution(), adjoint_gap, m_gap);
     m_coarser.reset();
     m_newton.reset();
-    refine_by(indicators, aim_margin * std::max(worst, 1.0), closer);
+    return mark_by(indicators, aim_margin * std::max(worst, 1.0), closer);
 }
 
-void AdaptiveSolver::refine_by(std::span<const double> indicators, double gain,
-                               const std::map<std::size_t, int>& closer) {
+Marks AdaptiveSolver::mark_by(std::span<const double> indicators, double gain,
+                              const std::map<std::size_t, int>& closer) {
     const double total = std::accumulate(indicators.begin(), indicators.end(), 0.0);
     double at_ridges = 0;
     for (std::size_t cell = 0; cell < indicators.size(); ++cell) {
@@ -385,7 +400,7 @@ void AdaptiveSolver::refine_by(std::span<const double> indicators, double gain,
         int& own = marks.bisections[m_layered->parents[cell]];
         own = std::max(own, bisections);
     }
-    m_mesh = refined(m_mesh, marks);
+    return marks;
 }
 
 } // namespace pinnate::galerkin

@@ -3,6 +3,7 @@
 #include "galerkin/goals.hpp"
 #include "galerkin/method.hpp"
 #include "galerkin/newton.hpp"
+#include "geometry/mesh/refinement.hpp"
 
 #include <map>
 
@@ -25,6 +26,12 @@ struct Level {
     double imbalance = 0;                  // the share of a field's sources that only a multiplier balances
 };
 
+// The layers that are cut into a mesh at its singular ridges, and at the sides that are set.
+struct Layering {
+    int count = 2;
+    std::vector<bool> sides;
+};
+
 // Solves, estimates the error, and refines where that matters to the fields and the quantities.
 class AdaptiveSolver {
 public:
@@ -38,6 +45,12 @@ public:
     Level solve();
     // Aims to bring the errors to these shares of what the tolerance allows.
     void refine(double field_share, double quantity_share);
+
+    // The steps of that, for solvers that share a mesh. The marks are for mesh(), and empty if layers must come first.
+    [[nodiscard]] Marks mark(double field_share, double quantity_share);
+    [[nodiscard]] const Mesh& mesh() const { return m_mesh; }
+    [[nodiscard]] Layering layering() const { return {m_layers, m_layered_sides}; }
+    void take_mesh(Mesh mesh, Layering layering);
 
     // Whether the latest level has no other solution near it.
     [[nodiscard]] bool is_isolated() const { return m_newton->is_isolated(); }
@@ -62,7 +75,7 @@ private:
     // False if no boundary layer is missed, beside the gap and that share of the tolerance.
     bool add_boundary_layers(double share);
     // `closer` are cells of the layered mesh, each with how often to bisect it at least.
-    void refine_by(std::span<const double> indicators, double gain, const std::map<std::size_t, int>& closer);
+    Marks mark_by(std::span<const double> indicators, double gain, const std::map<std::size_t, int>& closer);
 
     const ProblemAnalysis& m_analysis;
     Method m_method;

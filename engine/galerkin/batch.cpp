@@ -29,8 +29,38 @@ Barycentric in_cell(const Site& site, Barycentric point) {
 
 } // namespace
 
+std::vector<Site> points_of(const Site& site, int dimensions, int rule_points) {
+    const SimplexRule& rule = rule_of(site, dimensions, rule_points);
+    std::vector<Site> points(rule.points.size(), site);
+    for (std::size_t i = 0; site.facet != Site::single && i < points.size(); ++i) {
+        points[i].point = in_cell(site, rule.points[i]);
+        points[i].weight = rule.shares[i];
+    }
+    return points;
+}
+
+void Batch::make_room(int dimensions, std::size_t count) {
+    for (Columns* columns : {&points.coordinates, &points.normals, &inner}) {
+        columns->resize(dimensions);
+        std::ranges::for_each(*columns, [count](std::vector<double>& column) { column.resize(count); });
+    }
+    inverse_heights.resize(count);
+    weights.clear();
+    remembered.clear();
+}
+
+void Batch::load_points(const Mesh& mesh, std::span<const Site> sites) {
+    m_sites = sites;
+    m_jets = mesh.corner_count();
+    make_room(mesh.dimensions, sites.size());
+    m_mapped.clear();
+    for (const Site& site : sites) {
+        add_point(m_mapped.emplace_back(CellMap(mesh, site.cell).at(site.point)), site, site.weight);
+    }
+}
+
 void Batch::add_point(const MappedPoint& mapped, const Site& site, double share) {
-    const int dimensions = m_layout->mesh().dimensions;
+    const int dimensions = static_cast<int>(inner.size());
     Vector3 normal = site.normal;
     double inverse_height = 0;
     double weight = site.facet == Site::single ? site.weight : share * std::abs(mapped.volume);
@@ -58,13 +88,7 @@ void Batch::load(const Layout& layout, std::span<const Site> sites, int rule_poi
     for (const Site& site : sites) {
         m_starts.push_back(m_starts.back() + rule_of(site, mesh.dimensions, rule_points).points.size());
     }
-    for (Columns* columns : {&points.coordinates, &points.normals, &inner}) {
-        columns->resize(mesh.dimensions);
-        std::ranges::for_each(*columns, [this](std::vector<double>& column) { column.resize(m_starts.back()); });
-    }
-    inverse_heights.resize(m_starts.back());
-    weights.clear();
-    remembered.clear();
+    make_room(mesh.dimensions, m_starts.back());
     const std::size_t stride = layout.stride();
     m_own.resize(stride);
     m_table.assign(m_starts.back() * m_jets * stride, 0);

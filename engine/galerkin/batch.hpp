@@ -19,6 +19,9 @@ struct Site {
     bool operator==(const Site&) const = default;
 };
 
+// The points of its rule, each as Batch::load_points() takes it.
+std::vector<Site> points_of(const Site& site, int dimensions, int rule_points);
+
 // The points of some sites, with the basis tabulated there. One thread reuses it for one set of sites after another.
 //
 // Its variables are, field by field, the value and then the gradient; and after those any numbers that are solved for.
@@ -26,12 +29,16 @@ class Batch {
 public:
     // Cells and facets get `rule_points` along each of their dimensions.
     void load(const Layout& layout, std::span<const Site> sites, int rule_points, bool with_gradients = true);
+    // With no basis, and just one point of each site: its `point`, whose share of a cell or facet is its `weight`.
+    void load_points(const Mesh& mesh, std::span<const Site> sites);
 
     [[nodiscard]] std::size_t size() const { return weights.size(); }
     [[nodiscard]] std::size_t jets() const { return m_jets; }
     [[nodiscard]] std::span<const Site> sites() const { return m_sites; }
     [[nodiscard]] std::size_t first_point(std::size_t site) const { return m_starts[site]; }
     [[nodiscard]] std::size_t point_count(std::size_t site) const { return m_starts[site + 1] - m_starts[site]; }
+    // After load_points(), by point.
+    [[nodiscard]] std::span<const MappedPoint> mapped() const { return m_mapped; }
     [[nodiscard]] const double* table(std::size_t site) const {
         return &m_table[m_starts[site] * m_jets * m_layout->stride()];
     }
@@ -49,6 +56,7 @@ public:
     mutable std::vector<std::pair<const void*, Columns>> remembered;
 
 private:
+    void make_room(int dimensions, std::size_t count);
     void add_point(const MappedPoint& mapped, const Site& site, double share);
 
     const Layout* m_layout = nullptr;

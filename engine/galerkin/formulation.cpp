@@ -61,9 +61,10 @@ Points any_point(const Mesh& mesh) {
 
 } // namespace
 
-Formulation::Formulation(const ProblemAnalysis& analysis, const WeakForm& form, const Mesh& first, int degree)
+Formulation::Formulation(const ProblemAnalysis& analysis, const WeakForm& form, const Mesh& first, int degree,
+                         Scope scope)
     : m_analysis(analysis), m_form(form), m_sides(analysis, form, first), m_dimensions(first.dimensions),
-      m_parameters(analysis.problem.parameter_values()) {
+      m_scope(scope), m_parameters(analysis.problem.parameter_values()) {
     const Problem& problem = analysis.problem;
     m_form.roles = m_sides.roles();
     for (int index = 0; index < std::ssize(problem.parameters); ++index) {
@@ -122,7 +123,10 @@ Expr Formulation::prepared(const Expr& formula) const {
         if (part->op == Op::Parameter && part->index == m_form.time_parameter) {
             return parameter(moment_time);
         }
-        return part->op == Op::Parameter ? Expr(m_parameters[part->index]) : part;
+        if (part->op != Op::Parameter) {
+            return part;
+        }
+        return m_scope == Scope::Family ? parameter(first_moment_parameter + part->index) : m_parameters[part->index];
     });
 }
 

@@ -16,12 +16,16 @@ struct Term {
     bool has_gradients = true; // if not, its integrand has one variable and one row for each field
 };
 
+// Whether the parameters' values are compiled into the terms, or read from each moment.
+enum class Scope { Member, Family };
+
 // A weak form with its terms compiled and placed. Besides the fields' weights it has numbers to solve for: the unknown
 // parameters, the integrals in the constraints, and a Lagrange multiplier for each further condition on a number.
 class Formulation {
 public:
     // Throws NoWeakForm if a side has too many conditions or too few. The analysis must outlive it.
-    Formulation(const ProblemAnalysis& analysis, const WeakForm& form, const Mesh& first, int degree);
+    Formulation(const ProblemAnalysis& analysis, const WeakForm& form, const Mesh& first, int degree,
+                Scope scope = Scope::Member);
 
     [[nodiscard]] const ProblemAnalysis& analysis() const { return m_analysis; }
     [[nodiscard]] bool is_diffused(std::size_t field) const { return m_form.equations[field].has_flux(); }
@@ -66,6 +70,7 @@ private:
     WeakForm m_form;
     SideTable m_sides;
     int m_dimensions;
+    Scope m_scope;
     std::vector<double> m_parameters;
     std::vector<Expr> m_numbers;
     std::vector<std::size_t> m_number_conditions; // those that fix the unknowns, then those with multipliers

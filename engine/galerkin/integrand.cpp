@@ -9,6 +9,9 @@ namespace pinnate::galerkin {
 namespace {
 
 TapeInput known_input(const Expr& leaf, const Batch& batch, const Moment& moment) {
+    if (leaf->op == Op::Parameter && leaf->index >= first_moment_parameter) {
+        return {&moment.parameters[leaf->index - first_moment_parameter], 0};
+    }
     if (leaf->op == Op::Parameter) {
         return {leaf->index == moment_time ? &moment.time : &moment.slope, 0};
     }

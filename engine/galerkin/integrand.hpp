@@ -11,11 +11,13 @@ struct Moment {
     double time = 0;
     double slope = 0;
     std::array<std::span<const double>, 2> rates; // first and second; empty where the form holds none
+    std::span<const double> parameters;           // of a member, where the form is a whole family's
 };
 
 // The parameters that formulas for FormulaRows may hold.
 inline constexpr int moment_time = 0;
 inline constexpr int moment_slope = 1;
+inline constexpr int first_moment_parameter = 2;
 
 // The state at a batch's points.
 struct Variables {

@@ -128,6 +128,7 @@ Json write_network(const Network& network, const std::string& name, FormulaWrite
 
 Json write_local(const LocalNetworks& local, const std::string& name, FormulaWriter& formulas, Tensors& tensors) {
     write_mesh(local.mesh(), name + ".mesh", tensors);
+    write_home(local.basis().home(), local.mesh().dimensions, name + ".mesh", tensors);
     for (std::size_t output = 0; output < local.outputs(); ++output) {
         tensors[fmt::format("{}.weights.{}", name, output)] = {{local.mesh().vertices.size(), local.features(output)},
                                                                local.weights_of(output)};
@@ -177,6 +178,7 @@ LocalNetworks read_local(const JsonView& view, const std::string& name, const st
                          const Tensors& tensors) {
     constexpr const char* misfit = "A model's local networks do not match their mesh.";
     Mesh mesh = read_mesh(name + ".mesh", tensors);
+    std::vector<Vector3> home = read_home(mesh, name + ".mesh", tensors);
     Network hidden = read_network(view["hidden"], name + ".hidden", formulas, tensors);
     require(std::cmp_equal(hidden.inputs.size(), mesh.dimensions) && !hidden.widths.empty() &&
                 std::ranges::min(hidden.widths) > 0,
@@ -199,7 +201,8 @@ LocalNetworks read_local(const JsonView& view, const std::string& name, const st
     const std::optional<int> time_axis =
         view.find("time") ? std::optional(static_cast<int>(view["time"].index_below(mesh.corner_count())))
                           : std::nullopt;
-    return {std::move(mesh), std::move(hidden), std::move(degrees), weights, std::move(interfaces), time_axis};
+    return {std::move(mesh),       std::move(hidden), std::move(degrees), weights,
+            std::move(interfaces), time_axis,         std::move(home)};
 }
 
 Piece read_piece(const JsonView& view, std::size_t index, const std::vector<Expr>& formulas, const Tensors& tensors) {

@@ -16,6 +16,8 @@ public:
     [[nodiscard]] Expr sliced(const Expr& formula) const;
     // The inverse, for expanded formulas.
     [[nodiscard]] Expr restored(const Expr& formula) const;
+    // Throws NoWeakForm if its place changes in time.
+    [[nodiscard]] Constraint sliced(Constraint constraint) const;
     // The equations and the conditions that are not initial, at some time in the middle. Throws NoWeakForm.
     [[nodiscard]] ProblemAnalysis sliced(const ProblemAnalysis& analysis) const;
 
@@ -26,7 +28,6 @@ public:
 private:
     [[nodiscard]] int axis_of(int coordinate) const { return coordinate - (coordinate > m_time ? 1 : 0); }
     [[nodiscard]] Place sliced(Place place) const;
-    [[nodiscard]] Constraint sliced(Constraint constraint) const;
 
     int m_time;
     int m_parameter;

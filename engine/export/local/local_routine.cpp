@@ -30,6 +30,14 @@ RowTable vertex_weights(const LocalNetworks& local) {
     return table;
 }
 
+RowTable home_positions(const LocalNetworks& local) {
+    RowTable table{static_cast<std::size_t>(local.mesh().dimensions)};
+    for (const Vector3& vertex : local.basis().home()) {
+        std::copy_n(vertex.begin(), table.width, std::back_inserter(table.values));
+    }
+    return table;
+}
+
 Expr diameter_of(const CellRow& cell, const Vector3& stretch) {
     Values squares;
     for (std::size_t i = 0; i < cell.positions.size(); ++i) {
@@ -105,11 +113,21 @@ private:
     Values gated_sums(const Located& found) {
         const std::size_t table = m_builder.add_table(vertex_weights(m_local));
         const CellRow cell = m_cells.fetch(found.cell);
-        const Values position = m_cells.position_at(cell, found.point);
+        std::vector<Values> vertices = cell.positions;
+        Values position(vertices.front().size());
+        if (m_local.basis().home().empty()) {
+            position = m_cells.position_at(cell, found.point);
+        } else {
+            const std::size_t home = m_builder.add_table(home_positions(m_local));
+            for (std::size_t corner = 0; corner < vertices.size(); ++corner) {
+                vertices[corner] = m_builder.fetch(home, cell.vertices[corner]);
+                position = plus_scaled(position, found.point[corner], vertices[corner]);
+            }
+        }
         Values outputs(m_local.outputs());
         for (std::size_t corner = 0; corner < cell.vertices.size(); ++corner) {
             const Values row = m_builder.fetch(table, cell.vertices[corner]);
-            Values offset = plus_scaled(position, -1, cell.positions[corner]);
+            Values offset = plus_scaled(position, -1, vertices[corner]);
             std::ranges::transform(offset, row, offset.begin(), std::multiplies());
             offset = m_builder.define_all(offset);
             const Values features = followed_by(followed_by({1}, offset), m_builder.apply(offset));

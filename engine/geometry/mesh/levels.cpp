@@ -157,7 +157,8 @@ std::vector<Expr> smooth_branches(std::span<const Expr> levels, std::span<const 
     std::unordered_set<Expr> seen;
     for (const Expr& whole : levels) {
         std::vector pending{substitute(whole, [&](const Expr& part) {
-            return part->op == Op::Parameter ? std::optional<Expr>(parameters[part->index]) : std::nullopt;
+            return part->op == Op::Parameter && !parameters.empty() ? std::optional<Expr>(parameters[part->index])
+                                                                    : std::nullopt;
         })};
         for (std::size_t next = 0; next < pending.size(); ++next) {
             const Expr level = pending[next];

@@ -4,8 +4,8 @@
 
 namespace pinnate {
 
-// Smooth formulas without parameters, among whose zeros are all the places where one of `levels` changes sign.
-// Throws MeshFailure if they would be too many.
+// Smooth formulas among whose zeros are all the places where one of `levels` changes sign. Any values that are given
+// take the parameters' place. Throws MeshFailure if they would be too many.
 std::vector<Expr> smooth_branches(std::span<const Expr> levels, std::span<const double> parameters);
 
 // Levels with all the sign changes of this one, but one square root or quotient fewer. None if it has no such form.

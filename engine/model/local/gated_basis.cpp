@@ -62,7 +62,7 @@ struct FeatureColumns {
     std::array<int, most_features> spacings; // from one vertex to the next
 };
 
-template <int Dimensions, bool WithGradients>
+template <int Dimensions, bool WithGradients, bool Moves>
 void tabulate_gated(const GatedBasis& basis, const Simplex& cell, std::span<const Barycentric> points,
                     std::span<const MappedPoint> mapped, int degree, const galerkin::Tabulation& table) {
     constexpr std::size_t corners = Dimensions + 1;
@@ -78,9 +78,13 @@ void tabulate_gated(const GatedBasis& basis, const Simplex& cell, std::span<cons
         const std::size_t lanes = std::min(block_points, pairs - first);
         for (std::size_t lane = 0; lane < lanes; ++lane) {
             const int vertex = cell.vertices[(first + lane) % corners];
+            const std::size_t point = (first + lane) / corners;
+            Vector3 offset = Moves ? Vector3{} : step(mapped[point].position, -1, basis.mesh().vertices[vertex]);
+            for (std::size_t i = 0; Moves && i < corners; ++i) {
+                offset = step(offset, points[point][i], step(basis.home()[cell.vertices[i]], -1, basis.home()[vertex]));
+            }
             for (int c = 0; c < Dimensions; ++c) {
-                inputs[c][lane] = (mapped[(first + lane) / corners].position[c] - basis.mesh().vertices[vertex][c]) *
-                                  basis.inverse_radii()[vertex][c];
+                inputs[c][lane] = offset[c] * basis.inverse_radii()[vertex][c];
             }
         }
         pass.forward(false);
@@ -91,12 +95,24 @@ void tabulate_gated(const GatedBasis& basis, const Simplex& cell, std::span<cons
             const double hat = points[point][corner];
             const Vector3 hat_gradient = mapped[point].gradients[corner];
             const Vector3 slope_factors = step({}, hat, basis.inverse_radii()[cell.vertices[corner]]);
+            // Of each offset at home, times its slope's factor.
+            std::array<Vector3, Dimensions> home_gradients{};
+            for (std::size_t i = 1; Moves && WithGradients && i < corners; ++i) {
+                const Vector3 edge = step(basis.home()[cell.vertices[i]], -1, basis.home()[cell.vertices[0]]);
+                for (int c = 0; c < Dimensions; ++c) {
+                    home_gradients[c] = step(home_gradients[c], slope_factors[c] * edge[c], mapped[point].gradients[i]);
+                }
+            }
             double* row = table.values + point * table.stride;
             const auto write = [&](int feature, double value, const auto& slope) {
                 double* entry = row + columns.firsts[feature] + corner * columns.spacings[feature];
                 *entry = hat * value;
                 for (int c = 0; WithGradients && c < Dimensions; ++c) {
-                    entry[(c + 1) * jet_stride] = value * hat_gradient[c] + slope_factors[c] * slope(c);
+                    double gradient = value * hat_gradient[c] + (Moves ? 0 : slope_factors[c] * slope(c));
+                    for (int along = 0; Moves && along < Dimensions; ++along) {
+                        gradient += home_gradients[along][c] * slope(along);
+                    }
+                    entry[(c + 1) * jet_stride] = gradient;
                 }
             };
             write(0, 1, [](int) { return 0; });
@@ -112,6 +128,11 @@ void tabulate_gated(const GatedBasis& basis, const Simplex& cell, std::span<cons
     }
 }
 
+template <bool Moves>
+constexpr std::array gated_tabulators{tabulate_gated<1, false, Moves>, tabulate_gated<1, true, Moves>,
+                                      tabulate_gated<2, false, Moves>, tabulate_gated<2, true, Moves>,
+                                      tabulate_gated<3, false, Moves>, tabulate_gated<3, true, Moves>};
+
 } // namespace
 
 int vertex_features(int dimensions, int degree) {
@@ -122,8 +143,9 @@ int vertex_features(int dimensions, int degree) {
     return count;
 }
 
-GatedBasis::GatedBasis(std::shared_ptr<const Mesh> mesh, Network hidden)
-    : Basis(std::move(mesh)), m_hidden(std::move(hidden)) {
+GatedBasis::GatedBasis(std::shared_ptr<const Mesh> mesh, Network hidden, std::vector<Vector3> home)
+    : Basis(std::move(mesh)), m_hidden(std::move(hidden)), m_home(std::move(home)) {
+    const std::vector<Vector3>& positions = m_home.empty() ? m_mesh->vertices : m_home;
     m_node_count = m_mesh->vertices.size();
     std::vector<double> radii(m_node_count);
     for (const Simplex& cell : m_mesh->cells) {
@@ -131,8 +153,7 @@ GatedBasis::GatedBasis(std::shared_ptr<const Mesh> mesh, Network hidden)
         m_cell_nodes.insert(m_cell_nodes.end(), vertices.begin(), vertices.end());
         for (std::size_t i = 0; i < vertices.size(); ++i) {
             for (const int other : vertices.first(i)) {
-                const double length =
-                    stretched_distance(*m_mesh, m_mesh->vertices[vertices[i]], m_mesh->vertices[other]);
+                const double length = stretched_distance(*m_mesh, positions[vertices[i]], positions[other]);
                 radii[vertices[i]] = std::max(radii[vertices[i]], length);
                 radii[other] = std::max(radii[other], length);
             }
@@ -149,8 +170,7 @@ int GatedBasis::functions_at(std::size_t /*slot*/, int degree) const {
 
 void GatedBasis::tabulate(std::size_t cell, std::span<const Barycentric> points, std::span<const MappedPoint> mapped,
                           int degree, const galerkin::Tabulation& table) const {
-    static constexpr std::array versions{tabulate_gated<1, false>, tabulate_gated<1, true>,  tabulate_gated<2, false>,
-                                         tabulate_gated<2, true>,  tabulate_gated<3, false>, tabulate_gated<3, true>};
+    const auto& versions = m_home.empty() ? gated_tabulators<false> : gated_tabulators<true>;
     versions[2 * (m_mesh->dimensions - 1) + (table.with_gradients ? 1 : 0)](*this, m_mesh->cells[cell], points, mapped,
                                                                             degree, table);
 }

@@ -12,11 +12,12 @@ constexpr int indices_per_set = 1 << 20;
 } // namespace
 
 LocalNetworks::LocalNetworks(Mesh mesh, Network hidden, std::vector<int> degrees, const Columns& weights,
-                             std::vector<Expr> curved_interfaces, std::optional<int> time_axis)
+                             std::vector<Expr> curved_interfaces, std::optional<int> time_axis,
+                             std::vector<Vector3> home)
     : m_time_axis(time_axis) {
     const auto space = std::make_shared<const galerkin::Space>(
-        std::make_shared<GatedBasis>(std::make_shared<Mesh>(std::move(mesh)), std::move(hidden)), std::move(degrees),
-        std::move(curved_interfaces));
+        std::make_shared<GatedBasis>(std::make_shared<Mesh>(std::move(mesh)), std::move(hidden), std::move(home)),
+        std::move(degrees), std::move(curved_interfaces));
     m_function = std::make_shared<galerkin::MeshFunction>(galerkin::stacked(space, weights));
 }
 
@@ -80,6 +81,7 @@ bool LocalNetworks::operator==(const LocalNetworks& other) const {
     return m_function == other.m_function ||
            (m_function->weights() == other.m_function->weights() && mesh() == other.mesh() &&
             own.degrees() == others.degrees() && basis().hidden() == other.basis().hidden() &&
+            basis().home() == other.basis().home() &&
             own.finder.curved_interfaces() == others.finder.curved_interfaces());
 }
 

@@ -17,7 +17,8 @@ public:
         : m_function(std::move(function)), m_time_axis(time_axis) {}
     // `weights` are by output, as weights_of() gives them.
     LocalNetworks(Mesh mesh, Network hidden, std::vector<int> degrees, const Columns& weights,
-                  std::vector<Expr> curved_interfaces, std::optional<int> time_axis = {});
+                  std::vector<Expr> curved_interfaces, std::optional<int> time_axis = {},
+                  std::vector<Vector3> home = {});
 
     [[nodiscard]] const galerkin::MeshFunction& function() const { return *m_function; }
     [[nodiscard]] const GatedBasis& basis() const;

@@ -170,4 +170,28 @@ Mesh read_mesh(const std::string& prefix, const Tensors& tensors) {
     return mesh;
 }
 
+void write_home(std::span<const Vector3> home, int dimensions, const std::string& prefix, Tensors& tensors) {
+    for (const Vector3& vertex : home) {
+        Tensor& tensor = tensors[prefix + ".home"];
+        tensor.shape = {home.size(), static_cast<std::size_t>(dimensions)};
+        tensor.values.insert(tensor.values.end(), vertex.begin(), vertex.begin() + dimensions);
+    }
+}
+
+std::vector<Vector3> read_home(const Mesh& mesh, const std::string& prefix, const Tensors& tensors) {
+    if (!tensors.contains(prefix + ".home")) {
+        return {};
+    }
+    const std::size_t dimensions = mesh.dimensions;
+    TensorReader vertices(tensors, prefix + ".home", {dimensions});
+    require_of_mesh(vertices.rows() == mesh.vertices.size());
+    std::vector<Vector3> home(mesh.vertices.size());
+    std::ranges::generate(home, [&] { return vertices.numbers<Vector3>(dimensions); });
+    for (const Simplex& cell : mesh.cells) {
+        require_of_mesh(stretched_distance(mesh, home[cell.vertices[0]], home[cell.vertices[1]]) >
+                        1 / largest_mesh_number);
+    }
+    return home;
+}
+
 } // namespace pinnate
