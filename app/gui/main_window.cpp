@@ -79,6 +79,7 @@ void MainWindow::add_workspaces() {
                             {{left, 380, 0}, {m_runs.make_plots(), 590, 6}, {m_runs.make_run_column(), 290, 0}}),
                       tr("Solve"));
     add_workspace(m_runs.make_sweeps(), tr("Sweep"));
+    add_workspace(m_runs.make_designs(), tr("Design"));
     connect(&m_runs, &RunViews::libraries_wanted, this, add_workspace(m_runs.make_libraries(), tr("Libraries")));
     connect(&m_runs, &RunViews::studies_wanted, this, add_workspace(m_runs.make_studies(), tr("Compare")));
     connect(&m_runs, &RunViews::solve_wanted, this, show_solve);

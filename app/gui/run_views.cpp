@@ -2,6 +2,7 @@
 
 #include "basics/layout.hpp"
 #include "compare/compare_workspace.hpp"
+#include "design/design_workspace.hpp"
 #include "explore/sliders_panel.hpp"
 #include "libraries/libraries_workspace.hpp"
 #include "panels/options_panel.hpp"
@@ -79,6 +80,13 @@ QWidget* RunViews::make_sliders() {
 QWidget* RunViews::make_sweeps() {
     auto* page = new SweepWorkspace(m_document, m_runs, m_files);
     m_exports.serve_plots_in(*page);
+    return page;
+}
+
+QWidget* RunViews::make_designs() {
+    auto* page = new DesignWorkspace(m_document, m_runs, m_files);
+    m_exports.serve_plots_in(*page);
+    connect(page, &DesignWorkspace::library_saved, &m_libraries, &LibraryCommands::installed_changed);
     return page;
 }
 

@@ -22,6 +22,7 @@ public:
     QWidget* make_run_column();
     QWidget* make_sliders();
     QWidget* make_sweeps();
+    QWidget* make_designs();
     QWidget* make_libraries();
     QWidget* make_studies();
 

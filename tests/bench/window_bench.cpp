@@ -2,6 +2,7 @@
 //
 //   bench_window [ITERATIONS]    start-up, waits, the slider's frames, and training beside the command line's
 //   bench_window churn [COUNT]   runs that are stopped, replaced or closed in mid-training, for a sanitizer to watch
+//   bench_window design PROBLEM OBJECTIVE LIMIT SIZE    waits during design studies, and the frames of a size's slider
 
 #include "application.hpp"
 #include "main_window.hpp"
@@ -13,6 +14,8 @@
 #include <QLineEdit>
 #include <QProcess>
 #include <QSlider>
+#include <QTabBar>
+#include <QTabWidget>
 #include <QTemporaryDir>
 #include <QTest>
 
@@ -143,10 +146,10 @@ double seconds_on_command_line(const QString& iterations) {
 }
 
 // Drags to and fro for two seconds, with as many moves as a fast mouse sends.
-double slider_frames_per_second(const Burgers& burgers) {
+double slider_frames_per_second(const MainWindow& window, const QString& parameter) {
     constexpr int milliseconds = 2000;
-    auto& slider = burgers.find<QSlider>("slider_nu");
-    const Frames frames(burgers.find<Canvas>("solution"));
+    auto& slider = *window.findChild<QSlider*>("slider_" + parameter);
+    const Frames frames(*window.findChild<Canvas*>("solution"));
     slider.setSliderDown(true);
     QTimer mouse;
     mouse.setTimerType(Qt::PreciseTimer);
@@ -183,7 +186,7 @@ int measure(const QString& iterations) {
     burgers.find<QLineEdit>("iterations").clear();
     burgers.start_training();
     const Waits waits;
-    const double frames = slider_frames_per_second(burgers);
+    const double frames = slider_frames_per_second(burgers.window, "nu");
 
     std::printf("Training %s iterations: %.2f s on the command line, %.2f s in the window.\n", qPrintable(iterations),
                 median(alone), median(watched));
@@ -192,6 +195,35 @@ int measure(const QString& iterations) {
                          report("Longest wait while also dragging, ms", waits.longest_ms, "<=", 50),
                          report("Slider's frames a second while training", frames, ">=", 30),
                          report("Training time over the command line's", median(watched) / median(alone), "<=", 1.25)};
+    return std::ranges::count(met, false) == 0 ? 0 : 1;
+}
+
+int measure_design(const QString& problem, const QString& objective, const QString& limit, const QString& size) {
+    constexpr int solve_page = 1;
+    constexpr int design_page = 3;
+    MainWindow window;
+    window.show();
+    window.open(problem);
+    auto& workspaces = *window.findChild<QTabWidget*>("workspaces");
+    workspaces.setCurrentIndex(design_page);
+    wait_for(1000);
+    window.findChild<QLineEdit*>("design_objective_1")->setText(objective);
+    window.findChild<QLineEdit*>("design_limit_1")->setText(limit);
+    const Waits waits;
+    for (const int kind : {0, 1}) {
+        window.findChild<QTabBar*>("design_kind")->setCurrentIndex(kind);
+        window.findChild<QAbstractButton*>("design_start")->click();
+        while (window.document().work()) {
+            wait_for(100);
+        }
+        wait_for(500);
+    }
+    const double longest_wait = waits.longest_ms;
+    workspaces.setCurrentIndex(solve_page);
+    wait_for(1000);
+    const std::array met{report("Design studies made", window.document().designs().size(), ">=", 2),
+                         report("Longest wait during them, ms", longest_wait, "<=", 50),
+                         report("Slider's frames a second", slider_frames_per_second(window, size), ">=", 30)};
     return std::ranges::count(met, false) == 0 ? 0 : 1;
 }
 
@@ -246,6 +278,9 @@ int main(int argc, char** argv) {
     try {
         if (arguments.value(1) == "first-window") {
             return show_first_window();
+        }
+        if (arguments.value(1) == "design" && arguments.size() == 6) {
+            return measure_design(arguments[2], arguments[3], arguments[4], arguments[5]);
         }
         return arguments.value(1) == "churn" ? churn(arguments.value(2, "100").toInt())
                                              : measure(arguments.value(1, "2000"));

@@ -34,12 +34,12 @@ bool FileCommands::is_only_a_demonstration() const {
     const auto& work = m_document.work();
     const bool has_sweeps = !m_document.sweeps().empty() || (work && work->sweep);
     return m_is_example && m_document.history().count() == 0 && !has_sweeps && m_document.studies().empty() &&
-           m_document.runs().size() + (work ? 1 : 0) <= 1;
+           m_document.designs().empty() && m_document.runs().size() + (work ? 1 : 0) <= 1;
 }
 
 bool FileCommands::may_discard() {
     const auto& work = m_document.work();
-    if (work && work->kind == Work::Kind::Library) {
+    if (work && (work->kind == Work::Kind::Library || work->kind == Work::Kind::Design)) {
         const QString question = tr("Work is under way. Discard it?\n\nStop would keep what has been solved so far.");
         if (QMessageBox::question(&m_window, tr("Pinnate"), question, QMessageBox::Discard | QMessageBox::Cancel,
                                   QMessageBox::Cancel) != QMessageBox::Discard) {

@@ -49,6 +49,15 @@ void RunCommands::refine() {
     solve_draft(true);
 }
 
+void RunCommands::solve_at(const std::map<std::string, double>& settings) {
+    if (!m_document.work()) {
+        // Tried on a copy first, so that a refusal leaves the text as it is.
+        with_problem([&](const auto& problem, const auto& /*options*/) { with_parameters(*problem, settings); });
+        m_document.draft().set_parameters(settings);
+        run.trigger();
+    }
+}
+
 void RunCommands::solve_draft(bool refining) {
     start_or_explain([&] {
         with_problem([&](const auto& problem, const auto& chosen) { solve(problem, chosen, {.refining = refining}); });

@@ -24,6 +24,8 @@ public:
     void with_problem(const Starter& start);
     // Solves the problem at a slider's new value, in place of any solve that is under way.
     void refine();
+    // Writes the values in the problem and runs it, unless work is under way. Throws InputError if they spoil it.
+    void solve_at(const std::map<std::string, double>& settings);
 
     QAction run{tr("&Run")};
     QAction pause{tr("&Pause")};

@@ -22,6 +22,12 @@ struct Controller::Mailbox {
         std::unique_lock lock(mutex);
         mail.entries.push_back(progress.now);
         mail.latest = progress;
+        lock.unlock();
+        wait_while_paused(stop);
+    }
+
+    void wait_while_paused(const std::stop_token& stop) {
+        std::unique_lock lock(mutex);
         if (paused) {
             const Pause pause;
             resumed.wait(lock, stop, [this] { return !paused; });
@@ -66,7 +72,8 @@ void Controller::launch(Work work, Job job) {
                         [&](Change change) {
                             const std::scoped_lock lock(mailbox->mutex);
                             mailbox->mail.changes.push_back(std::move(change));
-                        }};
+                        },
+                        [&] { mailbox->wait_while_paused(stop); }};
         Completion completion;
         try {
             completion = job(link);

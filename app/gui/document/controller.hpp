@@ -17,6 +17,7 @@ public:
         Observer observer; // waits while the work is paused
         std::stop_token stop;
         std::function<void(Change)> change_work;
+        std::function<void()> wait_while_paused; // for work that has no progress for the observer
     };
     // A job runs on the worker, and returns what to do with its result on the window's thread.
     using Completion = std::function<void()>;

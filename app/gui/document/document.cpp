@@ -100,6 +100,10 @@ void Document::replace(std::filesystem::path path, Project project, bool unsaved
     for (Study& study : project.studies) {
         m_studies.push_back(std::make_shared<Study>(std::move(study)));
     }
+    m_designs.clear();
+    for (DesignStudy& study : project.designs) {
+        m_designs.push_back(std::make_shared<const DesignStudy>(std::move(study)));
+    }
     m_overlays = std::move(overlays);
     m_path = std::move(path);
     m_work.reset();
@@ -112,6 +116,7 @@ void Document::replace(std::filesystem::path path, Project project, bool unsaved
     emit runs_changed();
     emit sweeps_changed();
     emit studies_changed();
+    emit designs_changed();
     emit overlays_changed();
 }
 
@@ -128,6 +133,9 @@ Project Document::project() const {
     }
     for (const auto& study : m_studies) {
         project.studies.push_back(*study);
+    }
+    for (const auto& study : m_designs) {
+        project.designs.push_back(*study);
     }
     for (const Overlay& each : m_overlays) {
         project.overlays[each.name] = each.csv;
@@ -185,6 +193,12 @@ void Document::update_study(const std::shared_ptr<Study>& study, Study grown) {
     *study = std::move(grown);
     mark_results(true);
     emit study_grew();
+}
+
+void Document::add_design(std::shared_ptr<const DesignStudy> study) {
+    m_designs.push_back(std::move(study));
+    mark_results(true);
+    emit designs_changed();
 }
 
 void Document::begin_work(Work work) {

@@ -8,6 +8,7 @@
 
 namespace pinnate {
 struct CsvTable;
+struct DesignStudy;
 struct Project;
 struct Study;
 } // namespace pinnate
@@ -72,6 +73,10 @@ public:
     void update_study(const std::shared_ptr<Study>& study, Study grown);
     void remove_study(std::size_t index);
 
+    [[nodiscard]] const std::vector<std::shared_ptr<const DesignStudy>>& designs() const { return m_designs; }
+    void add_design(std::shared_ptr<const DesignStudy> study);
+    void remove_design(std::size_t index);
+
     [[nodiscard]] const std::vector<Overlay>& overlays() const { return m_overlays; }
     // The series in them that mean something in `problem`.
     [[nodiscard]] std::vector<Observations> overlay(const Problem& problem) const;
@@ -95,6 +100,7 @@ signals:
     void sweeps_changed();
     void studies_changed(); // which there are
     void study_grew();
+    void designs_changed();
     void overlays_changed();
     void progressed();
 
@@ -111,6 +117,7 @@ private:
     RunPointer m_selected;
     std::vector<Sweep> m_sweeps;
     std::vector<std::shared_ptr<Study>> m_studies;
+    std::vector<std::shared_ptr<const DesignStudy>> m_designs;
     std::vector<Overlay> m_overlays;
     std::optional<Work> m_work;
     std::optional<Notice> m_notice;

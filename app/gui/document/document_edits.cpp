@@ -75,6 +75,10 @@ void Document::remove_study(std::size_t index) {
     m_history.push(removal(tr("deleting a study"), m_studies, index, [this] { emit studies_changed(); }));
 }
 
+void Document::remove_design(std::size_t index) {
+    m_history.push(removal(tr("deleting a design study"), m_designs, index, [this] { emit designs_changed(); }));
+}
+
 void Document::adopt_fitted_values(const RunPointer& run) {
     ProblemText text(m_draft.text());
     for (const UnknownResult& found : run->run.unknowns) {

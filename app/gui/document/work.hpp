@@ -15,7 +15,7 @@ namespace pinnate::gui {
 
 // Training that is under way.
 struct Work {
-    enum class Kind { Solve, Library, Sweep, Study };
+    enum class Kind { Solve, Library, Sweep, Study, Design };
 
     Kind kind = Kind::Solve;
     std::shared_ptr<const Problem> problem;
@@ -31,6 +31,8 @@ struct Work {
     double seconds = 0;                     // allowed for the library
     std::shared_ptr<Sweep> sweep;           // with the rows solved so far, in the order in which they ended
     std::shared_ptr<const StudyProgress> study_progress;
+    QString activity; // of a design study
+    double done = 0;  // of that, from 0 to 1
 
     // Whether saving the project keeps it as far as it has come. Libraries and studies keep themselves as they grow.
     [[nodiscard]] bool is_saved_midway() const { return kind == Kind::Solve || kind == Kind::Sweep; }

@@ -12,6 +12,7 @@ Exploration::Exploration(Document& document, QObject& owner) : QObject(&owner), 
         m_opener.cancel();
         m_problem.reset();
         m_preview.reset();
+        m_caution.clear();
         m_settings.clear();
         m_held = false;
         open_preview();
@@ -38,8 +39,9 @@ void Exploration::open_preview() {
         } catch (const InputError&) {
             preview.reset(); // a run with this library gives the reason
         }
-        return [=, this] {
+        return [=, this, caution = preview ? to_text(preview->caution()) : QString()] {
             m_problem = problem;
+            m_caution = caution;
             m_preview = preview;
             emit changed();
         };

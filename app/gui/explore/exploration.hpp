@@ -30,6 +30,8 @@ public:
     // Looks for the problem's library, in the background. Call it when the installed ones change.
     void open_preview();
     [[nodiscard]] bool can_predict() const { return m_preview || family_run(); }
+    // Empty, or why the preview is not to be trusted.
+    [[nodiscard]] const QString& caution() const { return m_caution; }
     // False while the libraries are being looked through for the first time.
     [[nodiscard]] bool has_looked() const { return m_problem != nullptr; }
 
@@ -53,6 +55,7 @@ private:
     std::string m_library = "auto";
     std::shared_ptr<const Problem> m_problem; // that the preview was opened for
     std::optional<Preview> m_preview;
+    QString m_caution;
     Settings m_settings;
     bool m_held = false;
     Background m_opener{this};

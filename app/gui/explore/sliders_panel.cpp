@@ -33,14 +33,17 @@ QStringList list_ranges(const Problem& problem) {
 
 SlidersPanel::SlidersPanel(const Document& document, Exploration& exploration, QAction& build_library)
     : m_document(document), m_exploration(exploration), m_area(make_scroll_area()), m_hint(make_hint()),
-      m_build(make_quiet_button(build_library, "explore_build")) {
+      m_caution(make_hint()), m_build(make_quiet_button(build_library, "explore_build")) {
     setProperty("card", true);
     m_hint->setObjectName("explore_hint");
+    m_caution->setObjectName("explore_caution");
+    m_caution->setProperty("role", "bad");
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(10, 8, 10, 8);
     column->setSpacing(4);
     column->addLayout(make_header(tr("Explore"), {m_build}));
     column->addWidget(m_area);
+    column->addWidget(m_caution);
     column->addWidget(m_hint);
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     hide();
@@ -137,6 +140,8 @@ void SlidersPanel::show_state() {
     m_area->setEnabled(m_document.draft().reading().problem && (!work || work->kind == Work::Kind::Solve));
     const bool lacking = m_exploration.has_looked() && !m_exploration.can_predict();
     m_build->setVisible(lacking);
+    m_caution->setText(m_exploration.caution());
+    m_caution->setVisible(!m_exploration.caution().isEmpty());
     m_hint->setText(lacking ? tr("No library to preview from. Letting go solves anew.")
                             : tr("Drag to preview. Let go to refine and check."));
 }

@@ -37,6 +37,7 @@ private:
     Exploration& m_exploration;
     QScrollArea* m_area;
     QLabel* m_hint;
+    QLabel* m_caution;
     QWidget* m_build;
     QStringList m_offered; // the ranged parameters that the rows were made for
     std::vector<Row> m_rows;

@@ -2,6 +2,7 @@
 
 #include "basics/text.hpp"
 #include "compare/study_report.hpp"
+#include "design/design_plots.hpp"
 #include "document/comparison.hpp"
 #include "document/document.hpp"
 #include "plots/run_plots.hpp"
@@ -93,7 +94,7 @@ std::vector<Figure> sweep_figures(const Sweep& sweep) {
 std::vector<std::filesystem::path> export_all_plots(const Document& document, const std::filesystem::path& folder,
                                                     const PictureOptions& options) {
     const std::vector<RunPointer>& runs = document.runs();
-    if (runs.empty() && document.sweeps().empty() && document.studies().empty()) {
+    if (runs.empty() && document.sweeps().empty() && document.studies().empty() && document.designs().empty()) {
         throw InputError(QObject::tr("There is no run, sweep or study, so there is nothing to plot.").toStdString());
     }
     if (std::error_code error; !std::filesystem::create_directories(folder, error) && error) {
@@ -129,6 +130,11 @@ std::vector<std::filesystem::path> export_all_plots(const Document& document, co
         std::vector<Figure> figures;
         keep_drawing_during([&, study = *document.studies()[index]] { figures = study_figures(study); });
         write(QString("study-%1-").arg(index + 1), figures);
+    }
+    for (std::size_t index = 0; index < document.designs().size(); ++index) {
+        std::vector<Figure> figures = design_figures(*document.designs()[index]);
+        std::ranges::for_each(figures, [](Figure& figure) { figure.name = plain(figure.name); });
+        write(QString("design-%1-").arg(index + 1), figures);
     }
     return files;
 }

@@ -34,7 +34,7 @@ LibrariesWorkspace::LibrariesWorkspace(const Document& document, LibraryShelf& s
     : m_shelf(shelf), m_list(make_described_list("libraries", tr("Installed libraries"))), m_name(make_label()),
       m_title(make_hint()), m_equations(new FormulaView), m_summary(make_text_view("library_summary")),
       m_anchors(new TextTable("anchors", tr("Stored solutions"))),
-      m_trials(new TextTable("trials", tr("Unseen tasks"))) {
+      m_trials(new TextTable("trials", tr("Unseen tasks"))), m_tables(new QTabWidget) {
     QVBoxLayout* column = make_column(this);
     column->setSpacing(card_gap);
     column->addWidget(new WorkBar("library_progress", document, runs, Work::Kind::Library));
@@ -91,12 +91,11 @@ QWidget* LibrariesWorkspace::make_plots(const Document& document) {
                     basis->show_anchor(row.row());
                 }
             });
-    auto* tables = new QTabWidget;
-    tables->setAccessibleName(tr("Tables"));
-    tables->addTab(m_anchors, tr("Stored solutions"));
-    tables->addTab(m_trials, tr("Unseen tasks"));
+    m_tables->setAccessibleName(tr("Tables"));
+    m_tables->addTab(m_anchors, tr("Stored solutions"));
+    m_tables->addTab(m_trials, tr("Unseen tasks"));
     QSplitter* below = split("libraries_errors", Qt::Horizontal,
-                             {{make_card(new ErrorsPanel(document, m_shelf)), 350, 1}, {make_card(tables), 330, 1}});
+                             {{make_card(new ErrorsPanel(document, m_shelf)), 350, 1}, {make_card(m_tables), 330, 1}});
     return split("libraries_plots", Qt::Vertical, {{make_card(basis), 340, 1}, {below, 290, 1}});
 }
 
@@ -111,6 +110,9 @@ void LibrariesWorkspace::show_list() {
     for (const LibraryShelf::Listed& listed : m_shelf.listed()) {
         const LibraryEntry& entry = listed.entry;
         QStringList contents{entry.shipped ? tr("Shipped") : tr("Yours")};
+        if (entry.modes > 0) {
+            contents << (entry.modes == 1 ? tr("1 mode") : tr("%1 modes").arg(entry.modes));
+        }
         if (entry.anchors > 0) {
             contents << (entry.anchors == 1 ? tr("1 solution") : tr("%1 solutions").arg(entry.anchors));
         }
@@ -143,7 +145,9 @@ void LibrariesWorkspace::show_library() {
     m_name->setText(to_text(library->name));
     m_title->setText(to_text(family->title));
     m_equations->show_equations(*family);
-    m_summary->setHtml(summary_html(*library, *family));
+    const bool is_listed = selected != nullptr && !m_shelf.is_building();
+    m_summary->setHtml(summary_html(*library, *family, is_listed ? selected->entry.modes : 0));
+    m_tables->setTabVisible(0, !library->anchors.empty() || library->reduced.empty());
     tabulate_anchors(*m_anchors, library, *family);
     tabulate_trials(*m_trials, library, *family);
 }

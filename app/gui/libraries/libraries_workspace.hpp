@@ -6,6 +6,7 @@
 #include <QWidget>
 
 class QListWidget;
+class QTabWidget;
 
 namespace pinnate::gui {
 
@@ -41,6 +42,7 @@ private:
     QTextBrowser* m_summary;
     TextTable* m_anchors;
     TextTable* m_trials;
+    QTabWidget* m_tables;
 };
 
 } // namespace pinnate::gui

@@ -8,6 +8,7 @@
 
 #include <pinnate/execution.hpp>
 #include <pinnate/library.hpp>
+#include <pinnate/members.hpp>
 #include <pinnate/problem.hpp>
 
 #include <QMessageBox>
@@ -136,7 +137,7 @@ void LibraryCommands::start(const BuildRequest& request) {
 }
 
 void LibraryCommands::keep(const Library& library, LibraryWriter& writer, const QString& title) {
-    if (library.anchors.empty() && library.parts.empty()) {
+    if (library.anchors.empty() && library.parts.empty() && library.reduced.empty()) {
         m_document.post({true, tr("No library"), tr("It was stopped before anything was finished.")});
         return;
     }
@@ -156,7 +157,10 @@ void LibraryCommands::keep(const Library& library, LibraryWriter& writer, const 
         }
     }
     const std::filesystem::path path = elsewhere.value_or(writer.path());
-    m_document.post({false, title, tr("It is saved as %1.").arg(to_text(path.filename().string()))});
+    const std::optional<LibraryWorth> worth = worth_of(library);
+    m_document.post({false, title,
+                     tr("It is saved as %1.").arg(to_text(path.filename().string())) +
+                         (worth ? ' ' + to_text(describe(*worth)) : QString())});
     show_installed(path);
 }
 

@@ -7,6 +7,8 @@
 #include "plots/solution_plots.hpp"
 #include "widgets/controls.hpp"
 
+#include <pinnate/members.hpp>
+
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
@@ -16,15 +18,36 @@ namespace pinnate::gui {
 namespace {
 
 struct BasisFunction {
-    std::shared_ptr<const Model> model;
+    std::shared_ptr<const Model> model; // null for an answer of the reduced basis, which is made as it is drawn
     int output = 0;
-    std::size_t owner = 0; // among the anchors, or among the part's models
+    std::size_t owner = 0; // among the anchors, the part's models or the answers
 };
+
+QString answers_source() {
+    return BasisPanel::tr("reduced basis");
+}
+
+// The family's own member, and then those of the trials.
+std::vector<double> answered_member(const Library& library, const Problem& family, std::size_t index) {
+    return index == 0 ? family.parameter_values() : library.trials[index - 1].parameters;
+}
+
+std::shared_ptr<const Model> answer_for(const std::shared_ptr<const Library>& library, const Problem& family,
+                                        std::span<const double> parameters) {
+    const std::optional<Members> members = Members::open(family, library);
+    if (!members) {
+        throw InputError(BasisPanel::tr("The reduced basis does not suit the library's problem.").toStdString());
+    }
+    return std::make_shared<const Model>(members->model(parameters));
+}
 
 QStringList list_sources(const Library& library) {
     QStringList sources;
     if (!library.anchors.empty()) {
         sources << BasisPanel::tr("stored solutions");
+    }
+    if (!library.reduced.empty()) {
+        sources << answers_source();
     }
     for (const auto& [name, part] : library.parts) {
         if (!part.models.empty()) {
@@ -34,8 +57,17 @@ QStringList list_sources(const Library& library) {
     return sources;
 }
 
-std::vector<BasisFunction> list_functions(const std::shared_ptr<const Library>& library, const QString& source) {
+std::vector<BasisFunction> list_functions(const std::shared_ptr<const Library>& library, const Problem& family,
+                                          const QString& source) {
     std::vector<BasisFunction> functions;
+    if (source == answers_source()) {
+        for (std::size_t index = 0; index <= library->trials.size(); ++index) {
+            for (int output = 0; output < std::ssize(family.fields); ++output) {
+                functions.push_back({nullptr, output, index});
+            }
+        }
+        return functions;
+    }
     const auto add = [&](const Model& model, std::size_t owner) {
         for (int output = 0; output < static_cast<int>(model.field_count()); ++output) {
             functions.push_back({{library, &model}, output, owner});
@@ -131,7 +163,7 @@ void BasisPanel::draw() {
     std::vector<BasisFunction> functions;
     if (library) {
         functions = training ? std::vector<BasisFunction>{{document().work()->latest->model}}
-                             : list_functions(library, m_source->currentText());
+                             : list_functions(library, *family, m_source->currentText());
     }
     m_function->setEnabled(functions.size() > 1);
     m_slice->offer(functions.empty() ? nullptr : family);
@@ -145,25 +177,28 @@ void BasisPanel::draw() {
     const auto& [model, output, owner] = functions[m_function->value()];
     const bool solves = training || !library->parts.contains(m_source->currentText().toStdString());
     const QString which = training ? tr("In training")
+                          : !model ? tr("Answer %1 of %2, unchecked").arg(owner + 1).arg(library->trials.size() + 1)
                           : solves ? tr("Solution %1 of %2").arg(owner + 1).arg(library->anchors.size())
                                    : tr("Function %1 of %2").arg(m_function->value() + 1).arg(functions.size());
+    const std::vector<double> member = model ? model->parameters : answered_member(*library, *family, owner);
     const SolutionView view{
         .plottables = {{solves ? family->fields[output].name : tr("value").toStdString(), field({.field = output})}},
         .contours = true,
         .zoom = canvas().zoom(),
         .rough = take_moved() || training,
         .captions = {{which, Hue::Ink, Stroke::Caption},
-                     {solves ? describe_member(*family, model->parameters) : QString(), Hue::Muted, Stroke::Caption}}};
+                     {solves ? describe_member(*family, member) : QString(), Hue::Muted, Stroke::Caption}}};
     if (view.rough && !training) {
         pacer().request_at_rest();
     }
-    m_drawing.start(
-        [this, view, scene = Scene{family, model}, slice = m_slice->slice()](const std::stop_token& /*stop*/) {
-            return [this, figure = Figure{"basis", solution_figure(Sampler(scene, slice), view).plot}] {
-                canvas().show_figure(figure);
-                pacer().note_drawn();
-            };
-        });
+    m_drawing.start([this, view, member, source = library, stored = Scene{family, model},
+                     slice = m_slice->slice()](const std::stop_token& /*stop*/) {
+        const Scene scene{stored.problem, stored.model ? stored.model : answer_for(source, *stored.problem, member)};
+        return [this, figure = Figure{"basis", solution_figure(Sampler(scene, slice), view).plot}] {
+            canvas().show_figure(figure);
+            pacer().note_drawn();
+        };
+    });
 }
 
 ErrorsPanel::ErrorsPanel(const Document& document, const LibraryShelf& shelf)

@@ -6,6 +6,7 @@
 #include "widgets/text_table.hpp"
 
 #include <pinnate/data.hpp>
+#include <pinnate/members.hpp>
 
 #include <algorithm>
 
@@ -52,15 +53,23 @@ TextRows trial_rows(const Library& library) {
     return rows;
 }
 
-TextRows cost_rows(const Library& library) {
+TextRows cost_rows(const Library& library, std::size_t modes) {
     double weights = 0;
     for (const Anchor& anchor : library.anchors) {
         weights += anchor.model.weight_count();
     }
     TextRows rows{{QObject::tr("pre-training"), format_seconds(library.pretrain_seconds)},
-                  {QObject::tr("tolerance"), format_number(library.tolerance)},
-                  {QObject::tr("stored solutions"),
-                   QObject::tr("%1, with %2 weights").arg(library.anchors.size()).arg(format_count(weights))}};
+                  {QObject::tr("tolerance"), format_number(library.tolerance)}};
+    if (modes > 0) {
+        const std::size_t bases = library.reduced.size();
+        rows.emplace_back(QObject::tr("reduced basis"), bases > 1
+                                                            ? QObject::tr("%1 modes, in %2 parts").arg(modes).arg(bases)
+                                                            : QObject::tr("%1 modes").arg(modes));
+    }
+    if (!library.anchors.empty() || library.reduced.empty()) {
+        rows.emplace_back(QObject::tr("stored solutions"),
+                          QObject::tr("%1, with %2 weights").arg(library.anchors.size()).arg(format_count(weights)));
+    }
     for (const auto& [name, part] : library.parts) {
         if (part.seconds > 0) {
             rows.emplace_back(to_text(name), QObject::tr("prepared in %1").arg(format_seconds(part.seconds)));
@@ -104,10 +113,12 @@ TextTable::Cell error_cell(std::optional<double> error, double tolerance) {
 
 } // namespace
 
-QString summary_html(const Library& library, const Problem& family) {
-    return html_table(QObject::tr("Ranges"), range_rows(family)) +
+QString summary_html(const Library& library, const Problem& family, std::size_t modes) {
+    const std::optional<LibraryWorth> worth = worth_of(library);
+    return html_paragraph(worth ? to_text(describe(*worth)) : QString()) +
+           html_table(QObject::tr("Ranges"), range_rows(family)) +
            html_table(QObject::tr("On tasks that it never saw"), trial_rows(library)) +
-           html_table(QObject::tr("Cost and contents"), cost_rows(library)) + conditions_html(family);
+           html_table(QObject::tr("Cost and contents"), cost_rows(library, modes)) + conditions_html(family);
 }
 
 void tabulate_anchors(TextTable& table, const std::shared_ptr<const Library>& library, const Problem& family) {
@@ -122,11 +133,18 @@ void tabulate_anchors(TextTable& table, const std::shared_ptr<const Library>& li
 }
 
 void tabulate_trials(TextTable& table, const std::shared_ptr<const Library>& library, const Problem& family) {
+    QStringList headers{QObject::tr("error"), QObject::tr("time")};
+    if (std::ranges::any_of(library->trials, [](const Trial& trial) { return trial.estimate.has_value(); })) {
+        headers << QObject::tr("estimate");
+    }
     tabulate_members(
-        table, family, {QObject::tr("error"), QObject::tr("time")}, library->trials.size(),
+        table, family, headers, library->trials.size(),
         [=](int row) -> const auto& { return library->trials[row].parameters; },
         [=](int row, int column) {
             const Trial& trial = library->trials[row];
+            if (column == 2) {
+                return TextTable::Cell{trial.estimate ? format_error(*trial.estimate) : QString()};
+            }
             return column == 0 ? error_cell(trial.error, library->tolerance)
                                : TextTable::Cell{format_seconds(trial.seconds) + ", " + to_text(trial.strategy)};
         });

@@ -126,17 +126,18 @@ QString title_of(const Work& work) {
     if (work.stopping || work.paused) {
         return work.stopping ? VerdictPanel::tr("Stopped") : VerdictPanel::tr("Paused");
     }
-    return work.kind == Work::Kind::Library ? VerdictPanel::tr("Pre-training")
-           : work.kind == Work::Kind::Sweep ? VerdictPanel::tr("Sweeping")
-           : work.kind == Work::Kind::Study ? VerdictPanel::tr("Comparing")
-           : work.refining                  ? VerdictPanel::tr("Refining")
-                                            : VerdictPanel::tr("Training");
+    return work.kind == Work::Kind::Library  ? VerdictPanel::tr("Pre-training")
+           : work.kind == Work::Kind::Sweep  ? VerdictPanel::tr("Sweeping")
+           : work.kind == Work::Kind::Study  ? VerdictPanel::tr("Comparing")
+           : work.kind == Work::Kind::Design ? VerdictPanel::tr("Designing")
+           : work.refining                   ? VerdictPanel::tr("Refining")
+                                             : VerdictPanel::tr("Training");
 }
 
 Report report_work(const Work& work) {
     Report report{work.stopping || work.paused ? Hue::Muted : Hue::Accent, title_of(work)};
     if (!work.latest) {
-        report.figures = VerdictPanel::tr("Setting up") + '\n';
+        report.figures = (work.activity.isEmpty() ? VerdictPanel::tr("Setting up") : work.activity) + '\n';
         return report;
     }
     const HistoryEntry& now = work.latest->now;

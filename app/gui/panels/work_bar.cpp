@@ -79,6 +79,9 @@ void WorkBar::show_work(const Work& work) {
         }
         parts << to_text(progress.activity);
         done = static_cast<double>(progress.done) / std::max<std::size_t>(progress.total, 1);
+    } else if (m_kind == Work::Kind::Design) {
+        parts << tr("Design study") << work.activity;
+        done = work.done;
     } else {
         const double seconds = work.latest ? work.latest->now.seconds : 0;
         parts << tr("Pre-training for %1 of at most %2").arg(format_seconds(seconds), format_seconds(work.seconds));

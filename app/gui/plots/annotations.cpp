@@ -105,6 +105,29 @@ void draw_candle(QPainter& painter, const Candle& candle, const Frame& frame) {
     }
 }
 
+QRectF area_of(const Bar& bar, const Frame& frame) {
+    return {clamped_position(frame, {bar.across.low, bar.up.high}),
+            clamped_position(frame, {bar.across.high, bar.up.low})};
+}
+
+void draw_bar(QPainter& painter, const Bar& bar, const Frame& frame) {
+    const QRectF area = area_of(bar, frame);
+    if (!area.isEmpty()) {
+        painter.setPen(QPen(theme::paper, 0.6));
+        painter.setBrush(colour_of(bar.hue));
+        painter.drawRect(area);
+    }
+    if (bar.whisker && area.height() > 0) {
+        const double low = clamped_position(frame, {bar.whisker->low, bar.up.low}).x();
+        const double high = clamped_position(frame, {bar.whisker->high, bar.up.low}).x();
+        const double middle = area.center().y();
+        const double cap = std::min(area.height() / 4, 4.0);
+        painter.setPen(QPen(theme::ink, 1.1, Qt::SolidLine, Qt::FlatCap));
+        painter.drawLines({QLineF(low, middle, high, middle), QLineF(low, middle - cap, low, middle + cap),
+                           QLineF(high, middle - cap, high, middle + cap)});
+    }
+}
+
 // In the first corner about the place that is inside the frame and free of earlier notes.
 QRectF place_note(QPointF position, QSizeF size, const QRectF& area, const std::vector<QRectF>& taken) {
     QRectF place({}, size);
@@ -174,6 +197,9 @@ void draw_frozen_basis(QPainter& painter, const Curves& plot, const Frame& frame
                                 clamped_position(frame, {plot.shaded->high, frame.up.range.low})),
                          translucent(Hue::Faint, 36));
     }
+    for (const Bar& bar : plot.bars) {
+        draw_bar(painter, bar, frame);
+    }
     for (const Curve& curve : plot.curves | std::views::reverse) {
         if (is_line(curve.key.stroke) && curve.spreads.size() > 1) {
             draw_band(painter, curve, frame);
@@ -203,6 +229,14 @@ void draw_annotations(QPainter& painter, const Curves& plot, const Frame& frame)
 
 QString describe_nearest(const Curves& plot, const Frame& frame, QPointF position, double reach) {
     QString description;
+    for (const Bar& bar : plot.bars) {
+        // One that is too short to point at is found beside it.
+        const QRectF area = area_of(bar, frame);
+        if (area.adjusted(0, area.height() < reach / 2 ? -reach : 0, area.width() < 2 ? reach : 0, 0)
+                .contains(position)) {
+            description = bar.words;
+        }
+    }
     for (const Candle& candle : plot.candles) {
         if (std::abs(frame.place_at(position).y() - candle.row) < 0.5) {
             description = describe_candle(candle);

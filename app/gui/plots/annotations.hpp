@@ -5,7 +5,7 @@
 // What a plot of curves holds besides its lines. It is painted directly, and cut to the frame by hand.
 namespace pinnate::gui {
 
-// The shaded stretch and the curves' spreads, which lie behind the lines.
+// The shaded stretch, the bars and the curves' spreads, which lie behind the lines.
 void draw_frozen_basis(QPainter& painter, const Curves& plot, const Frame& frame);
 
 // The markers of patterned curves, their marks, the candles and the notes.

@@ -116,4 +116,12 @@ void Axis::fit_closely(std::span<const double> values) {
     range = logarithmic ? Interval{std::exp(low), std::exp(high)} : Interval{low, high};
 }
 
+bool suits_logarithm(const std::vector<double>& values) {
+    if (values.empty()) {
+        return false;
+    }
+    const auto [low, high] = std::ranges::minmax(values);
+    return low > 0 && high > 5 * low && median_of(values) < (std::sqrt(low * high) + (low + high) / 2) / 2;
+}
+
 } // namespace pinnate::gui

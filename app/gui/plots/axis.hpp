@@ -34,4 +34,7 @@ struct Axis {
     void fit_closely(std::span<const double> values);
 };
 
+// Whether the values are spread more evenly by ratio than by difference.
+bool suits_logarithm(const std::vector<double>& values);
+
 } // namespace pinnate::gui

@@ -186,7 +186,7 @@ void Canvas::mousePressEvent(QMouseEvent* event) {
         return;
     }
     const HeatMap* map = map_to_cut();
-    m_dragged_from = event->position();
+    m_pressed_at = m_dragged_from = event->position();
     m_drag = handle_at(m_dragged_from);
     if (m_drag != Drag::None) {
         const Frame whole{.across = map->across, .up = map->up};
@@ -218,8 +218,13 @@ void Canvas::mouseMoveEvent(QMouseEvent* event) {
     }
 }
 
-void Canvas::mouseReleaseEvent(QMouseEvent* /*event*/) {
-    m_drag = Drag::None;
+void Canvas::mouseReleaseEvent(QMouseEvent* event) {
+    constexpr double farthest_slip = 4;
+    const QPointF position = event->position();
+    if (std::exchange(m_drag, Drag::None) == Drag::Pan && m_frame &&
+        QLineF(m_pressed_at, position).length() < farthest_slip) {
+        emit clicked(m_frame->place_at(position));
+    }
 }
 
 void Canvas::mouseDoubleClickEvent(QMouseEvent* /*event*/) {

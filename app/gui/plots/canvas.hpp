@@ -40,6 +40,7 @@ signals:
     void figure_changed(bool present);
     void zoomed();
     void hovered();
+    void clicked(QPointF place);
     void cut_drawn(QLineF fractions); // of the whole axes
 
 protected:
@@ -72,6 +73,7 @@ private:
     std::optional<Frame> m_frame;
     std::optional<QPointF> m_cursor;
     Drag m_drag = Drag::None;
+    QPointF m_pressed_at;
     QPointF m_dragged_from;
     QLineF m_cut;
     bool m_owner_probes = false;

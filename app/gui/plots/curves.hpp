@@ -21,6 +21,15 @@ struct Candle {
     double median = 0;
 };
 
+// A filled rectangle, behind the lines.
+struct Bar {
+    Hue hue = Hue::Ink;
+    Interval across;
+    Interval up;
+    QString words;                   // for the probe
+    std::optional<Interval> whisker; // along the first axis
+};
+
 // A marker, with the key's name beside it.
 struct Note {
     LegendEntry key;
@@ -36,6 +45,7 @@ struct Curves {
     std::vector<Candle> candles;
     std::vector<Note> notes;
     std::optional<Interval> shaded; // a stretch of the first axis
+    std::vector<Bar> bars;
 
     // Set the ranges to hold every curve. The first is for time or iterations, and starts at zero.
     void fit_across();

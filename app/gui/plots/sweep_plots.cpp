@@ -15,12 +15,6 @@ namespace {
 
 constexpr std::size_t most_lines = 24;
 
-// Whether the values are spread more evenly by ratio than by difference.
-bool suits_logarithm(const std::vector<double>& values) {
-    const auto [low, high] = std::ranges::minmax(values);
-    return low > 0 && high > 5 * low && median_of(values) < (std::sqrt(low * high) + (low + high) / 2) / 2;
-}
-
 QString describe_others(const SweepCases& cases, const std::vector<double>& values, std::size_t parameter) {
     QStringList named;
     for (std::size_t index = 0; index < values.size(); ++index) {

@@ -6,6 +6,8 @@
 #include "widgets/controls.hpp"
 #include "widgets/dialogs.hpp"
 
+#include <pinnate/design.hpp>
+
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QLabel>
@@ -23,6 +25,8 @@ constexpr int most_rows_in_view = 6;
 
 SweepForm::SweepForm(const Document& document)
     : m_document(document), m_on_grid(new QRadioButton(tr("A grid of values"))),
+      m_sampled(new QRadioButton(tr("Samples that fill the ranges"))),
+      m_samples(make_field("sweep_samples", tr("The number of samples"), "32")),
       m_from_file(new QRadioButton(tr("The rows of a CSV file"))), m_area(make_scroll_area()), m_count(make_hint()) {
     m_on_grid->setObjectName("sweep_grid");
     m_on_grid->setChecked(true);
@@ -30,16 +34,24 @@ SweepForm::SweepForm(const Document& document)
     m_count->setObjectName("sweep_count");
     auto* choose = new QPushButton(tr("Choose…"));
     choose->setObjectName("sweep_file");
+    m_sampled->setObjectName("sweep_sampled");
+    m_samples->setFixedWidth(choose->sizeHint().width());
+    auto* samples_row = new QHBoxLayout;
+    samples_row->addWidget(m_sampled, 1);
+    samples_row->addWidget(m_samples);
     auto* file_row = new QHBoxLayout;
     file_row->addWidget(m_from_file, 1);
     file_row->addWidget(choose);
     QVBoxLayout* column = make_column(this);
     column->addWidget(m_on_grid);
     column->addWidget(m_area);
+    column->addLayout(samples_row);
     column->addLayout(file_row);
     column->addWidget(m_count);
     connect(choose, &QPushButton::clicked, this, &SweepForm::choose_file);
     connect(m_on_grid, &QRadioButton::toggled, this, &SweepForm::show_count);
+    connect(m_sampled, &QRadioButton::toggled, this, &SweepForm::show_count);
+    connect(m_samples, &QLineEdit::textEdited, this, &SweepForm::show_count);
     connect(&document.draft(), &Draft::read, this, &SweepForm::follow_problem);
     connect(&document, &Document::replaced, this, [this] {
         m_file.clear();
@@ -121,7 +133,10 @@ void SweepForm::choose_file() {
     }
 }
 
-SweepCases SweepForm::cases(const Problem& problem) const {
+SweepCases SweepForm::cases(const Problem& problem, std::uint64_t seed) const {
+    if (m_sampled->isChecked()) {
+        return sampled_cases(problem, *read_field<std::uint64_t>(*m_samples), seed);
+    }
     if (m_from_file->isChecked()) {
         if (m_file.empty()) {
             throw InputError(tr("Choose a file with a column for each parameter.").toStdString());
@@ -145,6 +160,7 @@ SweepCases SweepForm::cases(const Problem& problem) const {
 
 void SweepForm::show_count() {
     m_area->setEnabled(m_on_grid->isChecked());
+    m_samples->setEnabled(m_sampled->isChecked());
     for (const Row& row : m_rows) {
         for (QLineEdit* field : {row.low, row.high, row.count}) {
             field->setEnabled(row.varied->isChecked());
@@ -158,7 +174,8 @@ void SweepForm::show_count() {
     try {
         const std::size_t count = cases(*problem).rows.size();
         const QString text = count == 1 ? tr("1 case") : tr("%1 cases").arg(count);
-        m_count->setText(m_on_grid->isChecked() ? text : tr("%1 in %2").arg(text, to_text(m_file.filename().string())));
+        m_count->setText(!m_from_file->isChecked() ? text
+                                                   : tr("%1 in %2").arg(text, to_text(m_file.filename().string())));
     } catch (const InputError& mistake) {
         m_count->setText(mistake.what());
     }

@@ -16,7 +16,7 @@ namespace pinnate::gui {
 
 class Document;
 
-// Which cases to sweep over: a grid of the parameters' values, or the rows of a CSV file.
+// Which cases to sweep over: a grid of the parameters' values, samples of their ranges, or the rows of a CSV file.
 class SweepForm : public QWidget {
     Q_DECLARE_TR_FUNCTIONS(SweepForm)
 
@@ -24,7 +24,7 @@ public:
     explicit SweepForm(const Document& document);
 
     // Throws InputError, naming what cannot be used.
-    [[nodiscard]] SweepCases cases(const Problem& problem) const;
+    [[nodiscard]] SweepCases cases(const Problem& problem, std::uint64_t seed = 1) const;
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -45,6 +45,8 @@ private:
 
     const Document& m_document;
     QRadioButton* m_on_grid;
+    QRadioButton* m_sampled;
+    QLineEdit* m_samples;
     QRadioButton* m_from_file;
     QScrollArea* m_area;
     QLabel* m_count;

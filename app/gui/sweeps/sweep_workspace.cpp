@@ -122,7 +122,8 @@ void SweepWorkspace::showEvent(QShowEvent* /*event*/) {
 
 void SweepWorkspace::start() {
     m_runs.with_problem([this](const std::shared_ptr<const Problem>& problem, const SolveOptions& options) {
-        const auto growing = std::make_shared<Sweep>(start_sweep(*problem, m_form->cases(*problem), options));
+        const auto growing =
+            std::make_shared<Sweep>(start_sweep(*problem, m_form->cases(*problem, options.seed), options));
         if (const Sweep* stopped = find_unfinished(m_document.sweeps(), *growing)) {
             growing->rows = stopped->rows;
         }
@@ -153,12 +154,7 @@ void SweepWorkspace::solve_case(int index) {
     for (std::size_t column = 0; column < cases.parameters.size(); ++column) {
         settings[cases.parameters[column]] = cases.rows.at(index)[column];
     }
-    attempt(*this, tr("The case cannot be set in the problem as it now stands."), [&] {
-        // Tried on a copy first, so that a refusal leaves the text as it is.
-        m_runs.with_problem([&](const auto& problem, const auto& /*options*/) { with_parameters(*problem, settings); });
-        m_document.draft().set_parameters(settings);
-        m_runs.run.trigger();
-    });
+    attempt(*this, tr("The case cannot be set in the problem as it now stands."), [&] { m_runs.solve_at(settings); });
 }
 
 void SweepWorkspace::show_list(int selected) {
