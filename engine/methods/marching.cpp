@@ -1,10 +1,13 @@
 #include "methods/marching.hpp"
 
 #include "analysis/measuring/subject.hpp"
+#include "expression/calculus.hpp"
 #include "methods/descent/descent.hpp"
 #include "methods/features/radial_basis.hpp"
 #include "problem/switches.hpp"
 #include "problem/training.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -18,6 +21,8 @@ namespace {
 struct Span {
     double end; // as a share of the whole time, in the direction that it runs
     Fit fit;
+
+    [[nodiscard]] bool has_failed() const { return !(fit.loss <= hopeless_loss); }
 };
 
 // A window's points could all miss a pulse this short.
@@ -49,8 +54,8 @@ std::vector<double> kinks_in_time(const ProblemAnalysis& analysis) {
     return kinks.size() > most_kinks ? std::vector<double>{} : kinks;
 }
 
-// One window after another, each ending at a kink at the latest, and halved if it cannot be fitted. The whole is gone
-// over with ever lower losses until the session accepts it.
+// One window after another, each ending at a kink at the latest, and halved if it cannot be fitted. One that fails even
+// so ends the pass. The whole is gone over with ever lower losses until the session accepts it.
 class March {
 public:
     March(Session& session, int windows, DirectFit direct, double until_spent)
@@ -78,7 +83,7 @@ public:
             }
             best.ending = fit.ending;
             if (first_pass || fit.loss < best.loss || fit.ending == Ending::Converged) {
-                m_session.choose("time windows", std::to_string(m_spans.size()));
+                describe_pass();
                 best = std::move(fit);
             }
             if (best.is_final() || out_of_budget() || !improved || target < rounding) {
@@ -96,31 +101,64 @@ private:
         return m_backwards ? std::lerp(range.high, range.low, share) : std::lerp(range.low, range.high, share);
     }
 
+    void describe_pass() {
+        m_session.choose("time windows", std::to_string(m_spans.size()));
+        if (m_reached < 1) {
+            m_session.choose(m_direct != nullptr ? "windows by least squares" : "windows by descent",
+                             fmt::format("got only as far as {} = {:.6g}", m_analysis.problem.coordinates[m_time].name,
+                                         time_at(m_reached)));
+        }
+    }
+
     // The loss is infinite unless the spans reach the end.
     Fit pass(double target, bool first_pass) {
         // Deep networks carry on from the last pass. Features are quicker to find again.
         const std::vector<Span> earlier = m_direct != nullptr ? std::vector<Span>{} : m_spans;
         m_spans.clear();
         double length = m_length;
-        while (m_spans.empty() || m_spans.back().end < 1) {
-            const double start = m_spans.empty() ? 0 : m_spans.back().end;
-            if (!earlier.empty()) {
-                const Span& old = earlier[m_spans.size()];
-                m_spans.push_back(m_session.interruption() ? old : solve(start, old.end, target, 1, &old.fit.model));
-                continue;
+        for (m_reached = 0; m_reached < 1 && m_spans.size() < most_windows;) {
+            const Span* old = earlier.empty() ? nullptr : &earlier[m_spans.size()];
+            Span span = old == nullptr ? solve_shrinking(m_reached, length, target, first_pass ? first_pass_share : 1)
+                        : m_session.interruption() ? *old
+                                                   : solve(m_reached, old->end, target, 1, &old->fit.model);
+            if (m_direct == nullptr && span.has_failed() && std::isfinite(span.fit.loss) && !out_of_budget()) {
+                // It may only have used up its share, and the later windows are nothing without it.
+                const double budget = last_chance_share * (1 - m_reached) / (span.end - m_reached);
+                span = solve(m_reached, span.end, target, budget, &span.fit.model);
             }
-            m_spans.push_back(solve_shrinking(start, length, target, first_pass ? first_pass_share : 1));
-            if (out_of_budget() || m_spans.size() == most_windows || !std::isfinite(m_spans.back().fit.loss)) {
+            const bool ends_pass = span.has_failed() && span.end < 1;
+            m_reached = ends_pass ? m_reached : span.end;
+            if (!ends_pass || m_spans.empty()) {
+                m_spans.push_back(std::move(span));
+            }
+            if (ends_pass || (old == nullptr && out_of_budget())) {
                 break;
             }
         }
-        Fit whole{joined(m_spans, nullptr), m_spans.back().end < 1 ? std::numeric_limits<double>::infinity() : 0};
+        if (m_reached < 1) {
+            hold_still(m_spans.back());
+        }
+        Fit whole{joined(m_spans, nullptr), m_reached < 1 ? std::numeric_limits<double>::infinity() : 0};
         for (const Span& span : m_spans) {
             whole.loss += span.fit.loss / static_cast<double>(m_spans.size());
         }
         whole.ending =
             m_session.interruption().value_or(std::isfinite(whole.loss) ? Ending::Stalled : Ending::Diverged);
         return whole;
+    }
+
+    // From the span's end on, where its networks mean nothing.
+    void hold_still(Span& span) const {
+        const Expr now = coordinate(m_time);
+        const Expr held = call(m_backwards ? Op::Max : Op::Min, {now, time_at(span.end)});
+        const auto hold = [&](Expr& formula) {
+            formula =
+                substitute(formula, [&](const Expr& part) { return part == now ? std::optional(held) : std::nullopt; });
+        };
+        for (Piece& piece : span.fit.model.pieces) {
+            std::ranges::for_each(piece.fields, hold);
+            std::ranges::for_each(piece.networks, [&](Network& each) { std::ranges::for_each(each.inputs, hold); });
+        }
     }
 
     // Halves `length` while that is needed and helps, and lets it grow again afterwards.
@@ -184,8 +222,9 @@ private:
         return whole;
     }
 
-    static constexpr double first_pass_share = 0.6; // of the budget, which leaves some for a second
-    static constexpr double longest_stretch = 1.3;  // of a window, so that no sliver is left before a kink
+    static constexpr double first_pass_share = 0.6;  // of the budget, which leaves some for a second
+    static constexpr double longest_stretch = 1.3;   // of a window, so that no sliver is left before a kink
+    static constexpr double last_chance_share = 0.5; // of the budget that is left
     static constexpr std::size_t most_windows = 20'000;
 
     Session& m_session;
@@ -198,6 +237,7 @@ private:
     double m_length;
     std::vector<double> m_breaks; // ascending shares, ending with 1
     std::vector<Span> m_spans;
+    double m_reached = 0; // the share of the time that they hold for
 };
 
 // Deep networks are slow to resolve the last of a corner or a layer, which Gaussians added to them do at once.

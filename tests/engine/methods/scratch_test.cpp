@@ -85,6 +85,26 @@ t = [0, 100]
     CHECK(run.error("u", "sin(t)") < 1e-6);
 }
 
+TEST_CASE("No window of time is built on one that failed") {
+    const bool by_descent = GENERATE(false, true);
+    const double way = GENERATE(1.0, -1.0);
+    // The solution, sqrt(1 - 2 |t|), ends at |t| = 1/2. Descent's second window holds that.
+    Trained run(fmt::format("fields = ['u']\nequations = ['u*u_t = {}']\nconditions = ['u = 1 at t = 0']\n"
+                            "[domain]\nt = [{}, {}]\n[training]\nwindows = 5\nmethod = '{}'\n{}",
+                            -way, std::min(0.0, 2 * way), std::max(0.0, 2 * way),
+                            by_descent ? "descent" : "least-squares", by_descent ? "width = 6" : ""),
+                1e-4, 1500);
+    CHECK(run.fit.ending != Ending::Converged);
+    CHECK(run.fit.model.pieces.size() == 1);
+    const auto at = [&](double time) {
+        return field_values(run.analysis.problem, run.fit.model, single_point(std::vector{way * time}))[0][0];
+    };
+    CHECK_THAT(at(0.3), WithinAbs(std::sqrt(0.4), 1e-2));
+    CHECK_THAT(at(2), WithinAbs(at(0.4), 1e-12));
+    CHECK(std::ranges::count(run.session.ledger().choices, fmt::format("got only as far as t = {}", 0.4 * way),
+                             &Choice::value) == 1);
+}
+
 TEST_CASE("Deep networks hand value and velocity from window to window") {
     const Trained run(R"toml(
 fields = ["u"]
