@@ -11,6 +11,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 // Moves one derivative of each second-order term onto the test function v:
 //
@@ -31,6 +33,48 @@ bool holds_step(const Expr& formula) {
 
 bool differentiates_step(const Expr& written) {
     return std::ranges::any_of(find_all({&written, 1}, Op::Diff), holds_step);
+}
+
+// Factors with their whole powers.
+using Factors = std::vector<std::pair<Expr, double>>;
+
+void gather_factors(const Expr& formula, double power, Factors& factors) {
+    const std::vector<Expr>& operands = formula->operands;
+    if (formula->op == Op::Multiply || formula->op == Op::Divide) {
+        gather_factors(operands[0], power, factors);
+        gather_factors(operands[1], formula->op == Op::Multiply ? power : -power, factors);
+    } else if (formula->op == Op::Negate) {
+        factors.emplace_back(-1, power);
+        gather_factors(operands[0], power, factors);
+    } else if (formula->op == Op::Power && operands[1]->op == Op::Constant &&
+               operands[1]->value == std::round(operands[1]->value)) {
+        gather_factors(operands[0], power * operands[1]->value, factors);
+    } else {
+        factors.emplace_back(formula, power);
+    }
+}
+
+// The flux of diff(r^2*u_r, r)/r^2 would otherwise be 0/0 on the axis.
+Expr cancelled(const Expr& product) {
+    Factors factors;
+    gather_factors(product, 1, factors);
+    bool cancels = false;
+    Expr above = 1;
+    Expr below = 1;
+    for (auto own = factors.begin(); own != factors.end(); ++own) {
+        auto& [base, power] = *own;
+        for (auto& [other, other_power] : std::span(own + 1, factors.end())) {
+            if (other == base) {
+                cancels = cancels || (power * other_power < 0 && contains(base, Op::Coordinate));
+                power += std::exchange(other_power, 0);
+            }
+        }
+        if (power != 0) {
+            Expr& side = power > 0 ? above : below;
+            side = side * call(Op::Power, {base, std::abs(power)});
+        }
+    }
+    return cancels ? above / below : product;
 }
 
 class PartsIntegrator {
@@ -197,7 +241,7 @@ private:
             refuse("has a jump that would make a field or its flux jump too");
         }
         const Expr flux = expand(inner);
-        m_form.flux[c] = m_form.flux[c] - factor * flux;
+        m_form.flux[c] = m_form.flux[c] - cancelled(factor * flux);
         m_form.source = m_form.source - differentiate(factor, {c}) * flux;
     }
 
