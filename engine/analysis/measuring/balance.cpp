@@ -161,7 +161,8 @@ private:
     }
 
     IntegralEstimate add(const Expr& written, const Place& place, double sign = 1) {
-        if (is_constant(written, 0)) {
+        // One integral that cannot be trusted leaves nothing to learn from the others.
+        if (is_constant(written, 0) || std::isinf(m_total.error)) {
             return {.values = {0}};
         }
         const Expr integrand = with_integrals(written);

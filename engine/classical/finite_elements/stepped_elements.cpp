@@ -59,11 +59,13 @@ private:
 galerkin::Resolution resolution_of(const Level& level, const TransientForm& form, int dimensions) {
     // One degree more for each of these that the accuracy is below.
     constexpr std::array raising_accuracies{1e-4, 1e-6};
-    const int lowest = 5 - dimensions + static_cast<int>(std::ranges::count_if(raising_accuracies, [&](double limit) {
-                           return level.accuracy < limit;
-                       }));
+    // Roughness is the error of one degree less, so the second degree would ask for the mesh of the first.
+    const int lowest = (dimensions == 1 ? 4 : 3) +
+                       static_cast<int>(std::ranges::count_if(raising_accuracies,
+                                                              [&](double limit) { return level.accuracy < limit; }));
     // The audit reads fourth derivatives, which a low degree has wrong. So has it a wave's phase.
-    const int raised = form.stated_fields < form.orders.size() || (form.is_second_order() && dimensions == 2) ? 2 : 0;
+    const int raised =
+        form.stated_fields < form.orders.size() || (galerkin::is_smooth_wave(form) && dimensions == 2) ? 2 : 0;
     const int degree = std::min(lowest + raised + level.index, dimensions == 3 ? 5 : LagrangeBasis::highest_degree);
     const auto* earlier = dynamic_cast<const SteppedSolution*>(level.start.get());
     return {.method = {.make_basis =

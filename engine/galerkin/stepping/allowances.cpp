@@ -43,6 +43,10 @@ Allowances::Allowances(const TransientForm& form, const Resolution& resolution)
     m_reached.assign(m_scales.size(), infinity);
 }
 
+void Allowances::foresee(std::span<const double> variations) {
+    std::ranges::transform(m_scales, variations, m_scales.begin(), [](double a, double b) { return std::max(a, b); });
+}
+
 void Allowances::observe(SemiDiscrete& system, std::span<const double> weights, double time) {
     if (m_levels.empty()) {
         std::ranges::transform(system.sizes(weights, 0), std::back_inserter(m_levels), &FieldSize::mean);

@@ -19,6 +19,8 @@ public:
     // Both must outlive it.
     Allowances(const TransientForm& form, const Resolution& resolution);
 
+    // By field, about how far it will vary. Only a scale that is smaller changes.
+    void foresee(std::span<const double> variations);
     // Takes in the fields at a time that has been reached. The first is the start.
     void observe(SemiDiscrete& system, std::span<const double> weights, double time);
     // Over the times so far.

@@ -209,7 +209,9 @@ std::vector<double> History::absorb(std::span<const double> vector, double accur
         }
         kernels.table_sums(m_basis.data(), m_stride, rank(), part.data(), known.data());
         add_scaled(rest, -1, known);
-        squares = squares_of_rest();
+        // The second pass removes so little that Pythagoras serves.
+        const double removed = dot(part, part);
+        squares = pass > 0 && removed < squares / 2 ? squares - removed : squares_of_rest();
     }
     if (const double length = std::sqrt(squares); length > accuracy) {
         std::ranges::transform(rest, std::back_inserter(m_basis), [length](double entry) { return entry / length; });

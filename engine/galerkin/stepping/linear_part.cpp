@@ -100,8 +100,10 @@ void LinearPart::add_residual(std::span<const double> x, const Moment& moment, s
     for (std::size_t order = 0; order < m_matrices.size(); ++order) {
         if (const std::optional<BlockMatrix>& matrix = m_matrices.at(order)) {
             const std::size_t weights = matrix->pattern().unknowns();
-            add_scaled(residual.first(weights), 1,
-                       matrix->times((order == 0 ? x : moment.rates.at(order - 1)).first(weights)));
+            const std::span<const double> own = (order == 0 ? x : moment.rates.at(order - 1)).first(weights);
+            if (std::ranges::any_of(own, [](double entry) { return entry != 0; })) {
+                add_scaled(residual.first(weights), 1, matrix->times(own));
+            }
         }
     }
 }

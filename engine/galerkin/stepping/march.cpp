@@ -1,6 +1,7 @@
 #include "galerkin/stepping/march.hpp"
 
 #include "base/infinity.hpp"
+#include "expression/calculus.hpp"
 #include "galerkin/failure.hpp"
 #include "galerkin/stepping/remeshing.hpp"
 #include "galerkin/stepping/start.hpp"
@@ -40,6 +41,7 @@ constexpr std::array<std::size_t, 3> most_stepped_weights{20'000, 250'000, 250'0
 constexpr std::size_t most_kept_numbers = 100'000'000;
 constexpr double most_window_growth = 30; // of a field's scale
 constexpr double kept_share = 0.25;       // of the accuracy: what compression may add
+constexpr double survey_accuracy = 0.3;   // of a pass that only looks ahead
 constexpr double watch_growth = 2;        // of the steps, between two showings
 
 double root_of_sum(std::span<const double> squares) {
@@ -54,6 +56,8 @@ public:
         m_found.time_axis = form.time_axis;
         m_found.backwards = form.stops.back() < form.stops.front();
     }
+
+    void foresee(std::span<const double> variations) { m_allowances.foresee(variations); }
 
     Trajectory run(const Watcher& watcher) {
         m_position.state = initial_state();
@@ -350,7 +354,27 @@ private:
 
 Trajectory march(const TransientForm& form, const Mesh& first, const Resolution& resolution, const Control& control,
                  const Watcher& watcher) {
-    return March(form, first, resolution, control).run(watcher);
+    March pass(form, first, resolution, control);
+    // Until a pass has measured how far the fields vary, it goes by how far they have come. That asks far too much of
+    // the first moments, and in a solid that costs more than a rough pass to look ahead.
+    if (resolution.variations.empty() && first.dimensions == 3 && !form.is_second_order()) {
+        try {
+            const Resolution survey{resolution.method, survey_accuracy};
+            pass.foresee(March(form, first, survey, control).run(watcher).variations);
+        } catch (const Abandoned&) {
+            throw;
+        } catch (const Failure&) { // NOLINT(bugprone-empty-catch): a finer pass may get further
+        }
+    }
+    return pass.run(watcher);
+}
+
+bool is_smooth_wave(const TransientForm& form) {
+    const auto holds_table = [](const Constraint& equation) {
+        return std::ranges::any_of(find_all({&equation.residual, 1}, Op::Lookup),
+                                   [](const Expr& table) { return contains(table, Op::Coordinate); });
+    };
+    return form.is_second_order() && std::ranges::none_of(form.space.problem.equations, holds_table);
 }
 
 } // namespace pinnate::galerkin

@@ -13,4 +13,7 @@ using Watcher = std::function<void(const std::function<Trajectory()>& so_far)>;
 Trajectory march(const TransientForm& form, const Mesh& first, const Resolution& resolution, const Control& control,
                  const Watcher& watcher = {});
 
+// A wave's errors of phase add up, and fall fastest with the degree, unless a table's kinks lie within every cell.
+bool is_smooth_wave(const TransientForm& form);
+
 } // namespace pinnate::galerkin

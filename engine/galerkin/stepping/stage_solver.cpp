@@ -21,6 +21,8 @@ namespace {
 
 constexpr double slow_contraction = 0.3;
 constexpr double contraction_margin = 3; // on one that an earlier stage measured
+// Of the allowance. If one solve of a linear stage leaves less, the step's other stages are not measured.
+constexpr double direct_share = 0.01;
 constexpr double slope_rounding = 1e-6;
 constexpr int most_stage_iterations = 16;
 constexpr int most_searched_iterations = 40; // a front may gain only one point in each
@@ -133,6 +135,7 @@ bool StageSolver::iterate_with_old_factors(Stage& stage, bool must_measure) {
         if (!std::isfinite(excess)) {
             return false;
         }
+        m_is_direct = m_has_fixed_slopes && last == 0 && excess * m_contraction < direct_share;
         const bool is_measured = last > 0;
         m_contraction = is_measured ? excess / last : m_contraction;
         const bool is_slow = is_measured && m_contraction > slow_contraction;
@@ -188,12 +191,21 @@ bool StageSolver::iterate_with_line_search(Stage& stage) {
 }
 
 std::optional<State> StageSolver::solve(const State& known, double slope, std::vector<double> guess, bool is_first) {
+    // Any guess will do then, and one that leaves the highest rates at zero saves a product with their matrix.
+    if (m_has_fixed_slopes) {
+        guess = m_is_second_order ? known.rates : std::vector<double>(guess.size());
+    }
     Stage stage{known, slope, {known.time, sum_of(known.weights, 1 / slope, guess), std::move(guess)}};
     if (std::abs(slope - m_factored_slope) > slope_rounding * std::abs(slope)) {
         m_factors.reset();
     }
     try {
-        if (iterate_with_old_factors(stage, m_has_kinks || (is_first && !m_has_fixed_slopes)) ||
+        const bool is_direct = m_is_direct && m_factors && !is_first;
+        if (is_direct) {
+            const std::vector<double> residual = residual_of(stage);
+            stage.correct(1, m_factors->solve(residual));
+        }
+        if (is_direct || iterate_with_old_factors(stage, m_has_kinks || (is_first && !m_has_fixed_slopes)) ||
             (m_has_kinks && iterate_with_line_search(stage))) {
             State& state = stage.state;
             std::ignore = moment_of(stage);

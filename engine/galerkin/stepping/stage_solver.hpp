@@ -64,6 +64,7 @@ private:
     std::optional<FactoredSystem> m_factors;
     double m_factored_slope = 0;
     double m_contraction = 1; // of the corrections, as last measured
+    bool m_is_direct = false; // whether one solve is plainly enough
     double m_work = 0;
 };
 

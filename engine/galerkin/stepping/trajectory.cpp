@@ -19,6 +19,24 @@ std::shared_ptr<const Space> space_like(const Space& space, std::vector<int> deg
     return std::make_shared<const Space>(space.shared_basis(), std::move(degrees), space.finder.curved_interfaces());
 }
 
+// Morton's order in space. A cell's weights are gathered for every mode, so its points should follow one another.
+std::vector<std::uint64_t> keys_in_space(const Points& points, int time_axis) {
+    constexpr int bits = 16;
+    std::vector<std::uint64_t> keys(points.size());
+    for (int c = 0; c < std::ssize(points.coordinates) && !keys.empty(); ++c) {
+        const std::vector<double>& column = points.coordinates[c];
+        const auto [low, high] = std::ranges::minmax(column);
+        for (std::size_t point = 0; c != time_axis && point < keys.size(); ++point) {
+            const double share = (column[point] - low) / (high - low);
+            const auto level = static_cast<std::uint64_t>(share > 0 && share <= 1 ? share * ((1 << bits) - 1) : 0);
+            for (int bit = 0; bit < bits; ++bit) {
+                keys[point] |= (level >> bit & 1U) << (4 * bit + c);
+            }
+        }
+    }
+    return keys;
+}
+
 // Fills the entries of `columns` at `indices`, all of which lie in the window.
 void evaluate_window(const TimeWindow& window, int time_axis, std::span<const Jet> wanted, const Points& points,
                      std::span<const std::size_t> indices, Columns& columns) {
@@ -42,12 +60,22 @@ void evaluate_window(const TimeWindow& window, int time_axis, std::span<const Je
         }
     }
     const Columns modes = window.modes->jets(of_modes, in_space);
+    // The points of a rule or a plot share a few times.
+    std::vector<double> distinct = times;
+    std::ranges::sort(distinct);
+    distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
+    std::vector<std::size_t> places(times.size());
+    std::ranges::transform(times, places.begin(),
+                           [&](double time) { return std::ranges::lower_bound(distinct, time) - distinct.begin(); });
+    std::vector<double> factors(distinct.size());
     auto mode = modes.begin();
     for (std::size_t k = 0; k < wanted.size(); ++k) {
         const Derivative in_time(std::ranges::count(wanted[k].derivative, time_axis), 0);
         for (const std::shared_ptr<const Table>& coefficient : window.fields[wanted[k].field].coefficients) {
+            std::ranges::transform(distinct, factors.begin(),
+                                   [&](double time) { return coefficient->at({&time, 1}, in_time); });
             for (std::size_t point = 0; point < indices.size(); ++point) {
-                columns[k][indices[point]] += coefficient->at({&times[point], 1}, in_time) * (*mode)[point];
+                columns[k][indices[point]] += factors[places[point]] * (*mode)[point];
             }
             ++mode;
         }
@@ -65,7 +93,9 @@ Columns Trajectory::jets(std::span<const Jet> wanted, const Points& points) cons
         members[std::partition_point(windows.begin(), windows.end() - 1, is_past) - windows.begin()].push_back(index++);
     }
     std::vector<std::pair<std::size_t, std::span<const std::size_t>>> chunks;
+    const std::vector<std::uint64_t> keys = keys_in_space(points, time_axis);
     for (std::size_t window = 0; window < windows.size(); ++window) {
+        std::ranges::stable_sort(members[window], {}, [&](std::size_t index) { return keys[index]; });
         for (std::size_t first = 0; first < members[window].size(); first += points_per_chunk) {
             chunks.emplace_back(
                 window,

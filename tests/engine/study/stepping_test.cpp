@@ -64,6 +64,25 @@ TEST_CASE("steps take the second order in time, on a shape", "[stepping]") {
                       {mode + "*cos(2.404825557695773*t)"}, 1e-3);
 }
 
+TEST_CASE("steps take a solid that cools through its faces", "[stepping]") {
+    const std::string mode = "300 + exp(-1.92*t)*cos(0.8*x)*cos(0.8*y)*cos(0.8*z)";
+    require_both_step(pose({"u"}, {"u_t = laplacian(u)"},
+                           {"u = " + mode + " at t = 0", "u_n = 0 at x = 0", "u_n = 0 at y = 0", "u_n = 0 at z = 0",
+                            "-u_n = 0.8*tan(0.8)*(u - 300) elsewhere"},
+                           "z = [0, 1]\n" + plate + on_a_mesh),
+                      {mode}, 5e-3);
+}
+
+TEST_CASE("steps take a radial divergence that is typed by hand, as far as the axis", "[stepping]") {
+    const auto [equation, mode] = GENERATE(
+        table<std::string, std::string>({{"u_t = diff(r^2*u_r, r)/r^2", "exp(-4*t)*sin(2*r + 1e-12)/(2*r + 1e-12)"},
+                                         {"u_t = 3/r*diff(r*u_r/3, r)", "exp(-4*t)*besselj(0, 2*r)"}}));
+    require_both_step(pose({"u"}, {equation},
+                           {"u = " + mode + " at t = 0", "u_r = 0 at r = 0", "u = " + mode + " at r = 1"},
+                           "r = [0, 1]\nt = [0, 0.3]" + on_a_mesh),
+                      {mode}, 1e-5);
+}
+
 TEST_CASE("steps take the fourth order in space, with each kind of end", "[stepping]") {
     SECTION("a cantilever, in other units") {
         const std::string mode = "1e-3*(cosh(b*x) - cos(b*x) - 0.734095513758913*(sinh(b*x) - sin(b*x)))";
