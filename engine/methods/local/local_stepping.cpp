@@ -111,10 +111,12 @@ private:
     }
 
     [[nodiscard]] galerkin::Resolution resolution_for(double accuracy, const Mesh& first) const {
-        // On a line a high degree costs little. A wave's errors of phase add up, and fall fastest with the degree.
-        const double wanted = m_form.is_second_order() && m_dimensions < 3 ? wave_degree_share * accuracy
-                              : m_dimensions == 1                          ? accuracy / 4
-                                                                           : accuracy / first_pass_share;
+        const bool is_wave =
+            m_dimensions == 1 ? m_form.is_second_order() : m_dimensions == 2 && galerkin::is_smooth_wave(m_form);
+        // On a line a high degree costs little.
+        const double wanted = is_wave             ? wave_degree_share * accuracy
+                              : m_dimensions == 1 ? accuracy / 4
+                                                  : accuracy / first_pass_share;
         galerkin::Resolution resolution{
             local_method(m_dimensions, wanted, m_source, first.vertices.size() * m_form.orders.size()), accuracy};
         galerkin::Method& method = resolution.method;
