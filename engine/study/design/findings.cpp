@@ -1,10 +1,8 @@
 // What a design study comes to, in flags and in words.
 
-#include "problem/entry.hpp"
-
 #include <pinnate/design.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -31,8 +29,8 @@ void explain_infeasibility(const DesignStudy& study, std::vector<std::string>& s
             all.size() == 1 || study.stopped
                 ? "The nearest design"
                 : fmt::format("Each of {} can be met, but no design was found to meet them together. The nearest",
-                              listed(all, "and"));
-        sentences.push_back(fmt::format("{} misses {}.", start, listed(missed, "and")));
+                              fmt::join(all, " and "));
+        sentences.push_back(fmt::format("{} misses {}.", start, fmt::join(missed, ", and ")));
     }
 }
 

@@ -109,7 +109,7 @@ public:
         Parser parser(passage);
         parser.arithmetic();
         parser.expect_end();
-        const Expr formula = parse_formula(m_problem, text);
+        const Expr formula = parse(text);
         if (contains(formula, Op::Field) || contains(formula, Op::Coordinate)) {
             const std::vector<std::string> names = quantity_names(m_problem);
             throw InputError(fmt::format("It may hold only parameters and [quantities], {}.",
@@ -127,6 +127,17 @@ public:
     }
 
 private:
+    [[nodiscard]] Expr parse(std::string_view text) const {
+        try {
+            return parse_formula(m_problem, text);
+        } catch (const InputError& error) {
+            const std::vector<std::string> names = quantity_names(m_problem);
+            throw InputError(error.reason() + (names.empty()
+                                                   ? " The problem has no [quantities]."
+                                                   : " The problem's quantities: " + listed(names, "and") + '.'));
+        }
+    }
+
     Problem m_problem;
     std::vector<Expr> m_parameters; // what each stands for
     std::map<int, std::string> m_ambiguous;

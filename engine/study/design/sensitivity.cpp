@@ -93,7 +93,11 @@ DesignOutcome sensitivity(const Problem& problem, const DesignRequest& request, 
     for (std::vector<double>& member : members) {
         member = values_at(varied, member);
     }
-    for (const Answer& answer : evaluator.answers(members, "sampling")) {
+    const std::vector<Answer> answers = evaluator.answers(members, "sampling");
+    if (!answers.empty() && std::ranges::none_of(answers, [](const Answer& each) { return each.failure.empty(); })) {
+        throw InputError("No sample could be solved. " + answers.front().failure);
+    }
+    for (const Answer& answer : answers) {
         if (answer.source == Answer::Source::None && answer.failure.empty()) {
             break; // stopped
         }
