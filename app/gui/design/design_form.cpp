@@ -16,7 +16,9 @@
 namespace pinnate::gui {
 namespace {
 
-constexpr int most_parameters_in_view = 7;
+// Of limits and parameters together, so that the form fits a small screen.
+constexpr int most_lines_in_view = 10;
+constexpr int fewest_parameters_in_view = 3;
 
 std::string typed_in(const QLineEdit& field) {
     return field.text().trimmed().toStdString();
@@ -27,8 +29,9 @@ QString describe_names(const Problem& problem) {
     for (const Quantity& quantity : problem.quantities) {
         names << to_text(quantity.name);
     }
-    return names.isEmpty() ? DesignForm::tr("Add [quantities] to the problem, so that formulas can hold its results.")
-                           : DesignForm::tr("Formulas may hold the parameters, and %1.").arg(names.join(", "));
+    return names.isEmpty()
+               ? DesignForm::tr("Add [quantities] to the problem, so that formulas can hold its results.")
+               : DesignForm::tr("Formulas may hold parameters, and the quantities: %1.").arg(names.join(", "));
 }
 
 } // namespace
@@ -261,8 +264,8 @@ void DesignForm::show_state() {
         row.scatter->setEnabled(row.scattered->isChecked());
         lines += scatters || row.has_range ? 1 : 0;
     }
-    m_area->setFixedHeight(
-        lines == 0 ? 0 : m_area->widget()->sizeHint().height() * std::min(lines, most_parameters_in_view) / lines);
+    const int room = std::max(most_lines_in_view - static_cast<int>(m_limits.size()), fewest_parameters_in_view);
+    m_area->setFixedHeight(lines == 0 ? 0 : m_area->widget()->sizeHint().height() * std::min(lines, room) / lines);
     look_for_mistakes();
     emit kind_changed();
 }

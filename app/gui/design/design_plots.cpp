@@ -35,7 +35,10 @@ Axis design_axis(const DesignStudy& study, std::size_t column) {
         }
     }
     values = finite_values(std::move(values));
-    Axis axis{.title = to_text(study.names[column]), .logarithmic = suits_logarithm(values)};
+    constexpr double least_ratio = 15;
+    Axis axis{.title = to_text(study.names[column]),
+              .logarithmic =
+                  suits_logarithm(values) && std::ranges::max(values) > least_ratio * std::ranges::min(values)};
     axis.fit_closely(values);
     return axis;
 }
@@ -160,22 +163,23 @@ std::optional<DesignRow> design_near(const DesignStudy& study, DesignAxes axes, 
 Curves tornado(const DesignStudy& study, std::size_t quantity) {
     constexpr double half_height = 0.32;
     const QuantitySpread& spread = study.spreads[quantity];
-    Curves plot{.across = {quantity_name(study, quantity)},
+    const QString name = quantity_name(study, quantity);
+    Curves plot{.across = {QObject::tr("change in %1").arg(name)},
                 .captions = {{QObject::tr("+1 std"), series_hue(1)}, {QObject::tr("−1 std"), series_hue(0)}}};
     std::vector<double> changes(study.parameter_count);
     std::ranges::transform(spread.influences, study.parameter_deviations, changes.begin(),
                            [](const Influence& each, double deviation) { return each.derivative * deviation; });
-    std::vector<double> spanned{spread.value};
+    std::vector<double> spanned{0};
     double row = 0;
     for (const std::size_t index : rank_parameters(plot, study, changes)) {
-        const QString words = QObject::tr("∂%1/∂%2 = %3\nstd of %2: %4")
-                                  .arg(plot.across.title, to_text(study.names[index]),
-                                       format_number(spread.influences[index].derivative, 3),
-                                       format_number(study.parameter_deviations[index], 3));
+        const QString words =
+            QObject::tr("∂%1/∂%2 = %3\nstd of %2: %4")
+                .arg(name, to_text(study.names[index]), format_number(spread.influences[index].derivative, 3),
+                     format_number(study.parameter_deviations[index], 3));
         for (const double sign : {1, -1}) {
-            const double end = spanned.emplace_back(spread.value + sign * changes[index]);
+            const double end = spanned.emplace_back(sign * changes[index]);
             plot.bars.push_back({series_hue(sign > 0 ? 1 : 0),
-                                 {std::min(spread.value, end), std::max(spread.value, end)},
+                                 {std::min(0.0, end), std::max(0.0, end)},
                                  {row - half_height, row + half_height},
                                  words});
         }
@@ -206,7 +210,7 @@ Curves sobol_bars(const DesignStudy& study, std::size_t quantity) {
                                      .arg(to_text(study.names[index]), name, QString::number(value, 'f', 3),
                                           QString::number(uncertainty, 'f', 3)),
                                  Interval{value - uncertainty, value + uncertainty}});
-            largest = std::max(largest, value + uncertainty);
+            largest = std::max({largest, value, std::min(value + uncertainty, 1.0)});
         };
         add(first_order, influences[index].first_order, series_hue(0), {row, row + height});
         add(total, influences[index].total, series_hue(2), {row - height, row});

@@ -25,6 +25,28 @@ QString design_value(double value, int digits) {
     return std::isfinite(value) ? format_number(value, digits) : "–";
 }
 
+QString remarks_html(const std::vector<std::string>& sentences) {
+    QString html;
+    for (const std::string& sentence : sentences) {
+        html += "<p style='margin: 6px 0 0 0'>" + to_html(sentence) + "</p>";
+    }
+    return html;
+}
+
+QString front_html(const DesignStudy& study) {
+    TextRows spans;
+    for (const std::size_t column : study.objectives) {
+        const std::vector<double>& values = study.best[column];
+        spans.emplace_back(
+            to_text(study.names[column]),
+            DesignResults::tr("%1 to %2").arg(design_value(values.front(), 4), design_value(values.back(), 4)));
+    }
+    return html_table(DesignResults::tr("From end to end"), spans) +
+           remarks_html({DesignResults::tr("Along the front, neither objective improves unless the other worsens. "
+                                           "Click a design to solve and check it.")
+                             .toStdString()});
+}
+
 QString best_design_html(const DesignStudy& study) {
     TextRows values;
     for (std::size_t column = 0; column < study.parameter_count; ++column) {
@@ -48,7 +70,7 @@ QString best_design_html(const DesignStudy& study) {
            html_table(is_feasible(study) ? DesignResults::tr("Design") : DesignResults::tr("The nearest design"),
                       values) +
            html_table(DesignResults::tr("Quantities"), quantities) +
-           (study.check ? html_paragraph(to_text(study.check->reason)) : QString());
+           (study.check ? remarks_html({study.check->reason}) : QString());
 }
 
 QString spread_html(const DesignStudy& study, std::size_t quantity) {
@@ -75,17 +97,14 @@ QString spread_html(const DesignStudy& study, std::size_t quantity) {
 }
 
 QString findings_html(const DesignStudy& study, std::size_t quantity) {
-    QString said;
-    for (const std::string& sentence : remarks(study)) {
-        said += html_paragraph(to_text(sentence));
-    }
+    const QString said = remarks_html(remarks(study));
     if (study.kind == DesignKind::Sensitivity) {
         return spread_html(study, quantity) + said;
     }
-    if (row_count(study.best) == 0 || (study.kind == DesignKind::Front && is_feasible(study))) {
-        return said;
+    if (!is_feasible(study)) {
+        return said + (row_count(study.best) > 0 ? best_design_html(study) : QString());
     }
-    return is_feasible(study) ? best_design_html(study) + said : said + best_design_html(study);
+    return (study.kind == DesignKind::Front ? front_html(study) : best_design_html(study)) + said;
 }
 
 // The objectives come first.
@@ -149,6 +168,7 @@ DesignResults::DesignResults(const Document& document)
 QWidget* DesignResults::make_findings() {
     m_headline->setObjectName("design_headline");
     m_headline->setMinimumWidth(1);
+    m_headline->setMargin(4);
     m_findings->setAccessibleName(tr("Findings"));
     m_findings->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_findings->setMinimumSize(220, 80);
@@ -177,7 +197,7 @@ void DesignResults::show_study(std::shared_ptr<const DesignStudy> study) {
     }
     offer_items(*m_quantity, quantities);
     for (const auto& [card, kind] : m_cards) {
-        card->setVisible(study && study->kind == kind);
+        card->setVisible(study && study->kind == kind && (kind != DesignKind::Front || is_feasible(*study)));
     }
     if (study && study->kind == DesignKind::Front) {
         tabulate_front(*m_front, study);

@@ -165,6 +165,10 @@ bool Document::is_of_earlier_version(const Run& run) const {
     return !same_problem(run.problem, m_draft.source());
 }
 
+bool Document::has_other_values(const Run& run) const {
+    return run.problem.text == m_draft.text() && run.problem.settings != m_draft.settings();
+}
+
 void Document::add_run(RunPointer run) {
     m_runs.push_back(run);
     mark_results(true);

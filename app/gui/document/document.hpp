@@ -55,6 +55,8 @@ public:
     [[nodiscard]] const std::vector<RunPointer>& runs() const { return m_runs; }
     [[nodiscard]] const RunPointer& selected() const { return m_selected; } // null if there are no runs
     [[nodiscard]] bool is_of_earlier_version(const Run& run) const;
+    // Whether it differs only by values that were set for it, as the run of an optimum does.
+    [[nodiscard]] bool has_other_values(const Run& run) const;
     void add_run(RunPointer run);
     void select(RunPointer run);
     void rename_run(const RunPointer& run, const std::string& name);

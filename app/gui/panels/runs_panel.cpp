@@ -93,7 +93,8 @@ void RunsPanel::refresh() {
         QListWidgetItem* item = row < m_list->count() ? m_list->item(row) : new QListWidgetItem(m_list);
         item->setFlags(item->flags() | Qt::ItemIsEditable);
         item->setText(title_of(recorded->run, row));
-        item->setData(description_role, describe_run(*recorded, earlier, m_overlaid.contains(recorded->run)));
+        item->setData(description_role, describe_run(*recorded, earlier && !m_document.has_other_values(recorded->run),
+                                                     m_overlaid.contains(recorded->run)));
         item->setData(Qt::AccessibleDescriptionRole, item->data(description_role));
         item->setIcon(icons.contains(hue) ? icons[hue] : icons[hue] = dot_icon(hue));
     }

@@ -95,7 +95,8 @@ SolutionPanel::Subject SolutionPanel::subject_of(const RunPointer& recorded) con
                               recorded->points},
                     .run = recorded};
     if (document().is_of_earlier_version(run)) {
-        subject.captions.push_back({tr("Earlier version"), Hue::Muted, Stroke::Badge});
+        subject.captions.push_back(
+            {document().has_other_values(run) ? tr("Other values") : tr("Earlier version"), Hue::Muted, Stroke::Badge});
     }
     subject.captions.push_back({describe_member(*recorded->problem, run.model->parameters), Hue::Ink, Stroke::Caption});
     return subject;

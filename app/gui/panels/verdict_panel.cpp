@@ -110,13 +110,15 @@ QString meaning_of(const Run& run) {
         .arg(tolerance);
 }
 
-Report report_run(const RecordedRun& recorded, bool of_earlier_version) {
+Report report_run(const RecordedRun& recorded, const Document& document) {
     const Run& run = recorded.run;
+    const bool of_earlier_version = document.is_of_earlier_version(run);
     QStringList figures{meaning_of(run),
                         effort(run.train_seconds, run.iterations) +
                             (run.ending == Ending::Converged ? QString() : ", " + to_text(describe(run.ending)))};
     if (of_earlier_version) {
-        figures.prepend(VerdictPanel::tr("For an earlier version of the problem."));
+        figures.prepend(document.has_other_values(run) ? VerdictPanel::tr("For other values of the parameters.")
+                                                       : VerdictPanel::tr("For an earlier version of the problem."));
     }
     return {of_earlier_version ? Hue::Muted : hue_of(run.assessment.verdict), name_of(run.assessment.verdict),
             run.assessment.error, figures.join('\n'), details_html(recorded)};
@@ -180,7 +182,7 @@ Report report_document(const Document& document, const Exploration& exploration)
         return report_prediction(*prediction);
     }
     if (const RunPointer& selected = document.selected()) {
-        return report_run(*selected, document.is_of_earlier_version(selected->run));
+        return report_run(*selected, document);
     }
     return {Hue::Muted, VerdictPanel::tr("No run yet"), std::nullopt,
             VerdictPanel::tr("Every run ends in a verdict from an independent check.")};

@@ -125,6 +125,9 @@ Frame Chart::draw(QPainter& painter, QSizeF size, const Curves& plot, const Zoom
     m_chart->setMargins({2, static_cast<int>(legend.height()) + 9, 13, 0});
     m_across.show(frame.across, static_cast<int>(size.width() / 80));
     m_up.show(frame.up, static_cast<int>((size.height() - legend.height()) / 36));
+    for (const ChartAxis* each : {&m_across, &m_up}) {
+        each->axis->setGridLineVisible(plot.bars.empty()); // it would cut through them
+    }
     m_chart->resize(size);
     m_chart->layout()->invalidate();
     m_chart->layout()->activate();

@@ -22,7 +22,12 @@ public:
         if (!best || !meets_limits(best->row)) {
             return best ? std::optional(best->row) : std::nullopt;
         }
-        return best_within(1 - objective, cost(best->row, objective) + resolution(objective) / 2);
+        // The leeway alone buys a little, which is not worth leaving the end for.
+        constexpr double worthwhile_share = 0.01;
+        const std::size_t other = 1 - objective;
+        const Row tied = best_within(other, cost(best->row, objective) + resolution(objective) / 2);
+        const double gain = cost(best->row, other) - cost(tied, other);
+        return gain > worthwhile_share * m_search.spread(m_study.objectives[other]) ? tied : best->row;
     }
 
     // Adds a design unless another is as good in both objectives, and drops those that it betters.

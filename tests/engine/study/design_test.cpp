@@ -210,7 +210,11 @@ TEST_CASE("a front follows its closed form from end to end", "[design]") {
         CHECK((row == 0 || best(study, "k", row) - best(study, "k", row - 1) < 0.2));
     }
     CHECK_THAT(headline(study), ContainsSubstring("unchecked"));
-    CHECK(row_count(optimise(decay(), {.objectives = {{"a"}, {"last"}}}, by_solves).study.best) == 1);
+
+    // Any k is as good for the first objective.
+    const DesignStudy agreed = optimise(decay(), {.objectives = {{"a"}, {"last"}}}, by_solves).study;
+    CHECK(row_count(agreed.best) == 1);
+    CHECK_THAT(best(agreed, "k"), WithinRel(2, 1e-3));
 }
 
 TEST_CASE("a request that cannot be read says what is wrong", "[design]") {
