@@ -143,9 +143,9 @@ std::vector<Answer> Evaluator::find_each(std::span<const std::vector<double>> me
         m_effort.failures += failed ? 1 : 0;
         m_effort.largest_estimate = std::max(m_effort.largest_estimate, each.estimate);
         if (failed && m_first_failure.empty()) {
-            std::vector<std::string> values;
+            std::vector<std::string> values(each.values.size());
             for (std::size_t dimension = 0; dimension < each.values.size(); ++dimension) {
-                values.push_back(fmt::format("{} = {:.6g}", m_plan.study().names[dimension], each.values[dimension]));
+                values[dimension] = fmt::format("{} = {:.6g}", m_plan.study().names[dimension], each.values[dimension]);
             }
             m_first_failure = fmt::format("At {}: {}", fmt::join(values, ", "), each.failure);
         }

@@ -8,7 +8,7 @@
 #include <pinnate/files.hpp>
 #include <pinnate/project.hpp>
 
-#include <nlohmann/json.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
