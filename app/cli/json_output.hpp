@@ -36,6 +36,16 @@ inline Report report_quantities(const Assessment& assessment) {
     return quantities;
 }
 
+// Null unless a reduced basis gave the answer.
+inline Report report_estimate(const std::optional<ExpectedErrors>& estimate, const Assessment& assessment) {
+    Report quantities = Report::object();
+    for (std::size_t index = 0; estimate && index < std::min(estimate->quantities.size(), assessment.quantities.size());
+         ++index) {
+        quantities[assessment.quantities[index].name] = estimate->quantities[index];
+    }
+    return estimate ? Report{{"error", estimate->fields}, {"quantities", std::move(quantities)}} : Report();
+}
+
 inline void print_json(const Report& report) {
     fmt::print("{}\n", report.dump(-1, ' ', false, Report::error_handler_t::replace));
 }

@@ -5,7 +5,7 @@
 #include "terminal.hpp"
 
 #include <pinnate/files.hpp>
-#include <pinnate/library.hpp>
+#include <pinnate/members.hpp>
 #include <pinnate/problem.hpp>
 
 namespace pinnate::cli {
@@ -39,9 +39,25 @@ Report member(const Problem& family, const std::vector<double>& parameters) {
     return values;
 }
 
+Report report_worth(const Library& library) {
+    const std::optional<LibraryWorth> worth = worth_of(library);
+    if (!worth) {
+        return {};
+    }
+    return {{"members", worth->members},
+            {"within_tolerance", worth->within_tolerance},
+            {"member_seconds", worth->member_seconds},
+            {"scratch_seconds", or_null(worth->scratch_seconds)},
+            {"classical_seconds", or_null(worth->classical_seconds)},
+            {"pays", worth->pays()},
+            {"repaid_after", worth->pays() ? Report(*worth->repaid_after) : Report()}};
+}
+
 Report report_library(const Problem& family, const Library& library) {
     Report all{{"tolerance", library.tolerance},
                {"pretrain_seconds", library.pretrain_seconds},
+               {"modes", size_of_bases(library).modes},
+               {"worth", report_worth(library)},
                {"anchors", Report::array()},
                {"parts", Report::array()},
                {"trials", Report::array()}};
@@ -56,6 +72,7 @@ Report report_library(const Problem& family, const Library& library) {
     for (const Trial& trial : library.trials) {
         all["trials"].push_back({{"parameters", member(family, trial.parameters)},
                                  {"error", or_null(trial.error)},
+                                 {"estimate", or_null(trial.estimate)},
                                  {"train_seconds", trial.seconds},
                                  {"strategy", trial.strategy}});
     }
@@ -67,7 +84,13 @@ std::string describe_error(std::optional<double> error) {
 }
 
 void print_library_summary(const Problem& family, const Library& library) {
-    fmt::print("{} stored solutions for a tolerance of {:g}, after {:.1f} s in all.\n", library.anchors.size(),
+    const auto [modes, anchors] = size_of_bases(library);
+    const std::string reduced = fmt::format("A reduced basis of {} modes, from {} anchors,", modes, anchors);
+    const std::string stored = fmt::format("{} stored solutions", library.anchors.size());
+    fmt::print("{} for a tolerance of {:g}, after {:.1f} s in all.\n",
+               modes == 0                ? stored
+               : library.anchors.empty() ? reduced
+                                         : reduced + " and " + stored,
                library.tolerance, library.pretrain_seconds);
     for (const Anchor& anchor : library.anchors) {
         print_row(describe_parameters(family, anchor.model.parameters), describe_error(anchor.error));
@@ -82,7 +105,10 @@ void print_library_summary(const Problem& family, const Library& library) {
     }
     for (const Trial& trial : library.trials) {
         print_row(describe_parameters(family, trial.parameters),
-                  fmt::format("{} after {:.3f} s, by {}", describe_error(trial.error), trial.seconds, trial.strategy));
+                  fmt::format("{} after {:.2g} s, by {}", describe_error(trial.error), trial.seconds, trial.strategy));
+    }
+    if (const std::optional<LibraryWorth> worth = worth_of(library)) {
+        fmt::print("\n{}\n", describe(*worth));
     }
 }
 

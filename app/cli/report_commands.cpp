@@ -89,9 +89,13 @@ std::vector<Listed> listing(const std::string& what) {
         }
     } else if (what == "libraries") {
         for (const LibraryEntry& each : installed_libraries()) {
-            rows.push_back(
-                {{{"name", each.name}, {"file", each.path.string()}, {"anchors", each.anchors}, {"parts", each.parts}},
-                 fmt::format("{} stored solutions in {}", each.anchors, each.path.string())});
+            rows.push_back({{{"name", each.name},
+                             {"file", each.path.string()},
+                             {"anchors", each.anchors},
+                             {"modes", each.modes},
+                             {"parts", each.parts}},
+                            fmt::format("{} {} in {}", each.modes > 0 ? each.modes : each.anchors,
+                                        each.modes > 0 ? "modes" : "stored solutions", each.path.string())});
         }
     } else {
         for (const auto& [name, title, path] : gallery()) {

@@ -152,6 +152,7 @@ Report report_run(const Problem& problem, const Run& run) {
             {"points", run.points},
             {"multiply_accumulates", run.multiply_accumulates},
             {"quantities", report_quantities(assessment)},
+            {"estimate", report_estimate(run.estimate, assessment)},
             {"unknowns", unknowns},
             {"fit", report_fit(run)},
             {"choices", choices},

@@ -42,6 +42,7 @@ Report report_sweep(const Problem& problem, const Sweep& done) {
         }
         rows.push_back({{"parameters", parameters},
                         {"quantities", report_quantities(row.assessment)},
+                        {"estimate", report_estimate(row.estimate, row.assessment)},
                         {"verdict", describe(row.assessment.verdict)},
                         {"error", or_null(row.assessment.error)},
                         {"verified_until", verified_until(row.assessment)},

@@ -52,6 +52,8 @@ public:
     [[nodiscard]] Layering layering() const { return {m_layers, m_layered_sides}; }
     void take_mesh(Mesh mesh, Layering layering);
 
+    // The latest level's weights and then its numbers, until the mesh changes.
+    [[nodiscard]] const std::vector<double>& solution() const { return m_newton->solution(); }
     // Whether the latest level has no other solution near it.
     [[nodiscard]] bool is_isolated() const { return m_newton->is_isolated(); }
     [[nodiscard]] const Formulation& formulation() const { return m_formulation; }

@@ -7,6 +7,18 @@
 
 namespace pinnate::galerkin {
 
+std::vector<Expr> curved_interfaces(const ProblemAnalysis& analysis, std::span<const double> parameters) {
+    std::vector<Expr> levels;
+    for (const Interface& interface : analysis.interfaces) {
+        if (!interface.plane) {
+            levels.push_back(substitute(interface.level, [&](const Expr& part) {
+                return part->op == Op::Parameter ? std::optional<Expr>(parameters[part->index]) : std::nullopt;
+            }));
+        }
+    }
+    return levels;
+}
+
 std::shared_ptr<const Space> make_space(const Method& method, const Formulation& formulation,
                                         std::shared_ptr<const Mesh> mesh) {
     const Problem& problem = formulation.analysis().problem;
@@ -15,16 +27,10 @@ std::shared_ptr<const Space> make_space(const Method& method, const Formulation&
     for (std::size_t field = 0; field < problem.fields.size(); ++field) {
         degrees.push_back(formulation.is_diffused(field) ? method.degree : method.lower_degree);
     }
-    std::vector<Expr> curved_interfaces;
-    for (const Interface& interface : formulation.analysis().interfaces) {
-        if (!interface.plane && !mesh->shapes.empty()) {
-            curved_interfaces.push_back(substitute(interface.level, [&](const Expr& part) {
-                return part->op == Op::Parameter ? std::optional<Expr>(problem.parameters[part->index].value)
-                                                 : std::nullopt;
-            }));
-        }
-    }
-    auto space = std::make_shared<const Space>(method.make_basis(std::move(mesh)), degrees, curved_interfaces);
+    std::vector<Expr> interfaces = mesh->shapes.empty()
+                                       ? std::vector<Expr>()
+                                       : curved_interfaces(formulation.analysis(), problem.parameter_values());
+    auto space = std::make_shared<const Space>(method.make_basis(std::move(mesh)), degrees, std::move(interfaces));
     if (space->size() > most_weights) {
         throw Failure(fmt::format("it would take {} weights, and the limit is {}", space->size(), most_weights));
     }

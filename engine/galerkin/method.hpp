@@ -26,6 +26,9 @@ struct Control {
 
 inline constexpr std::size_t most_weights = 1'000'000;
 
+// Their levels, as a Space takes them.
+std::vector<Expr> curved_interfaces(const ProblemAnalysis& analysis, std::span<const double> parameters);
+
 // Throws Failure past that limit.
 std::shared_ptr<const Space> make_space(const Method& method, const Formulation& formulation,
                                         std::shared_ptr<const Mesh> mesh);

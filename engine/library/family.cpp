@@ -69,14 +69,22 @@ Expr Family::unit_parameter(std::size_t dimension) const {
                             : (value - each.range->middle()) * (2 / (high - low));
 }
 
-std::map<std::string, double> Family::settings(const Task& task) const {
-    std::map<std::string, double> settings;
+void Family::set_values(const Task& task, std::span<double> parameters) const {
     for (std::size_t index = 0; index < task.size(); ++index) {
         const Parameter& each = m_problem.parameters[m_varied[index]];
         const auto [low, high] = *each.range;
         const double along = task[index];
-        settings[each.name] =
+        parameters[m_varied[index]] =
             each.logarithmic && along != 1 ? low * std::pow(high / low, along) : std::lerp(low, high, along);
+    }
+}
+
+std::map<std::string, double> Family::settings(const Task& task) const {
+    std::vector<double> values(m_problem.parameters.size());
+    set_values(task, values);
+    std::map<std::string, double> settings;
+    for (const int index : std::span(m_varied).first(task.size())) {
+        settings[m_problem.parameters[index].name] = values[index];
     }
     return settings;
 }

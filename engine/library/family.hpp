@@ -23,6 +23,8 @@ public:
     // One entry of a task, as a formula of its parameter, stretched to run from -1 to 1.
     [[nodiscard]] Expr unit_parameter(std::size_t dimension) const;
     [[nodiscard]] std::map<std::string, double> settings(const Task& task) const;
+    // Sets the varied ones among the values of all parameters. No formula reads one that follows them.
+    void set_values(const Task& task, std::span<double> parameters) const;
     [[nodiscard]] Problem member(const Task& task) const;
     // Such as "nu = 0.01, k = 2".
     [[nodiscard]] std::string describe(std::span<const double> parameters) const;

@@ -1,6 +1,7 @@
 #include "library/library_file.hpp"
 
 #include "base/suggestion.hpp"
+#include "library/reduced/reduced_file.hpp"
 #include "model/model_file.hpp"
 #include "model/source_file.hpp"
 
@@ -19,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Format library_format{.name = "library", .version = 2, .oldest = 2};
+constexpr Format library_format{.name = "library", .version = 3, .oldest = 2};
 constexpr const char* index_entry = "library.json";
 constexpr const char* ending = ".pinnlib";
 
@@ -31,8 +32,31 @@ std::string part_folder(std::size_t index) {
     return fmt::format("parts/{}", index);
 }
 
+std::string reduced_folder(std::size_t index) {
+    return fmt::format("reduced/{}", index);
+}
+
+// For each reduced basis, how many it has.
+std::vector<JsonView> mode_counts(const JsonView& index) {
+    const std::optional<JsonView> counts = index.find("reduced");
+    return counts ? counts->items() : std::vector<JsonView>();
+}
+
+Trial read_trial(const JsonView& record, double tolerance) {
+    const std::optional<double> error = record.optional_number("error");
+    const std::optional<JsonView> verified = record.find("verified");
+    return {record["parameters"].numbers(),
+            error,
+            record["seconds"].number(),
+            record["strategy"].text(),
+            record.optional_number("estimate"),
+            verified ? verified->flag() : error && *error <= tolerance,
+            record.optional_number("scratch_seconds"),
+            record.optional_number("classical_seconds")};
+}
+
 void require_contents(const JsonView& index) {
-    if (index["anchors"].items().empty() && index["parts"].items().empty()) {
+    if (index["anchors"].items().empty() && index["parts"].items().empty() && mode_counts(index).empty()) {
         throw InputError("It has no stored solutions and no pre-trained parts.");
     }
 }
@@ -73,7 +97,12 @@ void write_library(ArchiveWriter& archive, const std::string& prefix, const Libr
                {"seed", library.seed},
                {"anchors", Json::array()},
                {"parts", Json::array()},
+               {"reduced", Json::array()},
                {"trials", Json::array()}};
+    for (const std::shared_ptr<const ReducedBasis>& basis : library.reduced) {
+        write_reduced_basis(archive, prefix + reduced_folder(index["reduced"].size()), *basis);
+        index["reduced"].push_back(basis->modes.rows());
+    }
     for (const Anchor& anchor : library.anchors) {
         write_model(archive, prefix + anchor_folder(index["anchors"].size()), anchor.model);
         index["anchors"].push_back({{"loss", json_number(anchor.loss)}, {"error", json_number(anchor.error)}});
@@ -85,7 +114,11 @@ void write_library(ArchiveWriter& archive, const std::string& prefix, const Libr
         index["trials"].push_back({{"parameters", json_numbers(trial.parameters)},
                                    {"error", json_number(trial.error)},
                                    {"seconds", json_number(trial.seconds)},
-                                   {"strategy", trial.strategy}});
+                                   {"strategy", trial.strategy},
+                                   {"estimate", json_number(trial.estimate)},
+                                   {"verified", trial.verified},
+                                   {"scratch_seconds", json_number(trial.scratch_seconds)},
+                                   {"classical_seconds", json_number(trial.classical_seconds)}});
     }
     archive.add(prefix + index_entry, json_text(index));
 }
@@ -117,16 +150,19 @@ Library read_library(ArchiveReader& archive, const std::string& prefix, const st
         }
         library.parts[record["strategy"].text()] = std::move(part);
     }
+    for (const std::size_t count = mode_counts(index).size(); library.reduced.size() < count;) {
+        library.reduced.push_back(std::make_shared<const ReducedBasis>(
+            read_reduced_basis(archive, prefix + reduced_folder(library.reduced.size()))));
+    }
     for (const JsonView& record : index["trials"].items()) {
-        library.trials.push_back({record["parameters"].numbers(), record.optional_number("error"),
-                                  record["seconds"].number(), record["strategy"].text()});
+        library.trials.push_back(read_trial(record, library.tolerance));
         matcher.require_parameters(library.trials.back().parameters, library.family);
     }
     return library;
 }
 
 void save_library(const Library& library, const fs::path& path) {
-    if (library.anchors.empty() && library.parts.empty()) {
+    if (library.anchors.empty() && library.parts.empty() && library.reduced.empty()) {
         throw std::runtime_error("Nothing was finished, so there is no library to save.");
     }
     ArchiveWriter archive(library_format);
@@ -176,6 +212,7 @@ LibraryEntry read_library_entry(const fs::path& path) {
         entry.family = read_source(archive, index["family"]);
         require_contents(index);
         entry.anchors = index["anchors"].items().size();
+        std::ranges::for_each(mode_counts(index), [&](const JsonView& count) { entry.modes += count.small_count(); });
         for (const JsonView& record : index["parts"].items()) {
             entry.parts.push_back(record["strategy"].text());
         }

@@ -2,6 +2,7 @@
 
 #include "expression/calculus.hpp"
 #include "library/matching/closeness.hpp"
+#include "library/reduced/reduced_members.hpp"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -32,7 +33,13 @@ Transfer::Transfer(std::shared_ptr<const Library> library, const Problem& proble
 std::optional<std::string> Transfer::outside() const {
     std::string text;
     const std::vector<Parameter>& parameters = m_family.problem().parameters;
+    // With no anchors to tell how far they go, those that follow others count as inside if those are.
+    const std::vector<Expr> formulas =
+        m_library->reduced.empty() ? std::vector<Expr>() : parameter_formulas(m_family.problem());
     for (std::size_t index = 0; index < parameters.size(); ++index) {
+        if (index < formulas.size() && formulas[index] != parameter(static_cast<int>(index))) {
+            continue;
+        }
         const Parameter& each = parameters[index];
         const double value = m_family_parameters[index];
         // Parameters that follow the ranged ones differ from anchor to anchor.

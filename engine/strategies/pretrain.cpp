@@ -1,10 +1,15 @@
+#include "strategies/pretrain.hpp"
 #include "base/parallel.hpp"
+
 #include "library/anchors/anchor_growth.hpp"
+#include "library/building/reduced_building.hpp"
+#include "library/reduced/reduced_basis.hpp"
+#include "strategies/bases/general_bases.hpp"
 #include "strategies/combination.hpp"
 #include "strategies/meta/task_sampler.hpp"
 #include "strategies/trials.hpp"
 
-#include <pinnate/library.hpp>
+#include <pinnate/members.hpp>
 #include <pinnate/problem.hpp>
 
 #include <algorithm>
@@ -17,11 +22,13 @@ constexpr double budget_share_per_trial = 0.025;  // kept for trying the finishe
 constexpr double most_trial_share = 0.3;          // for all trials together
 constexpr double growth_and_trial_share = 0.93;   // the rest of the budget is for calibration
 constexpr double calibration_share_of_rest = 0.4; // when trials follow it
+constexpr double reduced_share = 0.5;             // when anchors follow it
 
 // What the strategies need between them.
 struct Plan {
-    bool anchors = false;
-    bool deep = false; // anchors that can be fine-tuned
+    bool answers = false; // for 'auto': a reduced basis, or else anchors
+    bool anchors = false; // for another strategy
+    bool deep = false;    // anchors that can be fine-tuned
     std::vector<ChosenStrategy> parts;
 };
 
@@ -102,7 +109,7 @@ Plan make_plan(const Problem& problem, const PretrainOptions& options) {
             plan.parts.push_back(chosen);
         } else {
             require_family(problem);
-            plan.anchors = true;
+            (name == "auto" ? plan.answers : plan.anchors) = true;
             plan.deep = plan.deep || (name != "auto" && name != "gpt-pinn");
         }
     }
@@ -135,15 +142,50 @@ SessionOptions limits_of_job(Session& whole, double share, const PretrainOptions
     return limits;
 }
 
+bool reduced_basis_pays(const Library& library) {
+    const std::optional<LibraryWorth> worth = library.reduced.empty() ? std::nullopt : worth_of(library);
+    return worth && worth->pays();
+}
+
+// Anchors serve other strategies too, so a family in which they can be blended has them as well.
+bool does_without_anchors(const ProblemAnalysis& analysis, const Library& library) {
+    return !library.reduced.empty() &&
+           (has_own_shape(analysis) ||
+            (has_many_parameters(analysis.problem) && (library.trials.empty() || reduced_basis_pays(library))));
+}
+
+// Members that were added to the library are anchors of the new basis.
+void add_reduced_bases(Session& session, const Family& family, Library& library, const PretrainOptions& options,
+                       Communicator* communicator) {
+    Columns added;
+    for (const Anchor& anchor : library.anchors) {
+        if (!anchor.model.pieces.front().local.empty()) {
+            added.push_back(anchor.model.parameters);
+        }
+    }
+    ReducedBuild build = build_reduced_bases(session, family, shipped_hidden_layers(session), communicator,
+                                             options.trials > 0 && !options.iterations, added);
+    // One that was stopped half way does not replace a finished one.
+    if (!build.bases.empty() && (library.reduced.empty() || !session.stop().stop_requested())) {
+        library.reduced = std::move(build.bases);
+        library.trials = std::move(build.trials);
+    }
+}
+
 void add_anchors(Session& rest, const Family& family, Library& library, const PretrainOptions& options, bool deep,
                  const std::function<void()>& announce) {
-    const bool tried = options.trials > 0 && !options.iterations;
+    // Where a reduced basis pays, it is what answers, and it has had its trials.
+    const bool keeps_trials = reduced_basis_pays(library);
+    const bool tried = options.trials > 0 && !options.iterations && !keeps_trials;
     const double for_trials = tried ? std::min(budget_share_per_trial * options.trials, most_trial_share) : 0;
     Session session(rest.analysis(), rest.share_of_rest(growth_and_trial_share - for_trials));
     grow_anchors(session, family, library, deep, [&] {
-        library.trials.clear();
+        library.trials.resize(keeps_trials ? library.trials.size() : 0);
         announce();
     });
+    if (library.anchors.empty() && !library.reduced.empty()) {
+        return;
+    }
     if (library.anchors.empty()) {
         throw std::runtime_error("Training diverged for every member, so there is no library to save.");
     }
@@ -185,6 +227,11 @@ void validate(const Problem& problem, const PretrainOptions& options) {
 
 Library pretrain(const Problem& problem, const PretrainOptions& options, const Observer& observer,
                  const std::stop_token& stop) {
+    return pretrain(Pretraining::Whole, nullptr, problem, options, observer, stop);
+}
+
+Library pretrain(Pretraining stage, Communicator* communicator, const Problem& problem, const PretrainOptions& options,
+                 const Observer& observer, const std::stop_token& stop) {
     SessionOptions limits{.tolerance = options.tolerance, .observer = observer, .stop = stop};
     limits.seconds = options.iterations ? limits.seconds : options.seconds;
     validate_limits(options.tolerance, options.seconds, options.threads);
@@ -197,14 +244,27 @@ Library pretrain(const Problem& problem, const PretrainOptions& options, const O
 
     Library library = options.resume ? *options.resume : Library{.seed = options.seed};
     library.family = *family.problem().source;
-    library.tolerance = plan.anchors || !options.resume ? options.tolerance : library.tolerance;
+    library.tolerance = plan.answers || plan.anchors || !options.resume ? options.tolerance : library.tolerance;
     const auto announce = [&, earlier = library.pretrain_seconds] {
         library.pretrain_seconds = earlier + whole.seconds();
         if (options.on_growth) {
             options.on_growth(library);
         }
     };
-    auto jobs_left = static_cast<double>(plan.parts.size() + (plan.anchors ? 1 : 0));
+    auto jobs_left = static_cast<double>(plan.parts.size() + (plan.answers || plan.anchors ? 1 : 0));
+    if (stage != Pretraining::Rest && plan.answers && allows_reduced_basis(analysis)) {
+        const bool is_alone = !plan.anchors && (has_own_shape(analysis) || has_many_parameters(family.problem()));
+        SessionOptions own =
+            limits_of_job(whole, (is_alone ? 1 : reduced_share) / jobs_left, options, reduced_strategy);
+        own.iterations = limits.iterations;
+        Session session(analysis, own);
+        add_reduced_bases(session, family, library, options, communicator);
+        library.reduced.empty() ? void() : announce();
+    }
+    if (stage == Pretraining::ReducedBases) {
+        library.pretrain_seconds = (options.resume ? options.resume->pretrain_seconds : 0) + whole.seconds();
+        return library;
+    }
     for (const ChosenStrategy& chosen : plan.parts) {
         const std::string& name = chosen.strategy.info.name;
         Session session(analysis, limits_of_job(whole, 1 / jobs_left--, options, name));
@@ -217,7 +277,7 @@ Library pretrain(const Problem& problem, const PretrainOptions& options, const O
             announce();
         }
     }
-    if (plan.anchors) {
+    if (plan.anchors || (plan.answers && !does_without_anchors(analysis, library))) {
         Session rest(analysis, limits_of_job(whole, 1, options, {}));
         add_anchors(rest, family, library, options, plan.deep, announce);
     }

@@ -42,12 +42,13 @@ bool is_learned_start(const std::string& part) {
     });
 }
 
-bool holds_enough(std::size_t anchors, const std::vector<std::string>& parts, const ChosenStrategy& member) {
+bool holds_enough(std::size_t anchors, bool is_reduced, const std::vector<std::string>& parts,
+                  const ChosenStrategy& member) {
     switch (member.needs()) {
     case Needs::OwnPart:
         return std::ranges::count(parts, member.strategy.info.name) > 0;
     case Needs::AnythingThere:
-        return anchors > 0 || std::ranges::any_of(parts, is_learned_start);
+        return anchors > 0 || is_reduced || std::ranges::any_of(parts, is_learned_start);
     default:
         return anchors > 0 || member.needs() == Needs::Nothing;
     }
@@ -68,13 +69,13 @@ std::vector<std::string> learned_starts(const Library& library) {
 
 bool serves(const LibraryEntry& library, const ChosenStrategy& chosen) {
     return std::ranges::all_of(members_of(chosen), [&](const ChosenStrategy& member) {
-        return holds_enough(library.anchors, library.parts, member);
+        return holds_enough(library.anchors, library.modes > 0, library.parts, member);
     });
 }
 
 std::optional<std::string> first_unserved(const Library& library, const ChosenStrategy& chosen) {
     for (const ChosenStrategy& member : members_of(chosen)) {
-        if (!holds_enough(library.anchors.size(), parts_in(library), member)) {
+        if (!holds_enough(library.anchors.size(), !library.reduced.empty(), parts_in(library), member)) {
             return member.strategy.info.name;
         }
     }
@@ -123,7 +124,7 @@ std::optional<Transfer> best_installed(const Problem& problem, const ChosenStrat
         try {
             Transfer transfer(open_library(entry.path, parts_unread(entry, chosen)), std::move(*family),
                               std::move(*mapping), problem);
-            if (!transfer.outside() && (entry.anchors > 0 || chosen.needs() == Needs::OwnPart)) {
+            if (!transfer.outside() && (entry.anchors + entry.modes > 0 || chosen.needs() == Needs::OwnPart)) {
                 return transfer;
             }
             best = best ? std::move(best) : std::move(transfer);

@@ -3,6 +3,7 @@
 #include "library/anchors/calibration.hpp"
 #include "library/anchors/greedy.hpp"
 #include "library/lazy_check.hpp"
+#include "library/worth.hpp"
 #include "strategies/strategy.hpp"
 
 #include <algorithm>
@@ -16,6 +17,8 @@ constexpr int reference_margin = 3;        // the reference is this much finer t
 constexpr double coarsest_reference = 0.1; // its tolerance, at most
 constexpr int least_blend_records = 3;     // fewer do not replace the earlier ones
 constexpr double trial_check_share = 0.9;  // of the remaining budget
+constexpr double rival_share = 0.3;        // likewise
+constexpr std::size_t timed_trials = 3;
 
 } // namespace
 
@@ -68,8 +71,17 @@ std::vector<Trial> run_trials(Session& session, const Family& family, const Libr
             break;
         }
         LazyCheck lazy_check(member, limits.tolerance, session.share_of_rest(trial_check_share).seconds, limits.stop);
-        trials.push_back(
-            {member.parameter_values(), lazy_check.assess(outcome.fit.model).error, seconds, outcome.strategy});
+        const Assessment assessment = lazy_check.assess(outcome.fit.model);
+        trials.push_back({member.parameter_values(),
+                          assessment.error,
+                          seconds,
+                          outcome.strategy,
+                          {},
+                          assessment.verdict == Verdict::Verified});
+    }
+    for (std::size_t index = 0; index < std::min(timed_trials, trials.size()) && !session.interruption(); ++index) {
+        time_rivals(trials[index], family.member(family.task_at(trials[index].parameters)), session.tolerance(),
+                    session.share_of_rest(rival_share).seconds, session.stop());
     }
     return trials;
 }

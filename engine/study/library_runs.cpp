@@ -1,8 +1,11 @@
 #include "study/library_runs.hpp"
 
+#include "base/infinity.hpp"
 #include "library/library_file.hpp"
 #include "library/matching/closeness.hpp"
-#include "library/transfer.hpp"
+#include "library/reduced/reduced_members.hpp"
+#include "strategies/shelf.hpp"
+#include "train/field_distance.hpp"
 
 #include <pinnate/files.hpp>
 #include <pinnate/library.hpp>
@@ -66,7 +69,8 @@ void require_success(const Library& library, const Run& run) {
     if (!run.model || (verdict == Verdict::Unchecked && run.ending != Ending::Converged)) {
         throw InputError(fmt::format("The run is unchecked, and did not converge: {}.", describe(run.ending)));
     }
-    if (run.strategy == "gpt-pinn" && !run.library.empty() && run.library == library.name) {
+    if ((run.strategy == "gpt-pinn" || run.strategy == reduced_strategy) && !run.library.empty() &&
+        run.library == library.name) {
         throw InputError("The run is a combination of this library's stored solutions, so it adds nothing.");
     }
 }
@@ -112,6 +116,37 @@ std::pair<Anchor, std::size_t> placed_anchor(const Library& library, const Run& 
     return {std::move(anchor), *place};
 }
 
+// Until the library is built again, its reduced basis expects errors near the run's member like those that it made
+// there.
+void learn_errors(Library& library, const Run& run) {
+    const Problem problem = reread_problem(run.problem);
+    const std::optional<Transfer> transfer =
+        library.reduced.empty() ? std::nullopt : transfer_from(std::make_shared<const Library>(library), problem);
+    const std::shared_ptr<const ReducedMembers> members = transfer ? ReducedMembers::open(*transfer, problem) : nullptr;
+    const std::optional<ReducedMembers::Solved> solved =
+        members ? members->solve(problem.parameter_values(), true) : std::nullopt;
+    if (!solved) {
+        return;
+    }
+    const MemberAnswer& answer = solved->answer;
+    double excess = (field_distance(ProblemAnalysis(problem), *solved->model, *run.model) -
+                     run.assessment.error.value_or(run.options.tolerance)) /
+                    answer.estimate.fields;
+    for (std::size_t index = 0; index < answer.quantities.size(); ++index) {
+        const QuantityResult& own = run.assessment.quantities.at(index);
+        excess = std::fmax(excess, (std::abs(own.value - answer.quantities[index]) - own.error.value_or(infinity)) /
+                                       answer.estimate.quantities[index]);
+    }
+    if (excess > 1) {
+        std::shared_ptr<const ReducedBasis>& basis =
+            library.reduced[members->nearest_basis(transfer->parameters()).first];
+        auto corrected = std::make_shared<ReducedBasis>(*basis);
+        corrected->anchors.push_back(part_of(transfer->family().problem(), *basis).task_at(transfer->parameters()));
+        corrected->mesh_errors.emplace_back(2, 2 * excess * std::min(answer.least_tolerance, 1.0));
+        basis = std::move(corrected);
+    }
+}
+
 template <typename Step>
 std::optional<std::string> refusal_of(Step step) {
     try {
@@ -154,6 +189,7 @@ void add_if_better(Library& library, const Problem& family, Anchor anchor) {
 
 void add_to_library(Library& library, const Run& run) {
     auto [anchor, place] = placed_anchor(library, run);
+    learn_errors(library, run);
     put_anchor(library, std::move(anchor), place);
     library.pretrain_seconds += run.train_seconds;
 }

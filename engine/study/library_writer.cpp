@@ -1,5 +1,6 @@
 #include "language/editing/file_names.hpp"
 #include "library/library_file.hpp"
+#include "library/reduced/reduced_basis.hpp"
 #include "library/transfer.hpp"
 #include "study/library_runs.hpp"
 
@@ -28,13 +29,20 @@ Library without(Library library, const Library& known) {
                                    [&](const Anchor& each) { return same_model(each.model, anchor.model); });
     });
     std::erase_if(library.parts, [&](const auto& part) { return holds_part(known, part.first, part.second); });
+    const auto is_alike = [](const auto& one, const auto& other) {
+        return one->fingerprint == other->fingerprint && one->anchors == other->anchors;
+    };
+    if (std::ranges::equal(library.reduced, known.reduced, is_alike)) {
+        library.reduced.clear();
+    }
     library.pretrain_seconds = std::max(0.0, library.pretrain_seconds - known.pretrain_seconds);
     return library;
 }
 
-// A three-way merge. Of two anchors of one member the better stays, and of two parts for one strategy the later.
+// A three-way merge. Of two anchors of one member the better stays, and of two parts for one strategy, or two
+// reduced bases, the later.
 void merge(Library& library, Library added, const Library& last_saved, const std::filesystem::path& path) {
-    if (added.anchors.empty() && added.parts.empty()) {
+    if (added.anchors.empty() && added.parts.empty() && added.reduced.empty()) {
         return;
     }
     const Problem family = reread_problem(library.family);
@@ -43,7 +51,8 @@ void merge(Library& library, Library added, const Library& last_saved, const std
     const bool same_text = without_folders(added.family).text == without_folders(library.family).text;
     const auto has_models = [](const auto& part) { return !part.second.models.empty(); };
     const std::optional<ProblemMapping> mapping = find_membership(theirs, family);
-    if (!mapping || why_not_resume(library, theirs) || (!same_text && std::ranges::any_of(added.parts, has_models))) {
+    if (!mapping || why_not_resume(library, theirs) ||
+        (!same_text && (!added.reduced.empty() || std::ranges::any_of(added.parts, has_models)))) {
         throw InputError("Another command has meanwhile saved a library of a different problem here. It is left as "
                          "it is.",
                          {path.string()});
@@ -59,6 +68,10 @@ void merge(Library& library, Library added, const Library& last_saved, const std
         if (same_text && (own == library.parts.end() || holds_part(last_saved, name, own->second))) {
             library.parts[name] = std::move(part);
         }
+    }
+    if (!added.reduced.empty() && library.reduced == last_saved.reduced) {
+        library.reduced = std::move(added.reduced);
+        library.trials = std::move(added.trials);
     }
     library.pretrain_seconds += added.pretrain_seconds;
 }

@@ -14,7 +14,8 @@ Offer offer_library(const Problem& problem, const LibraryEntry& entry) {
     Offer offer{.name = entry.name};
     try {
         const Problem family = reread_problem(entry.family);
-        offer.summary = fmt::format("{}: {} stored solutions", family.title, entry.anchors);
+        offer.summary = entry.modes > 0 ? fmt::format("{}: {} modes", family.title, entry.modes)
+                                        : fmt::format("{}: {} stored solutions", family.title, entry.anchors);
         if (const std::optional<ProblemMapping> mapping = usable_mapping(problem, family, &offer.remark)) {
             offer.applies = mapping->difference.empty();
             offer.remark = offer.applies ? "" : mapping->difference + " It could still supply starting weights.";

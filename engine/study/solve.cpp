@@ -3,6 +3,7 @@
 #include "base/parallel.hpp"
 #include "compute/dispatch.hpp"
 #include "library/lazy_check.hpp"
+#include "library/reduced/reduced_members.hpp"
 #include "methods/ansatz/drift.hpp"
 #include "methods/carry_on.hpp"
 #include "problem/evaluator.hpp"
@@ -163,10 +164,15 @@ Run train_and_check(const Problem& problem, const SolveOptions& options, const C
         observer(
             {"checking", {.iteration = run.iterations, .seconds = run.train_seconds, .loss = run.loss}, run.model});
     }
+    std::optional<MemberAnswer> answer;
+    if (run.strategy == reduced_strategy) {
+        answer = ReducedMembers::open(*transfer, problem)->solve(run.model->parameters, false).value().answer;
+        run.estimate = answer->estimate;
+    }
     const Stopwatch checking;
-    run.assessment = options.check && !fit
-                         ? lazy_check.assess(*run.model)
-                         : without_check(problem, *run.model, run.model->parameters, options.tolerance);
+    run.assessment = options.check && !fit ? lazy_check.assess(*run.model)
+                     : answer              ? unchecked_answer(problem, *answer)
+                              : without_check(problem, *run.model, run.model->parameters, options.tolerance);
     if (fit) {
         fit->report(run);
     }
@@ -193,6 +199,14 @@ Run solve(const Problem& problem, const SolveOptions& options, const Observer& o
 Run solve_against(const Check& check, const Problem& problem, const SolveOptions& options, const Observer& observer,
                   const std::stop_token& stop) {
     return train_and_check(problem, options, &check, observer, stop);
+}
+
+Assessment unchecked_answer(const Problem& problem, const MemberAnswer& answer) {
+    Assessment assessment{.reason = "No check was asked for."};
+    for (std::size_t index = 0; index < answer.quantities.size(); ++index) {
+        assessment.quantities.push_back({.name = problem.quantities[index].name, .value = answer.quantities[index]});
+    }
+    return assessment;
 }
 
 std::vector<UnknownResult> unknowns_found(const Problem& problem, const Model& model) {

@@ -179,7 +179,10 @@ Mesh following_mesh(const ProblemAnalysis& analysis, const WeakForm& form, std::
 
 Mesh first_mesh(const ProblemAnalysis& analysis, const WeakForm& form, const Coarseness& coarseness,
                 const std::stop_token& stop) {
-    Mesh mesh = following_mesh(analysis, form, {}, coarseness, stop);
+    return with_features(following_mesh(analysis, form, {}, coarseness, stop), analysis, stop);
+}
+
+Mesh with_features(Mesh mesh, const ProblemAnalysis& analysis, const std::stop_token& stop) {
     // The mesh already follows the jumps.
     const Features features(without_steps(analysis.problem), analysis.domain.box(),
                             analysis.problem.parameter_values());

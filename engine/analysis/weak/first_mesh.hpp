@@ -20,6 +20,7 @@ Mesh first_mesh(const ProblemAnalysis& analysis, const WeakForm& form, const Coa
 // The steps of that. The mesh follows the jumps of the formulas in `followed` as well.
 Mesh following_mesh(const ProblemAnalysis& analysis, const WeakForm& form, std::span<const Expr> followed,
                     const Coarseness& coarseness, const std::stop_token& stop);
+Mesh with_features(Mesh mesh, const ProblemAnalysis& analysis, const std::stop_token& stop);
 // The problem's formulas, with the comparisons taken out.
 std::vector<Expr> without_steps(const Problem& problem);
 // Bisects cells until the box around each is short enough along every axis.

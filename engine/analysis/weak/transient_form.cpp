@@ -207,14 +207,21 @@ double TransientForm::longest_step(double time, double length) const {
 }
 
 Mesh TransientForm::first_mesh(const Coarseness& coarseness, const std::stop_token& stop) const {
+    return with_features(following_mesh(space, form, start_formulas(), coarseness, stop), stop);
+}
+
+std::vector<Expr> TransientForm::start_formulas() const {
+    std::vector<Expr> formulas = start[0];
+    formulas.insert(formulas.end(), start[1].begin(), start[1].end());
+    return formulas;
+}
+
+Mesh TransientForm::with_features(Mesh mesh, const std::stop_token& stop) const {
     const auto is_too_long = [this](Box cell, int axis) {
         cell.insert(cell.begin() + time_axis, box[time_axis]);
         return features.too_long(cell, axis + (axis >= time_axis ? 1 : 0));
     };
-    std::vector<Expr> followed = start[0];
-    followed.insert(followed.end(), start[1].begin(), start[1].end());
-    const Mesh plain = following_mesh(space, form, followed, coarseness, stop);
-    return features.boxes().empty() ? plain : resolve_features(plain, is_too_long, stop);
+    return features.boxes().empty() ? mesh : resolve_features(std::move(mesh), is_too_long, stop);
 }
 
 bool has_transient_form(const ProblemAnalysis& analysis) {

@@ -23,6 +23,9 @@ struct TransientForm {
     [[nodiscard]] double longest_step(double time, double length) const;
     // It also follows the jumps of the initial values, and sees what is narrow at any time. Throws MeshFailure.
     [[nodiscard]] Mesh first_mesh(const Coarseness& coarseness, const std::stop_token& stop) const;
+    // Its two steps: the formulas whose jumps it follows, and the refinement for what is narrow.
+    [[nodiscard]] std::vector<Expr> start_formulas() const;
+    [[nodiscard]] Mesh with_features(Mesh mesh, const std::stop_token& stop) const;
 
     int time_axis; // among the whole problem's coordinates
     Box box;       // of the whole problem

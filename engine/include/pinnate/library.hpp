@@ -21,6 +21,7 @@
 namespace pinnate {
 
 class Communicator;
+struct ReducedBasis;
 struct Run;
 
 // A stored solution: one solved member of a family.
@@ -44,6 +45,10 @@ struct Trial {
     std::optional<double> error; // as checked, if it could be
     double seconds = 0;          // of training
     std::string strategy;
+    std::optional<double> estimate; // the library's own, of that error
+    bool verified = false;          // fields and quantities alike, at the library's tolerance
+    std::optional<double> scratch_seconds;
+    std::optional<double> classical_seconds;
 };
 
 // What pre-training learned about a problem's family.
@@ -56,6 +61,8 @@ struct Library {
     std::uint64_t seed = 0;
     std::map<std::string, LibraryPart> parts; // by strategy
     std::vector<Trial> trials;
+    // One for each part of the ranges in which the shape keeps its topology. See <pinnate/members.hpp>.
+    std::vector<std::shared_ptr<const ReducedBasis>> reduced;
 };
 
 // The defaults prepare what 'auto' needs, within a minute.
@@ -101,6 +108,7 @@ struct LibraryEntry {
     std::size_t anchors = 0;
     std::vector<std::string> parts;
     bool shipped = false;
+    std::size_t modes = 0; // of its reduced bases
 };
 
 // Kept in memory for the next call, until the file changes or a few others have been opened.
@@ -170,6 +178,8 @@ public:
     static std::optional<Preview> open(const Problem& problem, const std::string& library);
 
     [[nodiscard]] const std::string& library() const;
+    // Empty, or a sentence that says why the library's guesses are not to be trusted.
+    [[nodiscard]] std::string caution() const;
     // Takes about a millisecond, trains nothing, and gives a model of a few networks at most. Throws InputError for
     // values that spoil the problem.
     [[nodiscard]] Model at(const std::map<std::string, double>& settings) const;

@@ -93,6 +93,14 @@ struct FitResult {
     bool operator==(const FitResult&) const = default;
 };
 
+// What a library expects the errors of one of its answers to be, from its calibration. It is no check.
+struct ExpectedErrors {
+    double fields = 0;              // as Assessment::error measures it
+    std::vector<double> quantities; // in their own units
+
+    bool operator==(const ExpectedErrors&) const = default;
+};
+
 // One finished solve, with all that is needed to show it, evaluate it and repeat it.
 struct Run {
     ProblemSource problem; // as it stood when the run began
@@ -117,6 +125,7 @@ struct Run {
     std::string membership;     // of the library's family: "inside" or "outside" its ranges, "borrowed", or empty
     bool covers_family = false; // the model holds for other values of its parameters too
     std::shared_ptr<const Solution> reference; // the check's, for showing; not stored
+    std::optional<ExpectedErrors> estimate;    // where a reduced basis gave the answer
 };
 
 // Throws InputError, naming the option, its value and the rule broken.

@@ -43,6 +43,7 @@ struct SweepRow {
     std::string strategy;
     double train_seconds = 0;
     double check_seconds = 0;
+    std::optional<ExpectedErrors> estimate; // as in a Run
 };
 
 struct Sweep {

@@ -38,25 +38,6 @@ constexpr int most_idle_passes = 2;
 constexpr double shift_per_accuracy = 2e-7;
 constexpr Interval mass_shifts{1e-14, 1e-9};
 
-Model stepped_model(const galerkin::Trajectory& trajectory, const Problem& problem) {
-    Model model;
-    model.parameters = problem.parameter_values();
-    const Expr time = coordinate(trajectory.time_axis);
-    for (const galerkin::TimeWindow& window : trajectory.windows) {
-        Piece& piece = model.pieces.emplace_back(Piece{.local = {LocalNetworks(window.modes, trajectory.time_axis)}});
-        if (&window != &trajectory.windows.back()) {
-            piece.region = call(Op::LessEqual, trajectory.backwards ? std::vector<Expr>{window.end, time}
-                                                                    : std::vector<Expr>{time, window.end});
-        }
-        for (int output = 0; const galerkin::TimeModes& modes : window.fields) {
-            std::vector<Expr> outputs(modes.coefficients.size());
-            std::ranges::generate(outputs, [&] { return local_field({0, output++}); });
-            piece.fields.push_back(galerkin::sum_in_time(modes, time, outputs));
-        }
-    }
-    return model;
-}
-
 class LocalStepping {
 public:
     LocalStepping(Session& session, const HiddenLayerSource& source, Fit& best)
@@ -138,13 +119,14 @@ private:
         // Until a pass has reached the end, what there is of one is better than nothing to look at.
         const auto watch = [this](const std::function<galerkin::Trajectory()>& so_far) {
             if (!m_latest) {
-                m_best.model = stepped_model(so_far(), m_analysis.problem);
+                m_best.model = stepped_model(so_far(), m_analysis.problem.parameter_values());
             }
             report(false);
         };
         m_latest = std::make_shared<galerkin::Trajectory>(
             galerkin::march(m_form, first, resolution_for(accuracy, first), m_control, watch));
-        m_best = {.model = stepped_model(*m_latest, m_analysis.problem), .loss = accuracy * accuracy};
+        m_best = {.model = stepped_model(*m_latest, m_analysis.problem.parameter_values()),
+                  .loss = accuracy * accuracy};
         Ledger& ledger = m_session.ledger();
         ++ledger.iterations;
         m_pass_work = ledger.multiply_accumulates - work_before;
@@ -173,6 +155,25 @@ private:
 };
 
 } // namespace
+
+Model stepped_model(const galerkin::Trajectory& trajectory, std::vector<double> parameters) {
+    Model model;
+    model.parameters = std::move(parameters);
+    const Expr time = coordinate(trajectory.time_axis);
+    for (const galerkin::TimeWindow& window : trajectory.windows) {
+        Piece& piece = model.pieces.emplace_back(Piece{.local = {LocalNetworks(window.modes, trajectory.time_axis)}});
+        if (&window != &trajectory.windows.back()) {
+            piece.region = call(Op::LessEqual, trajectory.backwards ? std::vector<Expr>{window.end, time}
+                                                                    : std::vector<Expr>{time, window.end});
+        }
+        for (int output = 0; const galerkin::TimeModes& modes : window.fields) {
+            std::vector<Expr> outputs(modes.coefficients.size());
+            std::ranges::generate(outputs, [&] { return local_field({0, output++}); });
+            piece.fields.push_back(galerkin::sum_in_time(modes, time, outputs));
+        }
+    }
+    return model;
+}
 
 void step_local_networks(Session& session, const HiddenLayerSource& source, Fit& best) {
     LocalStepping(session, source, best).run();

@@ -3,6 +3,8 @@
 #include "library/anchors/anchors.hpp"
 #include "library/anchors/blend.hpp"
 #include "library/anchors/calibration.hpp"
+#include "library/building/reduced_building.hpp"
+#include "library/reduced/reduced_members.hpp"
 #include "methods/descent/descent.hpp"
 #include "methods/model_kind.hpp"
 #include "methods/planner.hpp"
@@ -49,8 +51,7 @@ public:
                 return {std::move(fit), "scratch"};
             }
         }
-        if (m_transfer.library().anchors.empty() ? !prefers_fresh_start() && answer_from_learned_start()
-                                                 : answer_from_anchors()) {
+        if (answer_from_reduced_basis() || answer_from_stored_models()) {
             return m_best;
         }
         m_session.choose("fresh start", "what the library offers fell short");
@@ -65,6 +66,49 @@ private:
             m_has_direct_method = has_direct_method(m_analysis);
         }
         return *m_has_direct_method;
+    }
+
+    bool answer_from_reduced_basis() {
+        const Problem& problem = m_analysis.problem;
+        std::string why_not;
+        const std::shared_ptr<const ReducedMembers> members = ReducedMembers::open(m_transfer, problem, &why_not);
+        std::optional<ReducedMembers::Solved> solved =
+            members ? members->solve(problem.parameter_values(), true) : std::nullopt;
+        if (!solved) {
+            why_not.empty() ? void() : m_session.choose("reduced basis left unused", why_not);
+            return false;
+        }
+        const double error = solved->answer.estimate.fields;
+        const auto model = std::make_shared<const Model>(std::move(*solved->model));
+        m_session.choose("reduced basis", fmt::format("expects an error of {:.1e} in the fields", error));
+        const bool accepted =
+            m_session.accepts_estimate(*model, error, solved->answer.least_tolerance <= m_session.tolerance());
+        m_session.report(
+            [&] {
+                return Progress{"reduced basis",
+                                {.loss = error * error, .terms = {{"estimated error, squared", error * error}}},
+                                model};
+            },
+            true);
+        const Ending ending = accepted ? Ending::Converged : m_session.interruption().value_or(Ending::Stalled);
+        if (keep({.model = *model, .loss = error * error, .ending = ending, .error = error}, reduced_strategy)) {
+            return true;
+        }
+        // Newton's method on a steady problem is all that gains from a start.
+        if (problem.time || m_analysis.is_linear() || !allows_local_networks(m_analysis)) {
+            return false;
+        }
+        Fit tuned = fit_local_networks(m_session, shipped_hidden_layers(m_session), model);
+        return !tuned.model.pieces.empty() && keep(std::move(tuned), "fine-tune");
+    }
+
+    bool answer_from_stored_models() {
+        const Library& library = m_transfer.library();
+        if (library.anchors.empty()) {
+            return !prefers_fresh_start() && answer_from_learned_start();
+        }
+        return (library.reduced.empty() || !has_own_shape(ProblemAnalysis(m_transfer.family().problem()))) &&
+               answer_from_anchors();
     }
 
     bool answer_from_anchors() {

@@ -39,7 +39,8 @@ Library share_of(const Library& whole, const ChosenStrategy& chosen) {
     const bool anchored = !whole.anchors.empty() && std::ranges::any_of(members, uses_anchors);
     const bool takes_any = chosen.needs() == Needs::AnythingThere;
     Library share{.name = whole.name, .family = whole.family, .tolerance = whole.tolerance, .seed = whole.seed};
-    if (anchored) {
+    share.reduced = takes_any ? whole.reduced : share.reduced;
+    if (anchored || !share.reduced.empty()) {
         share.anchors = whole.anchors;
         share.pretrain_seconds = whole.pretrain_seconds;
     }
@@ -277,6 +278,7 @@ std::shared_ptr<const Library> library_for(const Study& study, const RunKey& key
         }
         library->anchors.resize(*count);
         library->parts.clear();
+        library->reduced.clear();
     }
     return library;
 }

@@ -1,5 +1,6 @@
 #include "strategies/combination.hpp"
 #include "strategies/meta/task_sampler.hpp"
+#include "strategies/pretrain.hpp"
 #include "study/records/serialisation.hpp"
 
 #include <pinnate/execution.hpp>
@@ -62,9 +63,16 @@ Library pretrain_together(Communicator* communicator, const Problem& problem, co
     }
     PretrainOptions each = options;
     each.on_growth = nullptr;
-    each.seconds /= std::ceil(static_cast<double>(jobs.size()) / static_cast<double>(communicator->size()));
     const std::string earlier = communicator->broadcast(options.resume ? pack(*options.resume) : "");
     each.resume = earlier.empty() ? nullptr : std::make_shared<const Library>(unpack_library(earlier));
+    const Stopwatch clock;
+    if (Library reduced = pretrain(Pretraining::ReducedBases, communicator, problem, each, observer, stop);
+        !reduced.reduced.empty()) {
+        each.resume = std::make_shared<const Library>(std::move(reduced));
+    }
+    constexpr double least_share = 0.05;
+    each.seconds = std::max(each.seconds - clock.seconds(), least_share * each.seconds) /
+                   std::ceil(static_cast<double>(jobs.size()) / static_cast<double>(communicator->size()));
 
     std::map<std::size_t, Library> finished;
     const auto work = [&](std::size_t job) -> std::optional<std::string> {
@@ -72,7 +80,7 @@ Library pretrain_together(Communicator* communicator, const Problem& problem, co
         // A job that has no use for the sampler would refuse it.
         const bool samples = jobs.size() == 1 || std::ranges::any_of(jobs[job], takes_task_sampler);
         each.task_sampler = samples ? options.task_sampler : std::nullopt;
-        const Library library = pretrain(problem, each, observer, stop);
+        const Library library = pretrain(Pretraining::Rest, nullptr, problem, each, observer, stop);
         return stop.stop_requested() ? std::nullopt : std::optional(pack(library));
     };
     const auto collect = [&](std::size_t job, const std::string& bytes) { finished[job] = unpack_library(bytes); };

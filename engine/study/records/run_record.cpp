@@ -128,12 +128,25 @@ HistoryEntry read_history_entry(const JsonView& view) {
             .unknowns = view["unknowns"].numbers()};
 }
 
+Json write_estimate(const std::optional<ExpectedErrors>& estimate) {
+    return estimate
+               ? Json{{"fields", json_number(estimate->fields)}, {"quantities", json_numbers(estimate->quantities)}}
+               : Json();
+}
+
+std::optional<ExpectedErrors> read_estimate(const JsonView& owner) {
+    const std::optional<JsonView> view = owner.find("estimate");
+    return view ? std::optional(ExpectedErrors{(*view)["fields"].number(), (*view)["quantities"].numbers()})
+                : std::nullopt;
+}
+
 Json write_sweep_row(const SweepRow& row) {
     return {{"case", row.index},
             {"assessment", write_assessment(row.assessment)},
             {"strategy", row.strategy},
             {"train_seconds", json_number(row.train_seconds)},
-            {"check_seconds", json_number(row.check_seconds)}};
+            {"check_seconds", json_number(row.check_seconds)},
+            {"estimate", write_estimate(row.estimate)}};
 }
 
 SweepRow read_sweep_row(const JsonView& view, std::size_t cases) {
@@ -141,7 +154,8 @@ SweepRow read_sweep_row(const JsonView& view, std::size_t cases) {
             .assessment = read_assessment(view["assessment"]),
             .strategy = view["strategy"].text(),
             .train_seconds = view["train_seconds"].number(),
-            .check_seconds = view["check_seconds"].number()};
+            .check_seconds = view["check_seconds"].number(),
+            .estimate = read_estimate(view)};
 }
 
 } // namespace
@@ -200,6 +214,7 @@ Json write_run_record(const Run& run) {
     return {{"name", run.name},
             {"membership", run.membership},
             {"covers_family", run.covers_family},
+            {"estimate", write_estimate(run.estimate)},
             {"options", write_options(run.options)},
             {"strategy", run.strategy},
             {"library", run.library},
@@ -238,7 +253,8 @@ Run read_run_record(const JsonView& record) {
             .check_seconds = record["check_seconds"].number(),
             .name = record["name"].text(),
             .membership = record["membership"].text(),
-            .covers_family = record["covers_family"].flag()};
+            .covers_family = record["covers_family"].flag(),
+            .estimate = read_estimate(record)};
 }
 
 Json write_sweep_record(const Sweep& sweep) {

@@ -88,7 +88,8 @@ Run CaseSolver::solve(const Problem& problem) const {
 
 bool CaseSolver::may_learn() const {
     constexpr std::size_t most_added = 32;
-    return m_own && m_chosen.needs() != Needs::OwnPart && m_added < most_added;
+    return m_own && m_chosen.needs() != Needs::OwnPart && (!m_given || m_given->reduced.empty()) &&
+           m_added < most_added;
 }
 
 bool CaseSolver::would_learn(const Run& run) const {

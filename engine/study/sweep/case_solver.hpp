@@ -16,6 +16,8 @@ public:
     CaseSolver(const Problem& first, const std::map<std::string, Interval>& ranges, SolveOptions options,
                Observer observer, std::stop_token stop, Communicator* communicator);
 
+    // The library that was asked for or found. Null if there is none.
+    [[nodiscard]] const std::shared_ptr<const Library>& given() const { return m_given; }
     [[nodiscard]] Run solve(const Problem& problem) const;
 
     // Whether any run, or this one, could join a library.

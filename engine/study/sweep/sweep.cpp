@@ -1,6 +1,7 @@
 #include "study/records/serialisation.hpp"
 #include "study/solve.hpp"
 #include "study/sweep/case_solver.hpp"
+#include "study/sweep/library_answers.hpp"
 
 #include <pinnate/execution.hpp>
 #include <pinnate/problem.hpp>
@@ -171,7 +172,7 @@ void solve_in_order(const CaseBatch& batch, CaseSolver& solver, std::span<const 
 }
 
 SweepRow row_of(std::size_t index, const Run& run) {
-    SweepRow row{index, run.assessment, run.strategy, run.train_seconds, run.check_seconds};
+    SweepRow row{index, run.assessment, run.strategy, run.train_seconds, run.check_seconds, run.estimate};
     for (const UnknownResult& unknown : run.unknowns) {
         row.assessment.quantities.push_back({.name = unknown.name,
                                              .value = unknown.value,
@@ -227,17 +228,22 @@ Sweep sweep(const Problem& problem, const SweepCases& cases, const SolveOptions&
     }
 
     const std::vector<std::size_t> order = order_of(problem, cases);
-    const std::vector<std::size_t> left = cases_left(order, earlier, communicator);
+    std::vector<std::size_t> left = cases_left(order, earlier, communicator);
     const Stopwatch preparing;
     CaseSolver solver(first_problem(problem, cases, order), swept_ranges(cases), used, observer, stop, communicator);
     double unpaid_seconds = preparing.seconds();
-    solve_in_order({problem, cases, solver}, solver, left, communicator, stop, [&](std::size_t index, Run& run) {
+    const auto finish = [&](std::size_t index, Run& run) {
         run.train_seconds += run.strategy.empty() ? 0 : std::exchange(unpaid_seconds, 0);
         result.rows.push_back(row_of(index, run));
         if (on_row) {
             on_row(result.rows.back(), run);
         }
-    });
+    };
+    // Processes must agree on what is left, so each takes those that it is given.
+    if (!used.check && used.strategy == "auto" && problem.observations.empty() && communicator == nullptr) {
+        left = answer_from_library(problem, solver.given(), cases, left, options, stop, finish);
+    }
+    solve_in_order({problem, cases, solver}, solver, left, communicator, stop, finish);
     if (result.rows.size() == order.size() &&
         std::ranges::all_of(result.rows, [](const SweepRow& row) { return row.strategy.empty(); })) {
         throw InputError(result.rows.back().assessment.reason);

@@ -1,0 +1,111 @@
+#include "library/building/workers.hpp"
+
+#include "base/parallel.hpp"
+#include "compute/dispatch.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cstring>
+
+namespace pinnate {
+namespace {
+
+template <class Value>
+void append_bytes(std::string& bytes, std::span<const Value> values) {
+    bytes.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+}
+
+template <class Value>
+void take_bytes(std::string_view& bytes, std::span<Value> values) {
+    std::copy_n(bytes.data(), values.size_bytes(), reinterpret_cast<char*>(values.data()));
+    bytes.remove_prefix(values.size_bytes());
+}
+
+void append_size(std::string& bytes, std::size_t size) {
+    append_bytes<std::size_t>(bytes, {&size, 1});
+}
+
+std::size_t take_size(std::string_view& bytes) {
+    std::size_t size = 0;
+    take_bytes<std::size_t>(bytes, {&size, 1});
+    return size;
+}
+
+} // namespace
+
+Workers::Workers(Session& session, Communicator* communicator)
+    : m_session(session), m_communicator(communicator), m_seconds(session.share_of_rest(1).seconds) {
+    if (communicator != nullptr) {
+        // Each process takes the same decisions from the same numbers, so they must round alike.
+        require_same(*communicator, "instruction set, which PINNATE_ISA can choose", active_kernels().name);
+        m_name = communicator->broadcast(std::to_string(std::chrono::system_clock::now().time_since_epoch().count()));
+    }
+}
+
+std::vector<Columns> Workers::map(std::size_t count, const std::function<Columns(std::size_t)>& job) {
+    std::vector<Columns> results(count);
+    if (m_communicator == nullptr) {
+        parallel_for(count, [&](std::size_t index) { results[index] = job(index); });
+        return results;
+    }
+    std::vector<std::string> names(std::min(count, m_communicator->size()));
+    std::ranges::generate(names, [&] { return fmt::format("reduced basis {}, part {}", m_name, m_maps++); });
+    const std::size_t stride = names.size();
+    const auto work = [&](std::size_t first) {
+        parallel_for((count - first + stride - 1) / stride,
+                     [&](std::size_t index) { results[first + index * stride] = job(first + index * stride); });
+        std::string bytes;
+        for (std::size_t index = first; index < count; index += stride) {
+            append_size(bytes, results[index].size());
+            for (const std::vector<double>& column : results[index]) {
+                append_size(bytes, column.size());
+                append_bytes<double>(bytes, column);
+            }
+        }
+        return std::optional(bytes);
+    };
+    m_communicator->share(names, work, [&](std::size_t first, std::string_view bytes) {
+        for (std::size_t index = first; index < count; index += stride) {
+            results[index].resize(take_size(bytes));
+            for (std::vector<double>& column : results[index]) {
+                column.resize(take_size(bytes));
+                take_bytes<double>(bytes, column);
+            }
+        }
+    });
+    return results;
+}
+
+double Workers::spent() {
+    const double share = m_session.stop().stop_requested() ? 1 : m_clock.seconds() / m_seconds;
+    return m_communicator == nullptr
+               ? share
+               : static_cast<double>(std::stoll(m_communicator->broadcast(std::to_string(std::llround(1e6 * share))))) /
+                     1e6;
+}
+
+bool Workers::is_over() const {
+    return m_session.stop().stop_requested() || seconds_left() < 0;
+}
+
+double Workers::seconds_left() const {
+    return m_seconds - m_clock.seconds();
+}
+
+void Workers::show(std::shared_ptr<const Model> model) {
+    const std::scoped_lock lock(m_mutex);
+    m_shown = std::move(model);
+}
+
+void Workers::report(const std::string& activity, double error) {
+    if (m_shown) {
+        const double loss = std::min(error * error, 1.0);
+        ++m_session.ledger().iterations;
+        m_session.report(
+            [&] { return Progress{activity, {.loss = loss, .terms = {{"estimated error, squared", loss}}}, m_shown}; },
+            true);
+    }
+}
+
+} // namespace pinnate

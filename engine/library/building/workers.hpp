@@ -1,0 +1,40 @@
+#pragma once
+
+#include "train/session.hpp"
+
+#include <mutex>
+
+namespace pinnate {
+
+// Spreads jobs over threads, and over a communicator's processes, within a session's time. All processes make the
+// same calls and get the same results.
+class Workers {
+public:
+    // The communicator may be null. Both must outlive it.
+    Workers(Session& session, Communicator* communicator);
+
+    [[nodiscard]] Session& session() const { return m_session; }
+    // A job runs on one thread, and must not throw what other processes would not.
+    [[nodiscard]] std::vector<Columns> map(std::size_t count, const std::function<Columns(std::size_t)>& job);
+    // The share of the time that is gone, as the leader sees it. After a stop it is 1, and with no limit 0.
+    [[nodiscard]] double spent();
+    // For any thread of any process: whether a job should be given up.
+    [[nodiscard]] bool is_over() const;
+    [[nodiscard]] double seconds_left() const;
+
+    // For any thread: what the observer is shown next.
+    void show(std::shared_ptr<const Model> model);
+    void report(const std::string& activity, double error);
+
+private:
+    Session& m_session;
+    Communicator* m_communicator;
+    double m_seconds;
+    Stopwatch m_clock;
+    std::string m_name; // no other command's jobs have it
+    std::size_t m_maps = 0;
+    std::mutex m_mutex; // of what follows
+    std::shared_ptr<const Model> m_shown;
+};
+
+} // namespace pinnate
