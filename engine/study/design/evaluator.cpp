@@ -188,7 +188,7 @@ std::array<double, 2> Evaluator::steps_for(std::size_t dimension, const Answer& 
 
 // The slope at 0 of the parabola through 0 and the steps a and b is (b s_a - a s_b)/(b - a), from the secants' slopes.
 std::vector<Row> Evaluator::derivatives(const Answer& centre) {
-    const Row middle = m_plan.row(centre.values, centre.quantities);
+    const Row& middle = centre.quantities;
     std::vector slopes(centre.values.size(), Row(middle.size(), no_value));
     if (centre.source == Answer::Source::None) {
         return slopes;
@@ -202,8 +202,8 @@ std::vector<Row> Evaluator::derivatives(const Answer& centre) {
     const std::vector<Answer> found = find_each(neighbours, centre.source);
     for (std::size_t dimension = 0; dimension < slopes.size(); ++dimension) {
         const auto [a, b] = steps_for(dimension, centre);
-        const Row at_a = m_plan.row(found[2 * dimension].values, found[2 * dimension].quantities);
-        const Row at_b = m_plan.row(found[2 * dimension + 1].values, found[2 * dimension + 1].quantities);
+        const Row& at_a = found[2 * dimension].quantities;
+        const Row& at_b = found[2 * dimension + 1].quantities;
         for (std::size_t column = 0; column < middle.size(); ++column) {
             const double to_a = (at_a[column] - middle[column]) / a;
             const double to_b = (at_b[column] - middle[column]) / b;

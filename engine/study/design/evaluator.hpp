@@ -41,7 +41,7 @@ public:
     Answer answer(std::vector<double> values);
     // On all threads, with progress.
     std::vector<Answer> answers(const std::vector<std::vector<double>>& members, const std::string& activity);
-    // The derivatives of the study's columns at an answer, a row for each varied parameter. NaN where there is none.
+    // The derivatives of the quantities at an answer, a row for each varied parameter. NaN where there is none.
     std::vector<Row> derivatives(const Answer& centre);
 
     // A solve with the options as given, and so as a rule with the check. Throws InputError if it cannot start.

@@ -68,6 +68,31 @@ void require_suitable(DesignKind kind, const Problem& problem, const DesignReque
     }
 }
 
+// The formulas' slopes, where that of input i is input count + i.
+std::vector<Expr> chain_rule(std::span<const Expr> formulas, int count) {
+    std::vector<Expr> slopes;
+    for (const Expr& formula : formulas) {
+        std::vector<Expr> terms;
+        for (const Expr& leaf : find_all({&formula, 1}, Op::Input)) {
+            terms.push_back(partial(formula, leaf) * input(count + leaf->index));
+        }
+        slopes.push_back(sum(terms));
+    }
+    return slopes;
+}
+
+Row run_once(const Tape& tape, std::span<const double> known, std::size_t count) {
+    std::vector<TapeInput> inputs;
+    for (const Expr& leaf : tape.inputs()) {
+        inputs.push_back({&known[leaf->index]});
+    }
+    Row values(count);
+    std::vector<double*> outputs(count);
+    std::iota(outputs.begin(), outputs.end(), values.data());
+    tape.run(inputs, 1, outputs);
+    return values;
+}
+
 } // namespace
 
 // Reads formulas in the problem's names, among which are now its quantities.
@@ -171,6 +196,7 @@ Plan::Plan(DesignKind kind, const Problem& problem, const DesignRequest& request
         in_context("limit", text, [&] { add_limit(reader, text); });
     }
     m_tape = Tape(m_formulas);
+    m_slopes = Tape(chain_rule(m_formulas, static_cast<int>(m_study.parameter_count + m_study.quantity_count)));
     m_study.samples = m_study.best = Columns(m_formulas.size());
 }
 
@@ -250,16 +276,19 @@ void Plan::add_limit(const Reader& reader, const std::string& text) {
 }
 
 Row Plan::row(std::span<const double> parameters, std::span<const double> quantities) const {
-    std::vector<TapeInput> inputs;
-    for (const Expr& leaf : m_tape.inputs()) {
-        const auto column = static_cast<std::size_t>(leaf->index);
-        inputs.push_back({column < parameters.size() ? &parameters[column] : &quantities[column - parameters.size()]});
+    Row known(parameters.begin(), parameters.end());
+    known.insert(known.end(), quantities.begin(), quantities.end());
+    return run_once(m_tape, known, m_formulas.size());
+}
+
+Row Plan::slopes(const Row& design, std::size_t parameter, std::span<const double> quantity_slopes) const {
+    Row known = design;
+    known.resize(m_study.parameter_count + m_study.quantity_count);
+    for (std::size_t index = 0; index < m_study.parameter_count; ++index) {
+        known.push_back(index == parameter ? 1 : 0);
     }
-    Row values(m_formulas.size());
-    std::vector<double*> outputs(values.size());
-    std::iota(outputs.begin(), outputs.end(), values.data());
-    m_tape.run(inputs, 1, outputs);
-    return values;
+    known.insert(known.end(), quantity_slopes.begin(), quantity_slopes.end());
+    return run_once(m_slopes, known, m_formulas.size());
 }
 
 bool Plan::needs_solution(std::size_t column) const {

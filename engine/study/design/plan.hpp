@@ -21,6 +21,8 @@ public:
     [[nodiscard]] const std::vector<Distribution>& varied() const { return m_varied; }
 
     [[nodiscard]] Row row(std::span<const double> parameters, std::span<const double> quantities) const;
+    // The columns' derivatives by one parameter in a design, from those of the quantities.
+    [[nodiscard]] Row slopes(const Row& design, std::size_t parameter, std::span<const double> quantity_slopes) const;
     // Whether a column changes with the solution, or else follows from the parameters alone.
     [[nodiscard]] bool needs_solution(std::size_t column) const;
 
@@ -36,6 +38,7 @@ private:
     std::vector<Distribution> m_varied;
     std::vector<Expr> m_formulas; // by column; their inputs are the columns of parameters and quantities
     Tape m_tape;
+    Tape m_slopes; // its inputs are those columns, and then their slopes
 };
 
 // What a solve of the problem reports: its quantities, then its unknown numbers.

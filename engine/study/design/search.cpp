@@ -22,7 +22,7 @@ struct Precision {
     int most_visits;
 };
 constexpr Precision library_precision{1e-4, 1e-3, 80};
-constexpr Precision solver_precision{2e-3, 3e-2, 25};
+constexpr Precision solver_precision{5e-4, 1e-2, 30};
 
 double sign_of(const DesignLimit& limit) {
     return limit.is_upper ? 1 : -1;
@@ -106,12 +106,10 @@ private:
     static constexpr double penalty = 1e3;
 
     void set_scales(Visit& start) {
-        constexpr double flattest = 1e-3; // of the spread, for a start that is already stationary
         const std::vector<Row>& slopes = m_search.slopes_at(start);
         for (std::size_t column = 0; column < start.row.size(); ++column) {
             const double steepness = length_of(gradient_of(slopes, column, 1));
-            m_scales.push_back(steepness > 0 ? std::max(steepness, flattest * m_search.spread(column))
-                                             : m_search.spread(column));
+            m_scales.push_back(steepness > 0 ? steepness : m_search.spread(column));
         }
         m_origin = start.row[m_aim.column];
     }
@@ -254,6 +252,7 @@ const std::vector<Row>& Search::slopes_at(Visit& design) {
         design.slopes = m_evaluator.derivatives(design.answer);
         for (std::size_t dimension = 0; dimension < design.slopes.size(); ++dimension) {
             const double stretch = m_plan.varied()[dimension].stretch_at(design.answer.values[dimension]);
+            design.slopes[dimension] = m_plan.slopes(design.row, dimension, design.slopes[dimension]);
             for (double& slope : design.slopes[dimension]) {
                 slope = std::isfinite(slope) ? slope * stretch : 0;
             }
@@ -347,8 +346,7 @@ void Search::restore(const Aim& aim, Visit& from) {
 }
 
 std::optional<Visit> Search::best(const Aim& aim, std::size_t starts) {
-    constexpr int most_restarts = 3;
-    constexpr double settled = 0.02; // of a range
+    constexpr int most_restarts = 6;
     if (ranked(aim).empty()) {
         return {};
     }
@@ -369,9 +367,14 @@ std::optional<Visit> Search::best(const Aim& aim, std::size_t starts) {
         }
         descend(aim, *chosen[index], false);
     }
-    // After a long way, the scales of the start no longer suit.
+    // After a long way the scales of the start no longer suit, and SLSQP may have ended early.
+    const auto has_gained_on = [&](const Visit& earlier) {
+        const double value = leader().row[aim.column];
+        return std::abs(value - earlier.row[aim.column]) >
+               m_plan.study().options.tolerance * std::min(std::abs(value), spread(aim.column));
+    };
     const Visit* before = chosen.front();
-    for (int restart = 0; restart < most_restarts && distance_between(*before, leader()) > settled; ++restart) {
+    for (int restart = 0; restart < most_restarts && has_gained_on(*before); ++restart) {
         before = &leader();
         descend(aim, leader(), false);
     }

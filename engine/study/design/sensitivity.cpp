@@ -109,7 +109,7 @@ DesignOutcome sensitivity(const Problem& problem, const DesignRequest& request, 
         QuantitySpread& spread = study.spreads.emplace_back(summarise(study.samples[column], varied.size()));
         spread.value = centre.quantities[quantity];
         for (std::size_t dimension = 0; dimension < varied.size(); ++dimension) {
-            spread.influences[dimension].derivative = derivatives[dimension][column];
+            spread.influences[dimension].derivative = derivatives[dimension][quantity];
         }
     }
     std::ranges::transform(varied, std::back_inserter(study.parameter_deviations), &Distribution::deviation);

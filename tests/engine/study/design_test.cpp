@@ -182,6 +182,19 @@ TEST_CASE("several starts find the best of many maxima, and limits on parameters
     CHECK_THAT(best(end, "last"), WithinRel(8 / e, 1e-3));
 }
 
+TEST_CASE("the search follows a curved valley, and an objective that spans many decades", "[design]") {
+    // Rosenbrock's function on the unit disk, in x = a - 3 and y = k - 1.
+    const DesignStudy valley =
+        optimise(decay(),
+                 {.objectives = {{"100*(k - 1 - (a - 3)^2)^2 + (4 - a)^2"}}, .limits = {"(a - 3)^2 + (k - 1)^2 <= 1"}},
+                 by_solves)
+            .study;
+    CHECK_THAT(valley.best[valley.objectives[0]][0], WithinRel(0.045675, 2e-3));
+    const DesignStudy steep =
+        optimise(decay(), {.objectives = {{"exp(10*(last - 1)^2 + 8*(k - 1)^2)"}}}, by_solves).study;
+    CHECK_THAT(steep.best[steep.objectives[0]][0], WithinRel(1, 2e-3));
+}
+
 TEST_CASE("an infeasible request names the limit, and how near it comes", "[design]") {
     const DesignStudy alone =
         optimise(decay(), {.objectives = {{"a"}}, .limits = {"k <= 1", "last >= 7"}}, by_solves).study;
