@@ -202,6 +202,11 @@ std::vector<Row> Evaluator::derivatives(const Answer& centre) {
     const std::vector<Answer> found = find_each(neighbours, centre.source);
     for (std::size_t dimension = 0; dimension < slopes.size(); ++dimension) {
         const auto [a, b] = steps_for(dimension, centre);
+        if (centre.source == Answer::Source::Library && found[2 * dimension].source == Answer::Source::None &&
+            found[2 * dimension + 1].source == Answer::Source::None) {
+            // The library holds this parameter fixed.
+            return derivatives(find_each({&centre.values, 1}, Answer::Source::Solve).front());
+        }
         const Row& at_a = found[2 * dimension].quantities;
         const Row& at_b = found[2 * dimension + 1].quantities;
         for (std::size_t column = 0; column < middle.size(); ++column) {

@@ -38,8 +38,9 @@ std::string describe_effort(const DesignStudy& study) {
     const DesignEffort& effort = study.effort;
     std::vector<std::string> sources;
     if (const std::size_t answers = effort.evaluations - effort.solves - effort.failures; answers > 0) {
-        sources.push_back(fmt::format("{} unchecked answers of the library {}, whose largest estimated error is {:.1e}",
-                                      answers, study.library, effort.largest_estimate));
+        sources.push_back(
+            fmt::format("{} unchecked answers of the library '{}', whose largest estimated error is {:.1e}", answers,
+                        study.library, effort.largest_estimate));
     }
     if (effort.solves > 0) {
         sources.push_back(fmt::format(

@@ -43,19 +43,24 @@ public:
     [[nodiscard]] bool is_settled() const { return m_is_settled; }
 
 private:
-    // What the tolerance is relative to. The spread bounds it, so that kelvin and Celsius agree.
-    [[nodiscard]] double size_of(std::size_t column, double value) const {
+    // What a column's errors are relative to, at each design. So that a quantity may be 0, the spread gives a floor.
+    [[nodiscard]] Row sizes_at(const Row& design) const {
         constexpr double least_share = 0.01;
-        return std::clamp(std::abs(value), least_share * m_search.spread(column), m_search.spread(column));
+        Row sizes = m_plan.sizes(design);
+        for (std::size_t column = 0; column < sizes.size(); ++column) {
+            sizes[column] = sizes[column] > 0 ? std::max(sizes[column], least_share * m_search.spread(column)) : 0;
+        }
+        return sizes;
     }
 
     [[nodiscard]] Aim aim() const {
         Aim aim{m_study.objectives.front(), m_study.request.objectives.front().maximise, m_study.limits};
+        const std::optional<Row> near = m_search.best_so_far(aim);
+        const Row sizes = near ? sizes_at(*near) : Row(m_study.names.size());
         for (DesignLimit& limit : aim.limits) {
-            if (m_plan.needs_solution(limit.column)) {
-                const double margin = m_margin * m_study.options.tolerance * size_of(limit.column, limit.bound);
-                limit.bound += limit.is_upper ? -margin : margin;
-            }
+            // The spread bounds it, so that kelvin and Celsius agree.
+            const double size = std::min(sizes[limit.column], m_search.spread(limit.column));
+            limit.bound += (limit.is_upper ? -1 : 1) * m_margin * m_study.options.tolerance * size;
         }
         return aim;
     }
@@ -66,9 +71,9 @@ private:
     }
 
     [[nodiscard]] bool agree(const Row& expected, const Row& checked) const {
+        const Row sizes = sizes_at(checked);
         const auto agrees_in = [&](std::size_t column) {
-            const double size = std::max(std::abs(checked[column]), size_of(column, checked[column]));
-            return std::abs(checked[column] - expected[column]) <= m_study.options.tolerance * size;
+            return std::abs(checked[column] - expected[column]) <= m_study.options.tolerance * sizes[column];
         };
         return agrees_in(m_study.objectives.front()) &&
                std::ranges::all_of(m_study.limits, agrees_in, &DesignLimit::column);

@@ -179,6 +179,10 @@ Plan::Plan(DesignKind kind, const Problem& problem, const DesignRequest& request
     for (int column = 0; column < std::ssize(m_study.names); ++column) {
         m_formulas.push_back(input(column));
     }
+    m_leeway.resize(m_study.quantity_count, 1);
+    std::ranges::transform(problem.quantities, m_leeway.begin(), [&](const Quantity& quantity) {
+        return quantity.tolerance.value_or(options.tolerance) / options.tolerance;
+    });
     const Reader reader(problem, m_varied);
     for (const DesignObjective& objective : m_study.request.objectives) {
         in_context("objective", objective.formula, [&] {
@@ -291,9 +295,16 @@ Row Plan::slopes(const Row& design, std::size_t parameter, std::span<const doubl
     return run_once(m_slopes, known, m_formulas.size());
 }
 
-bool Plan::needs_solution(std::size_t column) const {
-    return std::ranges::any_of(find_all({&m_formulas[column], 1}, Op::Input),
-                               [&](const Expr& leaf) { return leaf->index >= std::ssize(m_varied); });
+Row Plan::sizes(const Row& design) const {
+    Row total(design.size());
+    for (std::size_t quantity = 0; quantity < m_study.quantity_count; ++quantity) {
+        Row change(m_study.quantity_count);
+        change[quantity] = m_leeway[quantity] * design[m_study.parameter_count + quantity];
+        std::ranges::transform(
+            total, slopes(design, m_study.parameter_count, change), total.begin(),
+            [](double sum, double part) { return sum + (std::isfinite(part) ? std::abs(part) : 0); });
+    }
+    return total;
 }
 
 std::vector<std::string> quantity_names(const Problem& problem) {

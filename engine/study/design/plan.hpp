@@ -23,8 +23,9 @@ public:
     [[nodiscard]] Row row(std::span<const double> parameters, std::span<const double> quantities) const;
     // The columns' derivatives by one parameter in a design, from those of the quantities.
     [[nodiscard]] Row slopes(const Row& design, std::size_t parameter, std::span<const double> quantity_slopes) const;
-    // Whether a column changes with the solution, or else follows from the parameters alone.
-    [[nodiscard]] bool needs_solution(std::size_t column) const;
+    // What each column's error is relative to: the sum of |q df/dq| over the quantities q. One with a tolerance of
+    // its own counts in proportion. It is 0 for a column that follows from the parameters alone.
+    [[nodiscard]] Row sizes(const Row& design) const;
 
 private:
     class Reader;
@@ -37,6 +38,7 @@ private:
     DesignStudy m_study;
     std::vector<Distribution> m_varied;
     std::vector<Expr> m_formulas; // by column; their inputs are the columns of parameters and quantities
+    std::vector<double> m_leeway; // by quantity: its tolerance over the run's
     Tape m_tape;
     Tape m_slopes; // its inputs are those columns, and then their slopes
 };

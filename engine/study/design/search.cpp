@@ -287,6 +287,11 @@ std::vector<Visit*> Search::ranked(const Aim& aim) {
     return designs;
 }
 
+std::optional<Row> Search::best_so_far(const Aim& aim) {
+    const std::vector<Visit*> designs = ranked(aim);
+    return designs.empty() ? std::nullopt : std::optional(designs.front()->row);
+}
+
 std::size_t Search::usual_starts() const {
     constexpr std::size_t quick_starts = 4;
     constexpr std::size_t solved_starts = 3;
@@ -384,8 +389,7 @@ std::optional<Visit> Search::best(const Aim& aim, std::size_t starts) {
 void Search::try_each_alone(std::vector<DesignLimit>& limits) {
     for (DesignLimit& limit : limits) {
         const Aim aim{limit.column, !limit.is_upper};
-        const std::vector<Visit*> known = ranked(aim);
-        if (known.empty() || limit.is_met_by(known.front()->row[limit.column])) {
+        if (const std::optional<Row> known = best_so_far(aim); !known || limit.is_met_by((*known)[limit.column])) {
             continue;
         }
         if (const double nearest = best(aim, 1)->row[limit.column]; !limit.is_met_by(nearest)) {

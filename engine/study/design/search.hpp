@@ -33,6 +33,8 @@ public:
     // The best design found from a few starts that lie apart, or else the one that comes nearest to the limits.
     // Nothing if no design has values.
     std::optional<Visit> best(const Aim& aim, std::size_t starts);
+    // Among the designs that have been visited.
+    std::optional<Row> best_so_far(const Aim& aim);
     // As many as can be afforded.
     [[nodiscard]] std::size_t usual_starts() const;
 

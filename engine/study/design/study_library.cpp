@@ -43,13 +43,14 @@ StudyLibrary::StudyLibrary(const Problem& problem, std::span<const Distribution>
         take(find_library(options.library));
     } else if (options.library == "auto") {
         take_installed(varied);
-        if (!m_library && fixed != varied.end()) {
-            m_notes.push_back(fmt::format("'{}' has no range, so no library can answer for it. With one, a study may "
-                                          "take far less time.",
-                                          problem.parameters[fixed->parameter].name));
-        } else if (!m_library) {
+        if (!m_library && fixed == varied.end()) {
             build(options, observer, stop);
         }
+    }
+    if (fixed != varied.end() && options.library != "none" && (!m_members || coverage(*m_members, varied) == 0)) {
+        m_notes.push_back(fmt::format("'{}' has no range, so no library can answer for it. With one, a study may "
+                                      "take far less time.",
+                                      problem.parameters[fixed->parameter].name));
     }
     if (m_library && !m_members && !holds(m_library->family, problem)) {
         throw InputError(fmt::format("The library '{}' does not hold this problem's family.", m_library->name));

@@ -1,4 +1,5 @@
 #include "archive/csv.hpp"
+#include "study/design/search.hpp"
 #include "study/design/sobol_indices.hpp"
 #include "support/catch.hpp"
 #include "support/problems.hpp"
@@ -228,6 +229,47 @@ TEST_CASE("a front follows its closed form from end to end", "[design]") {
     const DesignStudy agreed = optimise(decay(), {.objectives = {{"a"}, {"last"}}}, by_solves).study;
     CHECK(row_count(agreed.best) == 1);
     CHECK_THAT(best(agreed, "k"), WithinRel(2, 1e-3));
+}
+
+TEST_CASE("a correction moves the search to where the checked values meet the limit", "[design]") {
+    const Problem problem = decay();
+    const design::Plan plan(DesignKind::Optimum, problem,
+                            {.objectives = {{"a"}}, .limits = {"last >= 2"}, .over = {"a"}}, by_solves);
+    design::Evaluator evaluator(problem, plan, by_solves, 1, {}, {});
+    design::Search search(evaluator);
+    search.explore();
+    const design::Aim aim{0, false, plan.study().limits};
+    const design::Visit first = search.best(aim, 1).value();
+    CHECK_THAT(first.row[0], WithinRel(2 * std::exp(0.5), 1e-3));
+    const bool forget = GENERATE(false, true);
+    search.correct(first, std::vector{1.5}, forget);
+    CHECK_THAT(search.best(aim, 1).value().row[0], WithinRel(2.5 * std::exp(0.5), 1e-3));
+}
+
+TEST_CASE("a reduced basis answers where it can, and solves do the rest", "[design]") {
+    // middle = P/(k + 1)
+    const Problem problem = problem_from(R"toml(fields = ["u"]
+        equations = ["-k*u_xx - u_yy = P*pi^2*sin(pi*x)*sin(pi*y)"]
+        conditions = ["u = 0 on boundary"]
+        domain = { x = [0, 1], y = [0, 1] }
+        parameters = { k = { value = 2, range = [1, 4] }, P = 3 }
+        quantities = { middle = "u at x = 0.5, y = 0.5" })toml");
+    SolveOptions options{.tolerance = 1e-2, .iterations = 100, .threads = 1};
+    options.library_in_memory =
+        std::make_shared<Library>(pretrain(problem, {.tolerance = 1e-2, .threads = 1, .iterations = 3}));
+
+    const DesignStudy least = optimise(problem, {.objectives = {{"k"}}, .limits = {"middle <= 0.75"}}, options).study;
+    CHECK((is_verified(least) && least.effort.solves == 0 && least.effort.largest_estimate > 0));
+    CHECK_THAT(best(least, "k"), WithinRel(3, 0.02));
+
+    const DesignStudy beyond = sensitivity(problem, {.scatter = {"k=uniform(2.5, 4.5)"}, .samples = 12}, options).study;
+    CHECK(
+        std::cmp_equal(beyond.effort.solves, std::ranges::count_if(beyond.samples[0], [](double k) { return k > 4; })));
+    CHECK(beyond.effort.solves > 0);
+
+    const DesignStudy fixed = sensitivity(problem, {.scatter = {"P=normal(3, 0.1)"}, .samples = 1}, options).study;
+    CHECK_THAT(fixed.spreads.at(0).influences.at(0).derivative, WithinRel(1.0 / 3, 0.02));
+    CHECK_THAT(all_remarks(fixed), ContainsSubstring("'P' has no range"));
 }
 
 TEST_CASE("a request that cannot be read says what is wrong", "[design]") {
