@@ -1,3 +1,4 @@
+#include "analysis/sizes.hpp"
 #include "base/suggestion.hpp"
 #include "model/frozen_basis.hpp"
 #include "problem/training.hpp"
@@ -117,6 +118,12 @@ Needs ChosenStrategy::needs() const {
 std::optional<std::string> ChosenStrategy::why_not(const Problem& problem) const {
     if (!problem.observations.empty() && !strategy.info.fits_data) {
         return "It cannot fit [data].";
+    }
+    const bool solves_each_shape = strategy.info.name == "auto" || strategy.info.name == "scratch";
+    if (const std::vector<int> sizes = solves_each_shape ? std::vector<int>() : unknown_sizes(problem);
+        !sizes.empty()) {
+        return fmt::format("It trains on one shape, and the unknown '{}' is a size. Use 'auto' or 'scratch'.",
+                           problem.parameters[sizes.front()].name);
     }
     for (const ChosenStrategy& refinement : refinements) {
         if (const std::optional<std::string> reason = refinement.why_not(problem)) {

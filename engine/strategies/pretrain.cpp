@@ -163,8 +163,9 @@ void add_reduced_bases(Session& session, const Family& family, Library& library,
             added.push_back(anchor.model.parameters);
         }
     }
-    ReducedBuild build = build_reduced_bases(session, family, shipped_hidden_layers(session), communicator,
-                                             options.trials > 0 && !options.iterations, added);
+    ReducedBuild build = build_reduced_bases(session, family,
+                                             {shipped_hidden_layers(session), communicator,
+                                              options.iterations ? 0 : options.trials, options.iterations, added});
     // One that was stopped half way does not replace a finished one.
     if (!build.bases.empty() && (library.reduced.empty() || !session.stop().stop_requested())) {
         library.reduced = std::move(build.bases);

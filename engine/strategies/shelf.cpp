@@ -3,6 +3,7 @@
 #include "problem/evaluator.hpp"
 #include "strategies/combination.hpp"
 
+#include <pinnate/members.hpp>
 #include <pinnate/problem.hpp>
 
 #include <algorithm>
@@ -113,7 +114,15 @@ std::optional<Transfer> transfer_from(const std::shared_ptr<const Library>& libr
     return mapping ? std::optional(Transfer(library, std::move(*family), std::move(*mapping), problem)) : std::nullopt;
 }
 
-std::optional<Transfer> best_installed(const Problem& problem, const ChosenStrategy& chosen) {
+namespace {
+
+bool is_tenfold(const Library& library) {
+    constexpr double least_gain = 10;
+    const std::optional<LibraryWorth> worth = worth_of(library);
+    return worth && worth->pays() && worth->scratch_seconds >= least_gain * worth->member_seconds;
+}
+
+std::optional<Transfer> best_among_installed(const Problem& problem, const ChosenStrategy& chosen, bool is_for_answer) {
     std::optional<Transfer> best;
     for (const LibraryEntry& entry : installed_libraries()) {
         std::optional<Problem> family = serves(entry, chosen) ? read_family(entry.family, nullptr) : std::nullopt;
@@ -124,6 +133,10 @@ std::optional<Transfer> best_installed(const Problem& problem, const ChosenStrat
         try {
             Transfer transfer(open_library(entry.path, parts_unread(entry, chosen)), std::move(*family),
                               std::move(*mapping), problem);
+            if (is_for_answer && entry.shipped && chosen.needs() == Needs::AnythingThere &&
+                !is_tenfold(transfer.library())) {
+                continue;
+            }
             if (!transfer.outside() && (entry.anchors + entry.modes > 0 || chosen.needs() == Needs::OwnPart)) {
                 return transfer;
             }
@@ -133,6 +146,16 @@ std::optional<Transfer> best_installed(const Problem& problem, const ChosenStrat
         }
     }
     return best;
+}
+
+} // namespace
+
+std::optional<Transfer> best_installed(const Problem& problem, const ChosenStrategy& chosen) {
+    return best_among_installed(problem, chosen, false);
+}
+
+std::optional<Transfer> best_to_answer(const Problem& problem, const ChosenStrategy& chosen) {
+    return best_among_installed(problem, chosen, true);
 }
 
 } // namespace pinnate

@@ -27,5 +27,7 @@ std::optional<Transfer> transfer_from(const std::shared_ptr<const Library>& libr
 
 // The installed library that serves the strategy and has the problem as a member, inside its ranges if any has.
 std::optional<Transfer> best_installed(const Problem& problem, const ChosenStrategy& chosen);
+// The same for an answer. 'auto' passes over a shipped library unless it is ten times as fast as training afresh.
+std::optional<Transfer> best_to_answer(const Problem& problem, const ChosenStrategy& chosen);
 
 } // namespace pinnate

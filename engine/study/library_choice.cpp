@@ -80,7 +80,7 @@ std::optional<Transfer> choose_library(Session& session, const ChosenStrategy& c
     if (options.library_in_memory || (options.library != "auto" && options.library != "none")) {
         transfer = from_named(session, chosen, options);
     } else if (options.library == "auto") {
-        transfer = best_installed(problem, chosen);
+        transfer = best_to_answer(problem, chosen);
         if (!transfer && takes_general_library(chosen, session.analysis())) {
             return {};
         }

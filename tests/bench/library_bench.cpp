@@ -1,84 +1,102 @@
-// Times answers from the shipped libraries against training from scratch. With names, only those libraries are timed;
-// "harmful" and "sweep" name the two other measurements.
-#include "library/family.hpp"
-#include "library/lazy_check.hpp"
+// Tries the reduced basis of each library that is named, or else of each that is installed, on members that it never
+// saw: their time beside training from scratch, and their estimated errors beside the true ones. "harmful" names one
+// more measurement.
+#include "base/parallel.hpp"
+#include "library/building/anchor_solves.hpp"
+#include "library/reduced/reduced_basis.hpp"
+#include "library/worth.hpp"
 #include "methods/ansatz/architecture.hpp"
-#include "strategies/shelf.hpp"
-#include "study/solve.hpp"
-
-#include <pinnate/execution.hpp>
-#include <pinnate/problem.hpp>
-#include <pinnate/sweep.hpp>
+#include "verify/check.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 namespace pinnate {
 namespace {
 
 constexpr double most_seconds = 20;
 constexpr double never = std::numeric_limits<double>::infinity();
+constexpr std::size_t unseen_members = 200;
+constexpr std::size_t scratch_members = 8;
+constexpr double reference_share = 0.3; // of the tolerance, which the check refines further
 
-struct Target {
-    const char* library;
-    double tolerance;
+struct Judgement {
+    bool trusted = false;
+    std::optional<double> error;
+    double field_ratio = 0; // these two are true errors over their estimates
+    double quantity_ratio = 0;
 };
 
-constexpr std::array targets{Target{"burgers", 1e-4},       Target{"heat-2d", 1e-4},
-                             Target{"poisson-sine", 1e-4},  Target{"helmholtz", 1e-4},
-                             Target{"wave", 1e-4},          Target{"allen-cahn", 1e-3},
-                             Target{"klein-gordon", 1e-3},  Target{"convection-reaction", 1e-3},
-                             Target{"schrodinger", 5e-3},   Target{"cavity", 5e-3},
-                             Target{"burgers-random", 5e-3}};
+void judge(Judgement& outcome, const Members& members, const Problem& member, double tolerance) {
+    const std::vector<double> parameters = member.parameter_values();
+    const MemberAnswer answer = members.answer(parameters);
+    outcome.trusted = answer.least_tolerance <= tolerance;
+    if (!std::isfinite(answer.estimate.fields)) {
+        return;
+    }
+    const Check check(member, reference_share * tolerance, most_seconds);
+    outcome.error = check.assess(members.model(parameters)).error;
+    if (outcome.error) {
+        outcome.field_ratio = *outcome.error / answer.estimate.fields;
+        const std::vector<double> truths =
+            measure_quantities(ProblemAnalysis(member), *check.reference(), parameters, reference_share * tolerance)[0];
+        for (std::size_t index = 0; index < truths.size(); ++index) {
+            outcome.quantity_ratio =
+                std::max(outcome.quantity_ratio,
+                         std::abs(answer.quantities[index] - truths[index]) / answer.estimate.quantities[index]);
+        }
+    }
+}
 
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+void try_library(const LibraryEntry& entry) {
+    const std::shared_ptr<const Library> library = open_library(entry.path);
+    const Family family(reread_problem(library->family));
+    const Members members = Members::open(family.problem(), library).value();
+    Random random(2026);
+    std::vector<Problem> problems;
+    std::vector<Judgement> outcomes(unseen_members);
+    std::vector<double> seconds;
+    std::vector<double> fresh;
+    while (problems.size() < unseen_members) {
+        problems.push_back(family.member(family.draw(random)));
+    }
+    for (const ThreadLimit threads(1); const Problem& member : problems) {
+        const std::vector<double> parameters = member.parameter_values();
+        const Stopwatch clock;
+        std::ignore = members.answer(parameters);
+        seconds.push_back(clock.seconds());
+    }
+    for (const ThreadLimit threads(1); const Problem& member : std::span(problems).first(scratch_members)) {
+        Trial trial;
+        time_rivals(trial, member, library->tolerance, most_seconds, {});
+        fresh.push_back(trial.scratch_seconds.value());
+    }
+    parallel_for(unseen_members,
+                 [&](std::size_t index) { judge(outcomes[index], members, problems[index], library->tolerance); });
+    const auto is_wrongly_trusted = [&](const Judgement& each) {
+        return each.trusted && each.error > library->tolerance;
+    };
+    fmt::print("{:14} to {:.0e}: {:.3f} ms, scratch {:.0f} ms ({:.0f} times); {} of {} trusted, {} checked, {} trusted "
+               "beyond the tolerance; "
+               "true error over estimate at most {:.2f} in the fields and {:.2f} in the quantities\n",
+               entry.name, library->tolerance, 1e3 * median_of(seconds), 1e3 * median_of(fresh),
+               median_of(fresh) / median_of(seconds), std::ranges::count_if(outcomes, &Judgement::trusted),
+               unseen_members,
+               std::ranges::count_if(outcomes, [](const Judgement& each) { return each.error.has_value(); }),
+               std::ranges::count_if(outcomes, is_wrongly_trusted),
+               std::ranges::max(outcomes, {}, &Judgement::field_ratio).field_ratio,
+               std::ranges::max(outcomes, {}, &Judgement::quantity_ratio).quantity_ratio);
 }
 
 double seconds_to_verify(const Run& run) {
     return run.assessment.verdict == Verdict::Verified ? run.train_seconds : never;
 }
 
-Family family_of(const std::string& name) {
-    return Family(read_problem_file(find_problem(name)));
-}
-
-void time_library(const Target& target) {
-    constexpr int tasks = 20;
-    constexpr int scratch_tasks = 3;
-    constexpr double patience = 3; // seconds, after which an answer from a library counts as none
-    const Family family = family_of(target.library);
-    Random random(2026);
-    std::vector<double> adapted;
-    std::vector<double> fresh;
-    for (int task = 0; task < tasks; ++task) {
-        const Problem member = family.member(family.draw(random));
-        // Loaded anew, so that no task gains from the derivatives that another has worked out.
-        const Stopwatch loading;
-        SolveOptions options{.tolerance = target.tolerance, .seconds = patience};
-        const LibraryEntry entry = find_library(target.library);
-        options.library_in_memory =
-            std::make_shared<Library>(load_library(entry.path, parts_unread(entry, ChosenStrategy("auto"))));
-        const double loaded = loading.seconds();
-        adapted.push_back(loaded + seconds_to_verify(solve(member, options)));
-        if (task < scratch_tasks) {
-            fresh.push_back(seconds_to_verify(
-                solve(member, {.strategy = "scratch", .tolerance = target.tolerance, .seconds = most_seconds})));
-        }
-    }
-    const double allowed = std::max(0.15, std::min(median(fresh), most_seconds) / 20);
-    fmt::print("{:20} to {:.0e}: auto {:.3f} s ({} of {} verified), scratch {:.2f} s, allowed {:.2f} s: {}\n",
-               target.library, target.tolerance, median(adapted), tasks - std::ranges::count(adapted, never), tasks,
-               median(fresh), allowed, median(adapted) <= allowed ? "reached" : "short");
-}
-
 // The shipped anchors and their records, with the weights of a saturated random network.
 std::shared_ptr<const Library> harmful_library(Random& random) {
     auto library = std::make_shared<Library>(load_library(find_library("burgers").path));
+    library->reduced.clear();
     for (Anchor& anchor : library->anchors) {
         for (Network& network : anchor.model.pieces.front().networks) {
             network.weights = random_weights(network.shape(), random);
@@ -89,7 +107,7 @@ std::shared_ptr<const Library> harmful_library(Random& random) {
 }
 
 void time_harmful_library() {
-    const Problem problem = family_of("burgers").problem();
+    const Problem problem = read_problem_file(find_problem("burgers"));
     std::vector<double> ratios;
     for (std::uint64_t seed = 1; seed <= 5; ++seed) {
         Random random(seed);
@@ -99,32 +117,7 @@ void time_harmful_library() {
         misled.library_in_memory = harmful_library(random);
         ratios.push_back(seconds_to_verify(solve(problem, misled)) / seconds_to_verify(solve(problem, plain)));
     }
-    fmt::print("auto with a harmful library: {:.2f} times as long as scratch\n", median(ratios));
-}
-
-void time_sweep() {
-    constexpr double tolerance = 1e-4;
-    const Family family = family_of("burgers");
-    const Parameter& viscosity = family.problem().parameters[family.varied().front()];
-    const std::array variations{Variation{viscosity.name, viscosity.range->low, viscosity.range->high, 200}};
-    std::vector<std::shared_ptr<const Model>> sample;
-    const Stopwatch clock;
-    sweep(family.problem(), grid_of_cases(family.problem(), variations), {.tolerance = tolerance, .check = false},
-          [&](const SweepRow& row, const Run& run) {
-              if (row.index % 5 == 0) {
-                  sample.push_back(run.model);
-              }
-          });
-    const double seconds = clock.seconds();
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    std::vector<double> errors;
-    for (const std::shared_ptr<const Model>& model : sample) {
-        const Problem member = family.member(family.task_at(model->parameters));
-        errors.push_back(LazyCheck(member, tolerance, most_seconds, {}).assess(*model).error.value_or(never));
-    }
-    fmt::print("200 viscosities: {:.1f} s, {} MB; errors of every fifth: median {:.1e}, worst {:.1e}\n", seconds,
-               usage.ru_maxrss / 1024, median(errors), std::ranges::max(errors));
+    fmt::print("auto with a harmful library: {:.2f} times as long as scratch\n", median_of(ratios));
 }
 
 } // namespace
@@ -132,17 +125,13 @@ void time_sweep() {
 
 int main(int count, char** words) {
     const std::vector<std::string> names(words + 1, words + count);
-    const auto wanted = [&](const char* name) { return names.empty() || std::ranges::count(names, name) > 0; };
-    // First, while the process's peak memory is its own.
-    if (wanted("sweep")) {
-        pinnate::time_sweep();
+    for (const std::string& name : names) {
+        name == "harmful" ? pinnate::time_harmful_library() : pinnate::try_library(pinnate::find_library(name));
     }
-    for (const pinnate::Target& target : pinnate::targets) {
-        if (wanted(target.library)) {
-            pinnate::time_library(target);
+    for (const pinnate::LibraryEntry& entry :
+         names.empty() ? pinnate::installed_libraries() : std::vector<pinnate::LibraryEntry>()) {
+        if (entry.modes > 0) {
+            pinnate::try_library(entry);
         }
-    }
-    if (wanted("harmful")) {
-        pinnate::time_harmful_library();
     }
 }

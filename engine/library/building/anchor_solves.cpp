@@ -55,7 +55,7 @@ Columns solve_anchor(const FamilyMesh& family, const galerkin::Space& space, con
         } else {
             found = solve_steady(family, member, space, std::move(start), control);
         }
-        Columns packed = measure_quantities(member.form->whole, found.model, control.tolerance);
+        Columns packed = measure_quantities(member.form->whole, found.model, found.model.parameters, control.tolerance);
         packed.insert(packed.begin(), found.mesh_errors);
         packed.push_back(std::move(found.times));
         if (found.mesh_errors[0] < most_anchor_error * control.tolerance) {
@@ -72,14 +72,14 @@ Columns solve_anchor(const FamilyMesh& family, const galerkin::Space& space, con
 
 } // namespace
 
-Columns measure_quantities(const ProblemAnalysis& analysis, const Model& model, double tolerance) {
+Columns measure_quantities(const ProblemAnalysis& analysis, const Solution& solution,
+                           std::span<const double> parameters, double tolerance) {
     const Problem& problem = analysis.problem;
     const std::vector<Box> detail =
         problem.quantities.empty() ? std::vector<Box>() : detail_of_data(problem, analysis.domain);
     Columns found(2);
     for (const Quantity& quantity : problem.quantities) {
-        const Measurement own =
-            measure(quantity, problem, {analysis.domain, model, model.parameters, detail}, tolerance);
+        const Measurement own = measure(quantity, problem, {analysis.domain, solution, parameters, detail}, tolerance);
         found[0].push_back(own.value);
         found[1].push_back(own.magnitude);
     }

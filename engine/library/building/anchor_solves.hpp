@@ -23,6 +23,7 @@ std::vector<SolvedAnchor> solve_anchors(const FamilyMesh& family, const galerkin
                                         const std::function<std::vector<double>(const Task&)>& start, Workers& workers);
 
 // As Measurement has them: the values, and then the magnitudes.
-Columns measure_quantities(const ProblemAnalysis& analysis, const Model& model, double tolerance);
+Columns measure_quantities(const ProblemAnalysis& analysis, const Solution& solution,
+                           std::span<const double> parameters, double tolerance);
 
 } // namespace pinnate

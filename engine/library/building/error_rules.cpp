@@ -65,7 +65,29 @@ void fit_rule(ErrorRule& rule, std::span<const double> tails, std::vector<double
     rule.constant = usual_tail > 0 ? rule.constant : std::ranges::max(errors);
 }
 
-// The member's own seconds and those of its rivals; then the true errors of the fields and quantities, if it has them.
+// The fields' error and then each quantity's: first as the check bounds it, and then as the reference has it, which
+// leaves out the reference's own doubt. None if there is no reference; NaN for a quantity that it cannot judge.
+Columns true_errors(const Problem& member, const Model& model, const ReducedSolution& solution, double tolerance,
+                    double seconds, const std::stop_token& stop) {
+    const Check check(member, checking_share * tolerance, seconds, stop);
+    const Assessment assessment = check.assess(model);
+    if (!assessment.error || (assessment.verdict == Verdict::Unchecked && !assessment.satisfied)) {
+        return Columns(2);
+    }
+    Columns errors(2, {*assessment.error});
+    const std::vector<double> truths = measure_quantities(ProblemAnalysis(member), *check.reference(),
+                                                          member.parameter_values(), checking_share * tolerance)[0];
+    for (std::size_t index = 0; const QuantityResult& each : assessment.quantities) {
+        const double bound = errors[0].emplace_back(
+            each.diverges ? infinity : each.error.value_or(std::numeric_limits<double>::quiet_NaN()));
+        errors[1].push_back(
+            std::isfinite(bound) ? std::min(bound, std::abs(solution.quantities[index].value - truths[index])) : bound);
+        ++index;
+    }
+    return errors;
+}
+
+// The member's own seconds and those of its rivals; then its true errors.
 Columns check_member(const std::shared_ptr<const ReducedForm>& reduced, const Task& task, bool is_timed,
                      const Workers& workers) {
     const double tolerance = reduced->basis->tolerance;
@@ -77,16 +99,10 @@ Columns check_member(const std::shared_ptr<const ReducedForm>& reduced, const Ta
         std::optional<ReducedSolution> solution = solver.solve(member.parameter_values());
         const Stopwatch watch; // of a solver that is warm, as in a sweep
         solution = solver.solve(member.parameter_values());
-        Columns found{{watch.seconds()}, {}};
-        const Assessment assessment =
-            solution ? Check(member, checking_share * tolerance, allowed(), stop).assess(solver.model(*solution))
-                     : Assessment();
-        if (assessment.error) {
-            found[1].push_back(*assessment.error);
-            std::ranges::transform(assessment.quantities, std::back_inserter(found[1]), [](const QuantityResult& each) {
-                return each.diverges ? infinity : each.error.value_or(infinity);
-            });
-        }
+        const double seconds = watch.seconds();
+        Columns found =
+            solution ? true_errors(member, solver.model(*solution), *solution, tolerance, allowed(), stop) : Columns(2);
+        found.insert(found.begin(), std::vector{seconds});
         if (is_timed) {
             Trial trial;
             time_rivals(trial, member, tolerance, allowed() / 2, stop);
@@ -95,7 +111,7 @@ Columns check_member(const std::shared_ptr<const ReducedForm>& reduced, const Ta
         }
         return found;
     } catch (const std::runtime_error&) {
-        return {{0}, {}};
+        return {{0}, {}, {}};
     }
 }
 
@@ -107,7 +123,8 @@ void audit_quantities(ReducedBasis& basis, const std::shared_ptr<const ReducedFo
         ReducedSolver solver(reduced);
         const std::optional<ReducedSolution> solution = solver.solve(parameters_at(*reduced, tasks[index]));
         Columns found = solution ? measure_quantities(ProblemAnalysis(reduced->family.member(tasks[index])),
-                                                      solver.model(*solution), basis.tolerance)
+                                                      solver.model(*solution), parameters_at(*reduced, tasks[index]),
+                                                      basis.tolerance)
                                  : Columns(1);
         for (std::size_t quantity = 0; quantity < found[0].size(); ++quantity) {
             const auto [value, size, scale] = solution->quantities[quantity];
@@ -191,13 +208,15 @@ std::vector<Trial> calibrate_mesh_errors(ReducedBasis& basis, const std::shared_
     for (std::size_t member = 0; member < tasks.size(); ++member) {
         const std::optional<ReducedSolution>& solution =
             solutions.emplace_back(solver.solve(parameters_at(*reduced, tasks[member])));
-        const std::vector<double>& errors = results[member][1];
+        const std::vector<double>& errors = results[member][2];
         if (solution && !errors.empty() && std::isfinite(solution->mesh_errors[0])) {
             const std::vector<double> without = estimates_of(*solution, 0);
             const std::vector<double> with = estimates_of(*solution, 1);
             for (std::size_t index = 0; index < errors.size(); ++index) {
-                factors[index] = std::fmax(factors[index], (errors[index] / most_understatement - without[index]) /
-                                                               (with[index] - without[index]));
+                factors[index] = std::fmax(
+                    factors[index], std::isnan(errors[index]) ? 1
+                                                              : (errors[index] / most_understatement - without[index]) /
+                                                                    (with[index] - without[index]));
             }
         }
     }
@@ -219,7 +238,9 @@ std::vector<Trial> calibrate_mesh_errors(ReducedBasis& basis, const std::shared_
         if (const std::optional<ReducedSolution>& solution = solutions[member]) {
             const MemberAnswer answer = answer_of(*solution, basis, family);
             trial.estimate = answer.estimate.fields;
-            trial.error = errors.empty() ? std::nullopt : std::optional(errors[0]);
+            const bool is_judged =
+                !errors.empty() && std::ranges::none_of(errors, [](double error) { return std::isnan(error); });
+            trial.error = is_judged ? std::optional(errors[0]) : std::nullopt;
             trial.verified =
                 trial.error && *trial.error <= basis.tolerance && answer.least_tolerance <= basis.tolerance;
             for (std::size_t index = 1; index < errors.size(); ++index) {

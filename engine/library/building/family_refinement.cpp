@@ -11,7 +11,6 @@
 namespace pinnate {
 namespace {
 
-constexpr double mesh_error_share = 0.4; // of the tolerance, as estimated
 // A fresh member may pass that by this factor, or the mesh would grow with each.
 constexpr double fresh_member_leeway = 1.3;
 constexpr std::size_t members_at_a_time = 4;
@@ -57,8 +56,8 @@ struct MeshWish {
 
 class MeshTrial {
 public:
-    MeshTrial(const FamilyMesh& family, Workers& workers, Task task)
-        : m_family(family), m_workers(workers), m_task(std::move(task)),
+    MeshTrial(const FamilyMesh& family, double error_share, Workers& workers, Task task)
+        : m_family(family), m_error_share(error_share), m_workers(workers), m_task(std::move(task)),
           m_control{workers.session().tolerance(), [&workers] { return workers.is_over(); }, [](double) {}} {}
 
     // A member that cannot be solved asks for nothing. It will be no anchor either.
@@ -81,13 +80,13 @@ private:
         m_solver->take_mesh(m_family.on(m_member, mesh), layering);
         const galerkin::Level level = m_solver->solve();
         m_workers.show(std::make_shared<Model>(model_of(level)));
-        MeshWish wish{std::max(level.field_error / m_control.tolerance, level.quantity_error) / mesh_error_share,
+        MeshWish wish{std::max(level.field_error / m_control.tolerance, level.quantity_error) / m_error_share,
                       static_cast<double>(level.fields->space().size())};
         if (m_solver->mesh().cells.size() != mesh.cells.size()) { // it had no solution on this one
             return {2 * leeway, wish.weights, {std::vector<int>(mesh.cells.size(), 1)}};
         }
         if (wish.excess > leeway) {
-            wish.marks = m_solver->mark(mesh_error_share, mesh_error_share);
+            wish.marks = m_solver->mark(m_error_share, m_error_share);
             wish.layering = m_solver->layering();
         }
         return wish;
@@ -96,7 +95,7 @@ private:
     MeshWish in_time(const Mesh& mesh, const galerkin::Layering& layering, double leeway) {
         const LayeredMesh layered = m_family.layered(mesh, layering);
         SteppedMember stepped = step_member(m_family, m_member, layered.mesh, m_control);
-        MeshWish wish{stepped.mesh_error() / (mesh_error_share * m_control.tolerance),
+        MeshWish wish{stepped.mesh_error() / (m_error_share * m_control.tolerance),
                       static_cast<double>(stepped.weights.front().size())};
         m_workers.show(std::make_shared<Model>(std::move(stepped.model)));
         if (wish.excess > leeway) {
@@ -117,6 +116,7 @@ private:
     }
 
     const FamilyMesh& m_family;
+    double m_error_share;
     Workers& m_workers;
     Task m_task;
     galerkin::Control m_control;
@@ -126,8 +126,8 @@ private:
 
 class FamilyRefiner {
 public:
-    FamilyRefiner(const FamilyMesh& family, Workers& workers, double until)
-        : m_family(family), m_workers(workers), m_until(until), m_mesh(family.resolved()),
+    FamilyRefiner(const FamilyMesh& family, double error_share, Workers& workers, double until)
+        : m_family(family), m_error_share(error_share), m_workers(workers), m_until(until), m_mesh(family.resolved()),
           m_layering(family.first_layering()) {}
 
     Mesh run() {
@@ -146,7 +146,7 @@ private:
     bool refine_for_group() {
         std::vector<std::unique_ptr<MeshTrial>> trials(members_at_a_time);
         std::ranges::generate(trials, [this] {
-            return std::make_unique<MeshTrial>(m_family, m_workers,
+            return std::make_unique<MeshTrial>(m_family, m_error_share, m_workers,
                                                draw_outer(m_family.family(), m_workers.session().random()));
         });
         std::vector<double> excesses;
@@ -165,7 +165,7 @@ private:
             std::erase(trials, nullptr);
             excesses.push_back(all.excess);
             m_workers.report("refining one mesh for the family",
-                             all.excess * mesh_error_share * m_workers.session().tolerance());
+                             all.excess * m_error_share * m_workers.session().tolerance());
             const bool is_idle = excesses.size() > idle_rounds && 2 * all.excess > excesses.end()[-1 - idle_rounds];
             m_is_stuck = (is_idle && all.excess > 2) || m_workers.spent() > m_until;
             Mesh finer = all.marks.bisections.empty() ? m_mesh : refined(m_mesh, all.marks);
@@ -180,6 +180,7 @@ private:
     }
 
     const FamilyMesh& m_family;
+    double m_error_share;
     Workers& m_workers;
     double m_until;
     Mesh m_mesh;
@@ -189,8 +190,8 @@ private:
 
 } // namespace
 
-Mesh refine_for_family(const FamilyMesh& family, Workers& workers, double until) {
-    return FamilyRefiner(family, workers, until).run();
+Mesh refine_for_family(const FamilyMesh& family, double error_share, Workers& workers, double until) {
+    return FamilyRefiner(family, error_share, workers, until).run();
 }
 
 } // namespace pinnate

@@ -4,8 +4,8 @@
 
 namespace pinnate {
 
-// A mesh at home, with its layers, on which members leave most of the tolerance to the modes. Refinement ends early
-// once the share `until` of the time is spent.
-Mesh refine_for_family(const FamilyMesh& family, Workers& workers, double until);
+// A mesh at home, with its layers, on which members seem to err by this share of the tolerance at most. Refinement ends
+// early once the share `until` of the time is spent.
+Mesh refine_for_family(const FamilyMesh& family, double error_share, Workers& workers, double until);
 
 } // namespace pinnate

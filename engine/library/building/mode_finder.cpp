@@ -28,8 +28,7 @@ constexpr std::size_t least_tailed_modes = 4;
 constexpr double early_state_share = 0.1;   // of the time, spread over the states, as steps are short at a start
 constexpr double constant_variation = 1e-7; // of a field's automatic scale
 constexpr double least_anchor_size = 1e-3;
-constexpr double least_new_share = 1e-2;    // of a supremiser, beyond the modes before it
-constexpr double multiplier_headroom = 1e3; // such a number is nearly all noise, and is not to count
+constexpr double least_new_share = 1e-2; // of a supremiser, beyond the modes before it
 // On the diagonal: what mixtures of features that nearly cancel count for.
 constexpr double idle_mixture_share = 1e-10;
 constexpr double supremiser_shift = 1e-13;
@@ -322,11 +321,11 @@ Columns ModeFinder::supremisers(const Group& group, const Matrix& modes, const R
 
 std::vector<double> ModeFinder::level_scales() const {
     std::vector<double> scales = m_scales;
-    for (const Expr& number : m_form.formulation().numbers()) {
+    while (scales.size() < m_form.fields() + m_form.numbers()) {
         double largest = 0;
         std::ranges::for_each(
             m_states, [&](const State& state) { largest = std::max(largest, std::abs(state.levels[scales.size()])); });
-        scales.push_back(largest > 0 ? largest * (number == Expr(0) ? multiplier_headroom : 1) : 1);
+        scales.push_back(largest > 0 ? largest : 1);
     }
     return scales;
 }

@@ -16,7 +16,8 @@ namespace {
 constexpr std::size_t probe_count = 40;
 constexpr int peak_lattice_degree = 2;
 constexpr std::size_t most_peak_states = 200;
-constexpr std::size_t peaks_per_state = 4; // each in a cell of its own
+constexpr std::size_t peaks_per_state = 3; // each in a cell of its own
+constexpr std::size_t spread_peak_points = 100;
 constexpr std::size_t peak_chunk = 512;
 constexpr double least_magnitude_share = 0.01; // as in the verdict
 
@@ -52,7 +53,25 @@ std::vector<galerkin::Site> lattice_of(std::span<const galerkin::Site> sites, in
     return points;
 }
 
-// The points at which the anchors' formulas are highest.
+// Each is the farthest from those before it.
+std::set<std::size_t> spread_among(std::span<const galerkin::Site> points, const Mesh& mesh) {
+    std::vector<Vector3> positions;
+    std::ranges::transform(points, std::back_inserter(positions), [&](const galerkin::Site& site) {
+        return CellMap(mesh, site.cell).at(site.point).position;
+    });
+    std::vector<double> gaps(points.size(), infinity);
+    std::set<std::size_t> chosen;
+    for (std::size_t count = 0; count < std::min(spread_peak_points, points.size()); ++count) {
+        const std::size_t next = std::ranges::max_element(gaps) - gaps.begin();
+        chosen.insert(next);
+        for (std::size_t index = 0; index < gaps.size(); ++index) {
+            gaps[index] = std::min(gaps[index], stretched_distance(mesh, positions[index], positions[next]));
+        }
+    }
+    return chosen;
+}
+
+// The points at which the anchors' formulas are highest, and some all over for members that are unlike them.
 std::vector<galerkin::Site> peaks_of(const ReducedBasis& basis, const Family& family, const FamilyForm& form,
                                      const QuantityTerm& reading, std::span<const Snapshot> snapshots) {
     const Mesh& home = basis.space->mesh();
@@ -87,7 +106,7 @@ std::vector<galerkin::Site> peaks_of(const ReducedBasis& basis, const Family& fa
                               values[index].begin() + chunk * peak_chunk);
         }
     });
-    std::set<std::size_t> highest;
+    std::set<std::size_t> highest = spread_among(points, home);
     for (std::vector<double>& own : values) {
         std::ranges::replace_if(own, [](double value) { return std::isnan(value); }, -infinity);
         for (std::size_t taken = 0; taken < peaks_per_state && !own.empty(); ++taken) {

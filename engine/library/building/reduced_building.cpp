@@ -29,7 +29,10 @@ constexpr double sums_until = 0.7;
 constexpr double unseen_until = 0.8;
 constexpr double rounds_until = 0.85;
 constexpr double checks_until = 0.97;
+constexpr double remeshing_until = 0.4;
 // Shares of the tolerance.
+constexpr double first_mesh_aim = 0.4;
+constexpr double most_mesh_error = 0.7;
 constexpr double first_mode_aim = 0.3;
 constexpr double aimed_reduction = 0.55;
 // Of the modes' aim.
@@ -38,16 +41,20 @@ constexpr double step_aim_share = 0.6;
 
 constexpr std::size_t least_batch = 8;
 constexpr std::size_t batches_per_doubling = 4;
-constexpr std::size_t most_anchors = 800;
+constexpr int most_anchors = 800;
 constexpr std::size_t unseen_anchors = 32;
 constexpr std::size_t surveyed_members = 240;
 constexpr double content_share = 0.97; // of members, many of them at the ends of ranges
 constexpr int most_rounds = 4;
+constexpr double wasteful_excess = 0.45;
+constexpr double sparing_excess = 0.7;
 constexpr Interval aim_change{0.25, 0.6};
 constexpr std::size_t audited_members = 4;
 constexpr std::size_t checked_members = 12;
 constexpr std::size_t timed_members = 4;
 constexpr std::size_t most_blended_parameters = 2;
+constexpr double meshed_share = 0.9; // of the anchors
+constexpr double most_mesh_gain = 10;
 constexpr int most_splits = 2; // one after another
 
 struct Survey {
@@ -57,13 +64,14 @@ struct Survey {
 
 class ReducedBuilder {
 public:
-    ReducedBuilder(const FamilyMesh& family, Workers& workers)
+    ReducedBuilder(const FamilyMesh& family, double mesh_share, Workers& workers, int anchors)
         : m_mesh(family), m_family(family.family()), m_workers(workers), m_tolerance(workers.session().tolerance()),
-          m_space(family.space_on(refine_for_family(family, workers, refining_until))),
+          m_space(family.space_on(refine_for_family(family, mesh_share, workers, refining_until))),
           m_form(std::make_shared<const FamilyForm>(family.home(), *m_space)),
-          m_products(*m_form, m_space, family.method().rule_points), m_aim(first_mode_aim * m_tolerance) {}
+          m_products(*m_form, m_space, family.method().rule_points), m_aim(first_mode_aim * m_tolerance),
+          m_most_anchors(std::clamp<int>(anchors, 2 * least_batch, most_anchors)) {}
 
-    ReducedBuild run(std::vector<Task> tasks, bool with_trials) {
+    ReducedBuild run(std::vector<Task> tasks, int trial_count) {
         std::shared_ptr<ReducedBasis> best;
         double least_excess = infinity;
         for (int round = 0; round < most_rounds; ++round) {
@@ -87,7 +95,12 @@ public:
                 least_excess = excess;
             }
             const double now = m_workers.spent();
-            if (excess <= 1 || !has_gained || now + 2 * (now - grown) > rounds_until) {
+            const bool has_time = now + 2 * (now - grown) < rounds_until;
+            if (excess < wasteful_excess && has_time) {
+                best = with_fewer_modes(best, excess, unseen);
+            }
+            if (excess <= 1 || !has_gained || !has_time ||
+                (m_most_anchors < most_anchors && m_seen.size() >= m_most_anchors)) {
                 break;
             }
             m_aim *= std::clamp(aim_change.high / excess, aim_change.low, aim_change.high);
@@ -97,13 +110,14 @@ public:
             return {};
         }
         note_mesh_errors(*best);
-        std::vector<Trial> trials = calibrate_mesh_errors(*best, open(best), checked_members,
-                                                          with_trials ? timed_members : 0, m_workers, checks_until);
+        std::vector<Trial> trials =
+            calibrate_mesh_errors(*best, open(best), std::max<std::size_t>(checked_members, trial_count),
+                                  trial_count > 0 ? timed_members : 0, m_workers, checks_until);
         best->fingerprint = ReducedSolver(open(best)).fingerprint();
         if (best->fingerprint.empty()) {
             return {};
         }
-        return {{best}, with_trials ? std::move(trials) : std::vector<Trial>()};
+        return {{best}, trial_count > 0 ? std::move(trials) : std::vector<Trial>()};
     }
 
 private:
@@ -114,6 +128,13 @@ private:
     Task any_task(std::size_t index) {
         return index % 3 == 0 ? m_family.draw(m_workers.session().random())
                               : draw_outer(m_family, m_workers.session().random());
+    }
+
+    // Draws often fall on the same corner of a few ranges.
+    void add_if_new(std::vector<Task>& tasks, const Task& task) const {
+        if (std::ranges::count(m_seen, task, &SolvedAnchor::task) + std::ranges::count(tasks, task) == 0) {
+            tasks.push_back(task);
+        }
     }
 
     // Returns the good ones, and notes how all fared.
@@ -131,11 +152,11 @@ private:
 
     void grow(std::vector<Task> tasks, double until) {
         for (double miss = infinity, spent = m_workers.spent(), cost = 0;
-             miss > 1 && m_seen.size() < most_anchors &&
+             miss > 1 && m_seen.size() < m_most_anchors &&
              (m_finder ? spent + cost < until : m_seen.size() < 2 * least_batch && spent < 1);
              cost = m_workers.spent() - spent, spent += cost) {
             while (tasks.size() < std::max(least_batch, m_seen.size() / batches_per_doubling / 2 * 2)) {
-                tasks.push_back(any_task(tasks.size()));
+                add_if_new(tasks, any_task(tasks.size()));
             }
             const std::vector<SolvedAnchor> anchors = solve(std::exchange(tasks, {}));
             if (!anchors.empty()) {
@@ -179,6 +200,16 @@ private:
         return basis;
     }
 
+    // Those answer sooner, if they still serve.
+    std::shared_ptr<ReducedBasis> with_fewer_modes(std::shared_ptr<ReducedBasis> basis, double excess,
+                                                   std::span<const SolvedAnchor> unseen) {
+        m_aim *= std::min(1 / aim_change.low, sparing_excess / excess);
+        const std::shared_ptr<ReducedBasis> smaller = assemble(rounds_until);
+        const bool serves =
+            calibrate_reduction(*smaller, open(smaller), m_products, unseen) && survey(smaller).excess <= 1;
+        return serves ? smaller : std::move(basis);
+    }
+
     Survey survey(const std::shared_ptr<ReducedBasis>& basis) {
         constexpr std::size_t jobs = 8;
         const bool is_quick = std::ranges::all_of(basis->quantities, &ReducedQuantity::is_sampled);
@@ -219,11 +250,14 @@ private:
 
     std::vector<SolvedAnchor> solve_unseen(std::span<const Task> hardest, double until) {
         std::vector<SolvedAnchor> unseen;
-        for (std::size_t first = 0; first < unseen_anchors && (first == 0 || m_workers.spent() < until);
+        for (std::size_t first = 0;
+             first < std::min(unseen_anchors, m_most_anchors) && (first == 0 || m_workers.spent() < until);
              first += least_batch) {
             std::vector<Task> tasks;
-            for (std::size_t index = first; index < first + least_batch; ++index) {
-                tasks.push_back(index % 2 == 0 ? hardest[index / 2] : any_task(index));
+            while (tasks.size() < least_batch) {
+                const bool is_hard = tasks.size() % 2 == 0 && !hardest.empty();
+                add_if_new(tasks, is_hard ? hardest.front() : any_task(tasks.size()));
+                hardest = hardest.subspan(is_hard ? 1 : 0);
             }
             std::ranges::move(solve(tasks), std::back_inserter(unseen));
             m_workers.report("trying the modes on other members", m_aim);
@@ -239,9 +273,49 @@ private:
     std::shared_ptr<const FamilyForm> m_form;
     FieldProducts m_products;
     double m_aim;
+    std::size_t m_most_anchors;
     std::optional<ModeFinder> m_finder;
     std::vector<SolvedAnchor> m_seen; // without their weights
 };
+
+// What the mesh is expected to cost all but the worst anchors, once the check has calibrated that, over what it may.
+double mesh_excess(const ReducedBasis& basis) {
+    std::vector<double> errors;
+    for (const std::vector<double>& own : basis.mesh_errors) {
+        errors.push_back(basis.rule.per_mesh_error * own[0]);
+        std::ranges::for_each(basis.quantities, [&](const ReducedQuantity& each) {
+            errors.back() = std::max(errors.back(), each.rule.per_mesh_error * own[1]);
+        });
+    }
+    return quantile_of(errors, meshed_share) / (most_mesh_error * basis.tolerance);
+}
+
+// If the check finds the mesh coarser than it seemed, and there is time, all is done again on a finer one.
+ReducedBuild build_part(Session& session, const FamilyMesh& mesh, const ReducedRequest& request) {
+    std::vector<Task> tasks;
+    std::ranges::transform(request.wanted, std::back_inserter(tasks),
+                           [&](const std::vector<double>& values) { return mesh.family().task_at(values); });
+    std::erase_if(tasks, [](const Task& task) { return std::ranges::min(task) < 0 || std::ranges::max(task) > 1; });
+    const auto build_for = [&](double mesh_share, Workers& workers) {
+        return ReducedBuilder(mesh, mesh_share, workers, request.most_anchors.value_or(most_anchors))
+            .run(tasks, request.trials);
+    };
+    Workers workers(session, request.communicator);
+    ReducedBuild first = build_for(first_mesh_aim, workers);
+    const double excess = first.bases.empty() ? 0 : mesh_excess(*first.bases.front());
+    if (!(excess > 1) || std::isinf(excess) || workers.spent() > remeshing_until) {
+        return first;
+    }
+    Workers again(session, request.communicator);
+    ReducedBuild second = build_for(first_mesh_aim / std::min(2 * excess, most_mesh_gain), again);
+    const auto verified = [](const ReducedBuild& build) {
+        return static_cast<double>(std::ranges::count_if(build.trials, &Trial::verified)) /
+               static_cast<double>(std::max<std::size_t>(1, build.trials.size()));
+    };
+    return !second.bases.empty() && mesh_excess(*second.bases.front()) < excess && verified(second) >= verified(first)
+               ? second
+               : first;
+}
 
 // The two halves of a family, across the parameter that changes its shape by the largest share.
 std::array<Family, 2> halves_of(const Family& family) {
@@ -308,22 +382,15 @@ bool has_own_shape(const ProblemAnalysis& analysis) {
            std::ranges::any_of(surface_parameters(own.space(), own.form(), own.start_formulas()), is_varied);
 }
 
-ReducedBuild build_reduced_bases(Session& session, const Family& family, const HiddenLayerSource& source,
-                                 Communicator* communicator, bool with_trials, const Columns& wanted) {
+ReducedBuild build_reduced_bases(Session& session, const Family& family, const ReducedRequest& request) {
     ReducedBuild all;
     try {
         std::vector<std::unique_ptr<FamilyPart>> parts;
-        Workers finders(session, communicator);
-        find_parts(family, finders, source, 0, parts);
+        Workers finders(session, request.communicator);
+        find_parts(family, finders, request.hidden_layer, 0, parts);
         for (auto left = static_cast<double>(parts.size()); const std::unique_ptr<FamilyPart>& part : parts) {
             Session own(session.analysis(), session.share_of_rest(1 / left--));
-            Workers workers(own, communicator);
-            std::vector<Task> tasks;
-            std::ranges::transform(wanted, std::back_inserter(tasks),
-                                   [&](const std::vector<double>& values) { return part->family.task_at(values); });
-            std::erase_if(tasks,
-                          [](const Task& task) { return std::ranges::min(task) < 0 || std::ranges::max(task) > 1; });
-            ReducedBuild build = ReducedBuilder(part->mesh, workers).run(std::move(tasks), with_trials);
+            ReducedBuild build = build_part(own, part->mesh, request);
             std::ranges::move(build.bases, std::back_inserter(all.bases));
             std::ranges::move(build.trials, std::back_inserter(all.trials));
         }

@@ -20,9 +20,15 @@ struct ReducedBuild {
     std::vector<Trial> trials;
 };
 
-// Within the session's time, on any communicator's processes. `wanted` are members that must be anchors. Throws
-// InputError, with the place, if the shape changes in kind within the ranges.
-ReducedBuild build_reduced_bases(Session& session, const Family& family, const HiddenLayerSource& source,
-                                 Communicator* communicator, bool with_trials, const Columns& wanted = {});
+struct ReducedRequest {
+    HiddenLayerSource hidden_layer;
+    Communicator* communicator = nullptr; // whose processes all build it together
+    int trials = 0;                       // none are kept with 0, and otherwise a dozen at least
+    std::optional<int> most_anchors;
+    Columns wanted; // the parameters of members that must be anchors
+};
+
+// Within the session's time. Throws InputError, with the place, if the shape changes in kind within the ranges.
+ReducedBuild build_reduced_bases(Session& session, const Family& family, const ReducedRequest& request);
 
 } // namespace pinnate

@@ -146,7 +146,11 @@ private:
                            std::span(slopes).subspan(column * size, size));
             }
         }
-        return inverse_of(std::move(matrix));
+        matrix = inverse_of(std::move(matrix));
+        for (std::size_t column = 0; column < size; ++column) {
+            m_form.drop_multipliers(matrix.column(column));
+        }
+        return matrix;
     }
 
     // The projection of the initial values, or rates, in the measure at home.

@@ -24,6 +24,7 @@ constexpr std::size_t pilot_draws = 24;
 constexpr double most_candidate_points = 1200;
 constexpr double most_candidate_entries = 8000;
 constexpr double even_share = 0.2; // of the candidates, which are taken whatever they seem to matter
+constexpr double least_point_effect = 0.01;
 constexpr double negligible_entry = 1e-13;
 constexpr std::size_t few_draws = 150;
 constexpr std::size_t draws_per_part = 3;
@@ -276,7 +277,7 @@ Matrix SumFitter::sampled(const SumTask& task, const Candidates& candidates, std
     return snapshots;
 }
 
-SumFitter::Candidates SumFitter::all_candidates(const SumTask& task) const {
+SumFitter::Candidates SumFitter::all_candidates(const SumTask& task, const Draw& any) const {
     const Mesh& mesh = m_basis.space->mesh();
     TermSamples points;
     std::vector<double> represented;
@@ -298,7 +299,7 @@ SumFitter::Candidates SumFitter::all_candidates(const SumTask& task) const {
     const Matrix responses = is_plain_sum ? Matrix() : product(view_of(task.response), view_of(table));
     const Matrix offsets =
         task.rate ? product(view_of(from_columns(task.offsets)).transposed(), view_of(table)) : Matrix();
-    TermSampler sampler(m_form, found.samples, table, {});
+    TermSampler sampler(m_form, found.samples, table, m_basis.origin);
     sampler.place(mesh);
     for (const TermSamples::Entry& entry : found.samples.entries) {
         found.scales.push_back(
@@ -307,11 +308,20 @@ SumFitter::Candidates SumFitter::all_candidates(const SumTask& task) const {
             (task.rate ? norm_of(offsets.column(sampler.column_of(entry.point, entry.column))) : 1) *
             (task.has_home_weights ? sampler.weight(entry.point) : 1));
     }
+    // A condition at one point that the anchors meet exactly seems not to matter, yet without it a level would be free.
+    for (std::size_t index = 0;
+         const double slope : task.rate ? task.sample(sampler, any) : std::span<const double>()) {
+        const bool is_single = found.samples.points[found.samples.entries[index].point].facet == galerkin::Site::single;
+        found.scales[index] = is_single && slope != 0
+                                  ? std::max(found.scales[index], least_point_effect / std::abs(slope))
+                                  : found.scales[index];
+        ++index;
+    }
     return found;
 }
 
 SampledSum SumFitter::fit(SumTask task, std::span<const Draw> draws, double until) const {
-    Candidates candidates = all_candidates(task);
+    Candidates candidates = all_candidates(task, draws.front());
     const std::vector<std::size_t> kept =
         thinned(candidates.samples, sampled(task, candidates, draws.first(std::min(pilot_draws, draws.size()))),
                 candidates.scales);

@@ -47,7 +47,7 @@ private:
 
     [[nodiscard]] Mesh mesh_for(const Draw& draw) const;
     [[nodiscard]] Matrix sampled(const SumTask& task, const Candidates& candidates, std::span<const Draw> draws) const;
-    [[nodiscard]] Candidates all_candidates(const SumTask& task) const;
+    [[nodiscard]] Candidates all_candidates(const SumTask& task, const Draw& any) const;
     void add_exact(const SumTask& task, const TermSamples& samples, std::span<const Draw> draws,
                    std::span<const Mesh> meshes, Columns& sums) const;
 

@@ -22,8 +22,9 @@ constexpr std::size_t stepping_members = 24;
 constexpr double first_reduced_step = 0.02;
 constexpr double shortest_reduced_step = 1e-7;
 constexpr double longest_reduced_step = 0.34;
-constexpr double remembered_share = 0.25; // diffusion forgets the errors of steps before that
-constexpr double settling_share = 0.05;   // errors before it count the less the earlier they are
+constexpr double remembered_share = 0.25;      // diffusion forgets the errors of steps before that
+constexpr double remembered_wave_share = 0.01; // much of what adds up is the phase of faint short waves
+constexpr double settling_share = 0.05;        // errors before it count the less the earlier they are
 constexpr std::size_t most_tried_steps = 3000;
 constexpr Interval reduced_step_change{0.2, 3};
 constexpr double reduced_step_safety = 0.85;
@@ -37,13 +38,21 @@ struct Stepper {
     Interval stretch;
 };
 
-double gap_between(std::vector<double> one, std::span<const double> other) {
+// The worst field's, beside the size of its constant mode.
+double gap_between(std::vector<double> one, std::span<const double> other, const ReducedForm& reduced) {
+    const ReducedBasis& basis = *reduced.basis;
     add_scaled(one, -1, other);
-    return norm_of(one);
+    double worst = 0;
+    for (std::size_t field = 0; field < reduced.form->problem().fields.size(); ++field) {
+        const double squares =
+            dot(one, times(basis.products[field], one)) + std::pow(dot(one, basis.means.column(field)), 2);
+        worst = std::max(worst, std::sqrt(std::abs(squares)) / basis.means(field, field));
+    }
+    return worst;
 }
 
 // The step's own error, and the cubic's.
-std::array<double, 2> try_step(Stepper& stepper, double end_share, bool is_first) {
+std::array<double, 2> try_step(const ReducedForm& reduced, Stepper& stepper, double end_share, bool is_first) {
     const double end = std::lerp(stepper.stretch.low, stepper.stretch.high, end_share);
     const std::optional<ReducedState> whole = reduced_step(stepper.system, stepper.state, end, stepper.stretch);
     const std::optional<ReducedState> half =
@@ -60,8 +69,8 @@ std::array<double, 2> try_step(Stepper& stepper, double end_share, bool is_first
     }
     ReducedState between;
     path.read(half->time, between);
-    return {gap_between(whole->values, both->values) / stepper.amplitude,
-            gap_between(between.values, half->values) / stepper.amplitude};
+    return {gap_between(whole->values, both->values, reduced) / stepper.amplitude,
+            gap_between(between.values, half->values, reduced) / stepper.amplitude};
 }
 
 // Narrow features may lie at other times for other members, so no step is longer than the narrowest allows.
@@ -132,9 +141,11 @@ Columns choose_steps(const ReducedForm& reduced, std::span<const Snapshot> snaps
             const double allowed = accuracy * (is_wave ? 1 : std::max(1.0, std::pow(settling_share / end, 0.75)));
             double excess = 0;
             for (const std::unique_ptr<Stepper>& stepper : steppers) {
-                const auto [own, between] = try_step(*stepper, end, reached == 0);
-                excess = std::max({excess, own / (allowed * std::max(end - reached, is_wave ? 0 : remembered_share)),
-                                   between / allowed});
+                const auto [own, between] = try_step(reduced, *stepper, end, reached == 0);
+                excess = std::max(
+                    {excess,
+                     own / (allowed * std::max(end - reached, is_wave ? remembered_wave_share : remembered_share)),
+                     between / allowed});
             }
             length = std::min(longest, (end - reached) * std::clamp(reduced_step_safety * std::pow(excess, -0.25),
                                                                     reduced_step_change.low, reduced_step_change.high));

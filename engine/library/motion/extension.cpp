@@ -52,14 +52,14 @@ Displacements stepped(Displacements from, double factor, const Displacements& by
 
 class Extender {
 public:
-    Extender(const Mesh& home, const std::vector<bool>& held, const Columns& amplitudes)
-        : m_home(home), m_held(held), m_amplitudes(amplitudes), m_laplacian(laplacian()) {}
+    Extender(const Mesh& home, const Freedoms& freedoms, const Columns& amplitudes)
+        : m_home(home), m_freedoms(freedoms), m_amplitudes(amplitudes), m_laplacian(laplacian()) {}
 
     void run(Displacements& modes) const {
         Displacements pulls(modes.size(), std::vector<Vector3>(m_home.vertices.size()));
         for (std::size_t mode = 0; mode < modes.size(); ++mode) {
             for_pairs([&](int row, int column, double stiffness) {
-                pulls[mode][row] = step(pulls[mode][row], m_held[column] ? -stiffness : 0, modes[mode][column]);
+                pulls[mode][row] = step(pulls[mode][row], -stiffness, modes[mode][column]);
             });
         }
         modes = stepped(modes, 1, smoothed(pulls, false));
@@ -86,12 +86,22 @@ private:
             m_gradients.push_back(CellMap(m_home, cell).at({1}).gradients);
         }
         std::vector<SparseSystem::Entry> entries;
-        for_pairs([&](int row, int column, double stiffness) {
-            if (row == column || (!m_held[row] && !m_held[column])) {
-                entries.push_back({row, column, stiffness});
+        m_firsts.assign(1, 0);
+        std::ranges::for_each(m_freedoms, [this](const auto& own) {
+            m_firsts.push_back(m_firsts.back() + static_cast<int>(own.size()));
+        });
+        for_pairs([&](int vertex, int other, double stiffness) {
+            for (int row = m_firsts[vertex]; const Vector3& direction : m_freedoms[vertex]) {
+                for (int column = m_firsts[other]; const Vector3& another : m_freedoms[other]) {
+                    if (const double share = dot(direction, another); share != 0) {
+                        entries.push_back({row, column, stiffness * share});
+                    }
+                    ++column;
+                }
+                ++row;
             }
         });
-        return {static_cast<int>(m_home.vertices.size()), entries};
+        return {m_firsts.back(), entries};
     }
 
     [[nodiscard]] Displacements smoothed(Displacements pulls, bool by_amplitude) const {
@@ -99,17 +109,20 @@ private:
         for (const std::vector<double>& member : m_amplitudes) {
             std::ranges::transform(member, squares, squares.begin(), [](double a, double sum) { return sum + a * a; });
         }
-        std::vector<double> column(m_home.vertices.size());
+        std::vector<double> column;
         for (std::size_t mode = 0; mode < pulls.size(); ++mode) {
             const double factor = by_amplitude ? 1 / (squares[mode] + faint_mode_share * std::ranges::max(squares)) : 1;
-            for (int c = 0; c < m_home.dimensions; ++c) {
-                for (std::size_t vertex = 0; vertex < column.size(); ++vertex) {
-                    column[vertex] = m_held[vertex] ? 0 : factor * pulls[mode][vertex][c];
-                }
-                m_laplacian.solve(column);
-                for (std::size_t vertex = 0; vertex < column.size(); ++vertex) {
-                    pulls[mode][vertex][c] = column[vertex];
-                }
+            column.clear();
+            for (std::size_t vertex = 0; vertex < m_freedoms.size(); ++vertex) {
+                std::ranges::for_each(m_freedoms[vertex], [&](const Vector3& direction) {
+                    column.push_back(factor * dot(direction, pulls[mode][vertex]));
+                });
+            }
+            m_laplacian.solve(column);
+            for (std::size_t vertex = 0, row = 0; vertex < m_freedoms.size(); ++vertex) {
+                Vector3& own = pulls[mode][vertex] = {};
+                std::ranges::for_each(m_freedoms[vertex],
+                                      [&](const Vector3& direction) { own = step(own, column[row++], direction); });
             }
         }
         return pulls;
@@ -210,18 +223,17 @@ private:
     }
 
     const Mesh& m_home;
-    const std::vector<bool>& m_held;
+    const Freedoms& m_freedoms;
     const Columns& m_amplitudes;
     std::vector<std::array<Vector3, 4>> m_gradients; // by cell, of its straight hat functions
+    std::vector<int> m_firsts;                       // by vertex, among the freedoms
     SparseSystem m_laplacian;
 };
 
 } // namespace
 
-void extend_inwards(const Mesh& home, const std::vector<bool>& held, const Columns& amplitudes, Displacements& modes) {
-    if (std::ranges::count(held, false) > 0) {
-        Extender(home, held, amplitudes).run(modes);
-    }
+void extend_inwards(const Mesh& home, const Freedoms& freedoms, const Columns& amplitudes, Displacements& modes) {
+    Extender(home, freedoms, amplitudes).run(modes);
 }
 
 } // namespace pinnate

@@ -22,8 +22,9 @@ constexpr std::size_t most_motion_modes = 40;
 constexpr double largest_surface_miss = 1e-4;
 constexpr int tie_rounds = 3;
 constexpr std::size_t tie_members = 4;
-constexpr double least_kept_volume = 0.01; // of a cell's at home
-constexpr double side_probe_share = 1e-3;  // of a facet's height
+constexpr double fragile_volume = 0.3; // of a cell's at home
+constexpr std::size_t most_fragile_cells = 100;
+constexpr double side_probe_share = 1e-3; // of a facet's height
 constexpr std::size_t boundary_probes = 400;
 constexpr double forecast_ridge = 1e-12;
 
@@ -208,13 +209,10 @@ void FollowedShape::learn_modes(const Columns& members) {
             }
         }
     }
-    std::vector<bool> held;
-    std::ranges::transform(m_attachments->of_vertices, std::back_inserter(held),
-                           [](const auto& own) { return !own.empty(); });
-    extend_inwards(m_first, held, amplitudes, displacements);
+    extend_inwards(m_first, freedoms_of(m_first, *m_attachments, members), amplitudes, displacements);
     for (std::size_t mode = 0; mode < count; ++mode) {
         for (int c = 0; c < dimensions; ++c) {
-            for (std::size_t vertex = 0; vertex < held.size(); ++vertex) {
+            for (std::size_t vertex = 0; vertex < m_first.vertices.size(); ++vertex) {
                 m_motion.modes((first_vertex + vertex) * dimensions + c, mode) = displacements[mode][vertex][c];
             }
             for_curved_nodes(m_first, [&](std::size_t node, const Simplex& cell, const std::array<int, 4>& multiples) {
@@ -227,6 +225,7 @@ void FollowedShape::learn_modes(const Columns& members) {
     }
     m_motion.forecast = linear_forecast(members, m_home, amplitudes);
     choose_ties(members, amplitudes);
+    m_amplitudes = std::move(amplitudes);
 }
 
 void FollowedShape::choose_ties(const Columns& members, const Columns& amplitudes) {
@@ -378,6 +377,19 @@ MeshMotion FollowedShape::motion_of(const Mesh& fine) const {
         for (std::size_t row = 0; row < motion.modes.rows(); ++row) {
             motion.modes(row, mode) = node_of(displaced, row / fine.dimensions)[row % fine.dimensions];
         }
+    }
+    std::vector<std::pair<double, std::size_t>> least_volumes(fine.cells.size(), {1, 0});
+    Mesh moved = fine;
+    for (const std::vector<double>& amplitudes : m_amplitudes) {
+        motion.displace(fine, amplitudes, moved);
+        for (std::size_t cell = 0; cell < fine.cells.size(); ++cell) {
+            least_volumes[cell] = {std::min(least_volumes[cell].first, kept_volume(fine, moved, cell)), cell};
+        }
+    }
+    std::ranges::sort(least_volumes);
+    for (const auto& [volume, cell] :
+         std::span(least_volumes).first(std::min(most_fragile_cells, least_volumes.size()))) {
+        motion.fragile_cells.insert(motion.fragile_cells.end(), volume < fragile_volume ? 1 : 0, cell);
     }
     return motion;
 }

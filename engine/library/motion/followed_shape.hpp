@@ -34,6 +34,7 @@ private:
     std::optional<Attachments> m_attachments;
     std::vector<MeshMotion::Tie> m_all_ties;
     MeshMotion m_motion;
+    Columns m_amplitudes; // of the members that it was learnt from
 };
 
 // A mesh that is refined from one member's first mesh, as it lies in another's.

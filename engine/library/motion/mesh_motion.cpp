@@ -1,5 +1,7 @@
 #include "library/motion/mesh_motion.hpp"
 
+#include "geometry/mesh/cell_map.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -33,6 +35,11 @@ const Vector3& node_of(const Mesh& mesh, std::size_t node) {
 
 Vector3& node_of(Mesh& mesh, std::size_t node) {
     return const_cast<Vector3&>(node_of(std::as_const(mesh), node)); // NOLINT(cppcoreguidelines-pro-type-const-cast)
+}
+
+double kept_volume(const Mesh& home, const Mesh& moved, std::size_t cell) {
+    const Barycentric middle = middle_of_cell(home.dimensions);
+    return CellMap(moved, cell).at(middle).volume / CellMap(home, cell).at(middle).volume;
 }
 
 std::vector<double> MeshMotion::slack(const Tie& tie, const Mesh& home, std::span<const double> amplitudes,

@@ -10,6 +10,10 @@ std::size_t node_count(const Mesh& mesh);
 const Vector3& node_of(const Mesh& mesh, std::size_t node);
 Vector3& node_of(Mesh& mesh, std::size_t node);
 
+// Of its volume at home, at its middle. A cell that keeps less than the least has as good as folded.
+double kept_volume(const Mesh& home, const Mesh& moved, std::size_t cell);
+inline constexpr double least_kept_volume = 0.01;
+
 // How a mesh follows a family's shape. Its nodes leave home by a sum of modes, whose amplitudes keep some of them on
 // their surfaces.
 struct MeshMotion {
@@ -22,7 +26,8 @@ struct MeshMotion {
     Matrix modes; // a row for each coordinate of each node; no columns if the shape stands still
     std::vector<MovingSurface> surfaces;
     std::vector<Tie> ties;
-    Matrix forecast; // of the amplitudes, from the parameters and then 1
+    Matrix forecast;                        // of the amplitudes, from the parameters and then 1
+    std::vector<std::size_t> fragile_cells; // those that come nearest to folding
 
     // Nothing if the ties cannot be kept.
     [[nodiscard]] std::optional<std::vector<double>> amplitudes(const Mesh& home,

@@ -181,6 +181,26 @@ std::vector<Vector3> slide_vertices(const Mesh& home, const Attachments& attachm
     return vertices;
 }
 
+Freedoms freedoms_of(const Mesh& home, const Attachments& attachments, const Columns& members) {
+    constexpr double turning_rounding = 1e-14;
+    std::vector<bool> is_steady;
+    for (const MovingSurface& surface : attachments.surfaces) {
+        const auto normal_at = [&](const std::vector<double>& member) { return unit(surface.at({}, member).gradient); };
+        is_steady.push_back(surface.fixed({}).flat && std::ranges::all_of(members, [&](const auto& member) {
+                                return dot(normal_at(member), normal_at(members.front())) > 1 - turning_rounding;
+                            }));
+    }
+    Freedoms freedoms(home.vertices.size());
+    for (std::size_t vertex = 0; vertex < freedoms.size(); ++vertex) {
+        if (const std::vector<int>& own = attachments.of_vertices[vertex];
+            std::ranges::all_of(own, [&](int surface) { return is_steady[surface]; })) {
+            freedoms[vertex] =
+                freedom_of(home.vertices[vertex], own, attachments, home.dimensions, members.front()).tangents;
+        }
+    }
+    return freedoms;
+}
+
 std::vector<Vector3> bulges_at(const Mesh& home, const Attachments& attachments, std::vector<Vector3> vertices,
                                std::span<const double> from, std::span<const double> to) {
     if (home.shapes.empty()) {

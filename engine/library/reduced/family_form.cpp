@@ -76,6 +76,13 @@ FamilyForm::FamilyForm(std::shared_ptr<const MemberForm> home, const galerkin::S
     }
 }
 
+// The modes of the numbers follow the fields' constants.
+void FamilyForm::drop_multipliers(std::span<double> coefficients) const {
+    for (std::size_t number = 0; number < numbers(); ++number) {
+        coefficients[fields() + number] *= is_constant(m_formulation.numbers()[number], 0) ? 0 : 1;
+    }
+}
+
 int FamilyForm::add(const std::vector<Expr>& rows) {
     integrands.push_back(m_formulation.compiled(rows));
     return static_cast<int>(integrands.size()) - 1;

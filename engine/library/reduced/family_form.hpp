@@ -45,6 +45,8 @@ public:
     // How many variables the fields have at a point.
     [[nodiscard]] std::size_t jets() const { return m_formulation.first_number_row(); }
     [[nodiscard]] std::size_t first_integral() const { return problem().parameters.size() + 1; }
+    // Sets the coefficients of Lagrange multipliers to 0. They have no scale, and count only through the fields.
+    void drop_multipliers(std::span<double> coefficients) const;
 
     std::vector<galerkin::Term> terms; // the first integrands
     std::vector<std::shared_ptr<const galerkin::Integrand>> integrands;

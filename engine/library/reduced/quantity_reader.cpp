@@ -15,9 +15,15 @@ constexpr double least_depth = -1e-2;
 constexpr double unmoved_point = 1e-12;
 constexpr double bulge_margin = 0.5; // of a curved cell's box
 // Of a cell, and of a step in time: the first stride of a climb to an extreme, and the last.
-constexpr double first_stride = 0.25;
-constexpr double last_stride = 2e-3;
-constexpr int most_strides = 40;
+constexpr double first_stride = 0.5;
+constexpr double last_stride = 5e-3;
+constexpr double stride_fall = 4;
+constexpr int most_strides = 60;
+// Another climb sets out from a point within this share of the samples' range of the peak, and beyond the next share of
+// their extent from where the others did.
+constexpr double rival_peak_share = 0.02;
+constexpr double peak_reach_share = 0.15;
+constexpr int most_climbs = 3;
 constexpr int time_rule_points = 3;
 constexpr std::size_t range_times = 4;
 
@@ -39,15 +45,35 @@ bool may_hold(const Mesh& mesh, const Simplex& cell, const Vector3& position) {
     return true;
 }
 
-// The site, and those a stride from it towards each corner of its cell or facet.
-std::vector<galerkin::Site> sites_around(const galerkin::Site& site, int dimensions, double stride) {
+// The same point in another cell or facet, if that holds it.
+std::optional<galerkin::Site> restated_in(galerkin::Site other, const galerkin::Site& site, const Mesh& mesh) {
+    other.point = {};
+    for (int corner = 0; corner <= mesh.dimensions; ++corner) {
+        const std::array<int, 4>& vertices = mesh.cells[other.cell].vertices;
+        const auto there = std::ranges::find(vertices, mesh.cells[site.cell].vertices[corner]) - vertices.begin();
+        if (site.point[corner] > 0) {
+            if (there > mesh.dimensions || there == other.facet) {
+                return {};
+            }
+            other.point[there] = site.point[corner];
+        }
+    }
+    return other;
+}
+
+// The site, and those a stride from it towards each corner of each of the `nearby` cells or facets that hold it.
+std::vector<galerkin::Site> sites_around(const galerkin::Site& site, std::span<const galerkin::Site> nearby,
+                                         const Mesh& mesh, double stride) {
     std::vector sites{site};
-    for (int from = 0; site.facet != galerkin::Site::single && from <= dimensions; ++from) {
-        for (int to = 0; to <= dimensions && site.point[from] > 0; ++to) {
-            if (to != from && to != site.facet) {
-                Barycentric& point = sites.emplace_back(site).point;
-                point[to] += std::min(stride, point[from]);
-                point[from] -= std::min(stride, point[from]);
+    for (const galerkin::Site& other : nearby) {
+        const std::optional<galerkin::Site> own = restated_in(other, site, mesh);
+        for (int from = 0; own && from <= mesh.dimensions; ++from) {
+            for (int to = 0; to <= mesh.dimensions && own->point[from] > 0; ++to) {
+                if (to != from && to != own->facet) {
+                    Barycentric& point = sites.emplace_back(*own).point;
+                    point[to] += std::min(stride, point[from]);
+                    point[from] -= std::min(stride, point[from]);
+                }
             }
         }
     }
@@ -120,30 +146,37 @@ double QuantityReader::integral(std::size_t index) {
     return total;
 }
 
-QuantityReader::Spot QuantityReader::best_of(TermSampler& sampler, const TermSamples& samples,
-                                             std::span<const double> times, std::optional<std::size_t> other_than) {
-    Spot best{std::numeric_limits<double>::quiet_NaN()};
+std::vector<QuantityReader::Spot> QuantityReader::spots_of(TermSampler& sampler, const TermSamples& samples,
+                                                           std::span<const double> times) {
+    std::vector<Spot> spots;
+    sampler.place(m_system.mesh());
+    for (const galerkin::Site& site : samples.points) {
+        spots.push_back({-infinity, site, times.front(), sampler.position(spots.size())});
+    }
     for (const double time : times) {
         set_state(sampler, time);
-        for (std::size_t point = 0; const double value : sampler.values(m_system.moment(time))) {
-            const galerkin::Site& site = samples.points[point++];
-            best = site.cell != other_than && (value > best.value || std::isnan(best.value)) ? Spot{value, site, time}
-                                                                                             : best;
+        for (auto spot = spots.begin(); const double value : sampler.values(m_system.moment(time))) {
+            if (value > spot->value) {
+                spot->value = value;
+                spot->time = time;
+            }
+            ++spot;
         }
     }
-    return best;
+    return spots;
 }
 
 QuantityReader::Spot QuantityReader::best_among(const QuantityTerm& reading, std::vector<galerkin::Site> sites,
                                                 std::span<const double> times) {
     const TabulatedSamples own(*m_reduced.basis, readings_at(*m_reduced.form, reading.integrand, std::move(sites)));
     TermSampler sampler(*m_reduced.form, own.samples, own.table, {});
-    sampler.place(m_system.mesh());
-    return best_of(sampler, own.samples, times);
+    return std::ranges::max(spots_of(sampler, own.samples, times), {}, &Spot::value);
 }
 
-// A compass search within its cell or facet, and in time.
-QuantityReader::Spot QuantityReader::climbed(const QuantityTerm& reading, Spot spot) {
+// A compass search through the cells or facets of the quantity's place, and in time.
+QuantityReader::Spot QuantityReader::climbed(std::size_t index, Spot spot) {
+    const QuantityTerm& reading = *m_reduced.form->quantities[index];
+    const Mesh& mesh = m_system.mesh();
     const std::vector<double> knots = times_for(reading);
     double step_length = 0;
     for (std::size_t next = 1; next < knots.size(); ++next) {
@@ -151,17 +184,46 @@ QuantityReader::Spot QuantityReader::climbed(const QuantityTerm& reading, Spot s
         step_length = std::max(step_length, is_beside ? knots[next] - knots[next - 1] : 0);
     }
     double stride = first_stride;
-    for (int count = 0; count < most_strides && stride > last_stride && !std::isnan(spot.value); ++count) {
+    for (int count = 0; count < most_strides && stride > last_stride && std::isfinite(spot.value); ++count) {
         std::vector times{spot.time};
         if (step_length > 0) {
             times.insert(times.end(), {std::max(knots.front(), spot.time - stride * step_length),
                                        std::min(knots.back(), spot.time + stride * step_length)});
         }
-        const Spot next = best_among(reading, sites_around(spot.site, m_system.mesh().dimensions, stride), times);
-        stride /= next.site == spot.site && next.time == spot.time ? 3 : 1;
+        const int vertex =
+            mesh.cells[spot.site.cell].vertices[std::ranges::max_element(spot.site.point) - spot.site.point.begin()];
+        const std::span<const galerkin::Site> nearby = spot.site.facet == galerkin::Site::single
+                                                           ? std::span<const galerkin::Site>()
+                                                           : m_reduced.sites_by_vertex[index][vertex];
+        const Spot next = best_among(reading, sites_around(spot.site, nearby, mesh, stride), times);
+        stride /= next.site == spot.site && next.time == spot.time ? stride_fall : 1;
         spot = next;
     }
     return spot;
+}
+
+// Of two peaks that are nearly as high, the samples may flatter either.
+double QuantityReader::highest(std::size_t index, std::vector<Spot> spots) {
+    std::erase_if(spots, [](const Spot& spot) { return !std::isfinite(spot.value); });
+    if (spots.empty()) {
+        return std::numeric_limits<double>::quiet_NaN();
+    }
+    std::ranges::sort(spots, std::greater(), &Spot::value);
+    const auto apart = [](const Spot& one, const Spot& other) {
+        const Vector3 offset = step(one.position, -1, other.position);
+        return std::sqrt(dot(offset, offset));
+    };
+    const double margin = rival_peak_share * (spots.front().value - spots.back().value);
+    const double reach =
+        peak_reach_share *
+        apart(spots.front(), std::ranges::max(spots, {}, [&](const Spot& spot) { return apart(spot, spots.front()); }));
+    double best = -infinity;
+    for (int count = 0; count < most_climbs && !spots.empty() && spots.front().value + margin >= best; ++count) {
+        const Spot start = spots.front();
+        best = std::max(best, climbed(index, start).value);
+        std::erase_if(spots, [&](const Spot& spot) { return apart(spot, start) <= reach; });
+    }
+    return best;
 }
 
 double QuantityReader::value_or_extreme(std::size_t index) {
@@ -185,16 +247,11 @@ double QuantityReader::value_or_extreme(std::size_t index) {
             site.cell = found->cell;
             site.point = found->point;
             const Spot spot = best_among(reading, {site}, times);
-            return is_value ? spot.value : climbed(reading, spot).value;
+            return is_value ? spot.value : climbed(index, spot).value;
         }
     }
-    m_places[index].place(m_system.mesh());
-    const Spot best = best_of(m_places[index], places, times);
-    // An extreme at a cell's edge may lie just beyond it.
-    return is_value
-               ? best.value
-               : std::fmax(climbed(reading, best).value,
-                           climbed(reading, best_of(m_places[index], places, {&best.time, 1}, best.site.cell)).value);
+    std::vector<Spot> spots = spots_of(m_places[index], places, times);
+    return is_value ? spots.front().value : highest(index, std::move(spots));
 }
 
 double QuantityReader::range_of(std::size_t index, double value) {

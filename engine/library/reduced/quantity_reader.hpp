@@ -26,16 +26,19 @@ private:
         double value = 0;
         galerkin::Site site;
         double time = 0;
+        Vector3 position{};
     };
 
     void set_state(TermSampler& sampler, double time);
     [[nodiscard]] std::vector<double> times_for(const QuantityTerm& reading) const;
     [[nodiscard]] double integral(std::size_t index);
-    [[nodiscard]] Spot best_of(TermSampler& sampler, const TermSamples& samples, std::span<const double> times,
-                               std::optional<std::size_t> other_than = {});
+    // For each point, at the time when its value is highest.
+    [[nodiscard]] std::vector<Spot> spots_of(TermSampler& sampler, const TermSamples& samples,
+                                             std::span<const double> times);
     [[nodiscard]] Spot best_among(const QuantityTerm& reading, std::vector<galerkin::Site> sites,
                                   std::span<const double> times);
-    [[nodiscard]] Spot climbed(const QuantityTerm& reading, Spot spot);
+    [[nodiscard]] Spot climbed(std::size_t index, Spot spot);
+    [[nodiscard]] double highest(std::size_t index, std::vector<Spot> spots);
     [[nodiscard]] double value_or_extreme(std::size_t index);
     [[nodiscard]] double range_of(std::size_t index, double value);
 

@@ -257,6 +257,9 @@ void read_motion(const JsonView& record, std::span<const Expr> formulas, const B
     for (const Expr& level : plain_formulas(record["surfaces"], formulas, basis.home.size(), mesh.dimensions)) {
         motion.surfaces.emplace_back(level, mesh.dimensions);
     }
+    for (const JsonView& cell : record["fragile_cells"].items()) {
+        motion.fragile_cells.push_back(cell.index_below(mesh.cells.size()));
+    }
     for (const std::vector<double>& row : reader.columns("motion.ties", 3)) {
         motion.ties.push_back({static_cast<std::size_t>(BasisReader::index(row[0], 0, node_count(mesh))),
                                static_cast<std::size_t>(BasisReader::index(row[1], 0, motion.surfaces.size())),
@@ -292,6 +295,7 @@ void write_reduced_basis(ArchiveWriter& archive, const std::string& folder, cons
                 {"order", basis.slopes.size() - 1},
                 {"integrals", basis.integrals.size()},
                 {"surfaces", Json::array()},
+                {"fragile_cells", basis.motion.fragile_cells},
                 {"stops", formulas.add_all(basis.stops)},
                 {"steps", basis.steps},
                 {"quantities", Json::array()},

@@ -66,6 +66,15 @@ ReducedForm::ReducedForm(Family members, std::shared_ptr<const FamilyForm> compi
         const bool is_read = basis->quantities[index].is_sampled && reading;
         places.emplace_back(*basis, is_read ? readings_at(*form, reading->integrand, basis->quantities[index].places)
                                             : TermSamples());
+        const Mesh& mesh = basis->space->mesh();
+        const bool is_sought = is_read && form->problem().quantities[index].kind != Quantity::Kind::Value;
+        std::vector<std::vector<galerkin::Site>>& by_vertex =
+            sites_by_vertex.emplace_back(is_sought ? mesh.vertices.size() : 0);
+        for (const galerkin::Site& site :
+             is_sought ? reading->place->sites(*basis->space) : std::vector<galerkin::Site>()) {
+            std::ranges::for_each(std::span(mesh.cells[site.cell].vertices).first(mesh.corner_count()),
+                                  [&](int vertex) { by_vertex[vertex].push_back(site); });
+        }
         probes.emplace_back(*basis, is_read && reading->place ? readings_at(*form, reading->integrand, basis->probes)
                                                               : TermSamples());
     }

@@ -35,6 +35,7 @@ struct ReducedForm {
     // By quantity.
     std::vector<TabulatedSamples> places;
     std::vector<TabulatedSamples> probes;
+    std::vector<std::vector<std::vector<galerkin::Site>>> sites_by_vertex; // of an extreme's place
 };
 
 // The members that the basis is for.

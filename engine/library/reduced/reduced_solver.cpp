@@ -13,6 +13,7 @@ namespace pinnate {
 namespace {
 
 constexpr std::size_t nearest_anchors = 3;
+constexpr double least_mesh_error = 0.1; // of the tolerance: the check could not calibrate less
 // As in the verdict.
 constexpr double least_range_share = 0.01;
 // Of its usual size: where an integral passes through zero, its error does not.
@@ -26,7 +27,7 @@ std::array<double, 2> mesh_errors_near(const ReducedBasis& basis, const Task& ta
     }
     const auto end = by_distance.begin() + std::min(nearest_anchors, by_distance.size());
     std::ranges::partial_sort(by_distance, end);
-    std::array<double, 2> errors{};
+    std::array errors{least_mesh_error * basis.tolerance, least_mesh_error * basis.tolerance};
     std::for_each(by_distance.begin(), end, [&](const auto& near) {
         errors = {std::max(errors[0], basis.mesh_errors[near.second][0]),
                   std::max(errors[1], basis.mesh_errors[near.second][1])};
@@ -130,6 +131,7 @@ std::vector<double> ReducedSolver::fingerprint() {
         return {};
     }
     std::vector<double> found = solution->path.states.back().values;
+    m_reduced->form->drop_multipliers(found);
     for (std::size_t index = 0; const QuantityReading& reading : m_reader.read(solution->path)) {
         const double size = m_reduced->basis->quantities[index++].usual_size;
         found.push_back(size > 0 && std::isfinite(reading.value) ? reading.value / size : 0);

@@ -46,6 +46,10 @@ bool ReducedSystem::set_member(std::span<const double> parameters) {
     }
     std::ranges::copy(parameters, m_parameters.begin());
     m_basis.motion.displace(home, *amplitudes, m_mesh);
+    if (!std::ranges::all_of(m_basis.motion.fragile_cells,
+                             [&](std::size_t cell) { return kept_volume(home, m_mesh, cell) > least_kept_volume; })) {
+        return false;
+    }
     m_load_sampler.place(m_mesh);
     m_remainder_sampler.place(m_mesh);
     std::ranges::for_each(m_slope_samplers, [this](TermSampler& sampler) { sampler.place(m_mesh); });
@@ -151,7 +155,9 @@ bool ReducedSystem::solve(ReducedState& state, const ReducedState& known, double
     for (int count = 0; count < most_reduced_steps; ++count) {
         find_residual(state, slope, with_factors);
         m_factors.solve(m_residual);
-        const double size = norm_of(m_residual);
+        m_part = m_residual;
+        form.drop_multipliers(m_part);
+        const double size = norm_of(m_part);
         const double contraction = size / last;
         if (!std::isfinite(size)) {
             break;

@@ -106,6 +106,11 @@ double TermSampler::weight(std::size_t point) const {
     return run.batch.weights[point - run.first];
 }
 
+const Vector3& TermSampler::position(std::size_t point) const {
+    const Run& run = m_runs[m_run_of[point]];
+    return run.batch.mapped()[point - run.first].position;
+}
+
 void TermSampler::evaluate(const galerkin::Moment& moment, bool at_origin, bool with_slopes) {
     for (Run& run : m_runs) {
         galerkin::Variables& variables = at_origin ? run.origin : run.state;

@@ -45,6 +45,7 @@ public:
         return variable < m_jets ? point * m_jets + variable : m_samples.points.size() * m_jets + variable - m_jets;
     }
     [[nodiscard]] double weight(std::size_t point) const;
+    [[nodiscard]] const Vector3& position(std::size_t point) const;
 
 private:
     // The points of one integrand.

@@ -31,7 +31,7 @@ std::shared_ptr<const Library> library_for(const Problem& problem, const ChosenS
     if (name != "auto") {
         return name == "none" ? nullptr : open_library(find_library(name).path);
     }
-    const std::optional<Transfer> installed = best_installed(problem, chosen);
+    const std::optional<Transfer> installed = best_to_answer(problem, chosen);
     return installed ? installed->shared_library() : nullptr;
 }
 
