@@ -45,6 +45,7 @@ struct Arguments {
     bool family = false;
     bool history = false;
     bool metrics = false;
+    std::optional<double> export_seconds; // of a library's model
     std::string listed;
     CompareArguments compare;
     std::vector<std::string> words; // as typed, after the program's name

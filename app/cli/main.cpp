@@ -218,11 +218,19 @@ void define_pretrain(CLI::App& command, Arguments& arguments) {
 }
 
 void define_export(CLI::App& command, Arguments& arguments) {
-    command.add_option("--out", arguments.out, "A model as .safetensors, .onnx or .h; fields as .csv, .vtu or .pvd")
+    command
+        .add_option("--out", arguments.out,
+                    "A model as .safetensors, .onnx or .h, a library's also as .c; fields as .csv, .vtu or .pvd")
         ->type_name("FILE")
         ->required();
     command.add_flag("--family", arguments.family, "The parameters follow the coordinates, as further inputs");
     add_run_and_points(command, arguments);
+    command.get_option("PROJECT")->description(
+        "A .pinnate file; or a library, as a .pinnlib file or an installed name");
+    add_number(command, "--seconds", arguments.export_seconds,
+               "For a library: a bound on learning its model; by default, 60")
+        ->type_name("S");
+    add_threads(command, arguments.solve.threads);
     add_repeatable(command, "--grid", arguments.grid, "Where to take fields, if not at --points; repeatable")
         ->type_name("COUNT|NAME=LOW:HIGH:COUNT|NAME=VALUE");
     command.add_flag("--history", arguments.history, "Write the run's history instead, as .csv")
@@ -269,7 +277,7 @@ constexpr auto commands = std::to_array<Command>({
     {"optimise", "Find the best design under limits, and check it", define_optimise, optimise_command},
     {"sensitivity", "Find how the quantities vary as the parameters scatter", define_sensitivity, sensitivity_command},
     {"compare", "Run strategies on the same tasks, and say which pays", define_compare, compare_command},
-    {"export", "Write a run's model, fields or history for other programs", define_export, export_command},
+    {"export", "Write a run, or a library's family, for other programs", define_export, export_command},
     {"list", "List the strategies, libraries or built-in problems", define_list, list_command},
     {"bench", "Time one loss-and-gradient pass on Burgers' equation", define_bench, bench_command},
 });

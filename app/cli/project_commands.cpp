@@ -2,6 +2,7 @@
 #include "terminal.hpp"
 
 #include <pinnate/data.hpp>
+#include <pinnate/execution.hpp>
 #include <pinnate/export.hpp>
 #include <pinnate/files.hpp>
 #include <pinnate/project.hpp>
@@ -55,6 +56,38 @@ const DesignStudy& chosen_design_study(const Project& project, const Arguments& 
                      {arguments.project});
 }
 
+// A name that is no file may be an installed library's.
+bool names_library(const std::filesystem::path& name) {
+    std::error_code ignored;
+    return equal_but_for_case(name.extension().string(), ".pinnlib") ||
+           (!std::filesystem::is_regular_file(name, ignored) &&
+            std::ranges::count(installed_libraries(), name.string(), &LibraryEntry::name) > 0);
+}
+
+Status export_library_command(const Arguments& arguments) {
+    if (arguments.run || arguments.points || !arguments.grid.empty() || !arguments.also.empty() || arguments.history ||
+        arguments.metrics || arguments.design_study) {
+        throw InputError(
+            "A library exports as one model of its family, and takes only --out, --seconds and --threads.");
+    }
+    const std::filesystem::path path = find_library(arguments.project).path;
+    require_other_file(*arguments.out, path);
+    LibraryExportOptions options{.threads = arguments.solve.threads};
+    options.seconds = arguments.export_seconds.value_or(options.seconds);
+    const Interruption interruption;
+    const SurrogateReport report = export_library(load_library(path), *arguments.out, options, interruption.token());
+    fmt::print("{} nodes and {} cells; {} terms, learned from {} members\n\n", report.nodes, report.cells, report.terms,
+               report.samples);
+    print_row("error", "median   worst    at corners  tolerance");
+    for (const SurrogateError& error : report.errors) {
+        print_row(error.name,
+                  fmt::format("{:<9.1e}{:<9.1e}{:<12}{:.1e}", error.median, error.worst,
+                              report.corners > 0 ? fmt::format("{:.1e}", error.at_corners) : "", error.tolerance));
+    }
+    fmt::print("\n{}\nSaved in {}\n", describe(report), *arguments.out);
+    return Status::Done;
+}
+
 } // namespace
 
 Status eval_command(const Arguments& arguments) {
@@ -69,6 +102,13 @@ Status eval_command(const Arguments& arguments) {
 }
 
 Status export_command(const Arguments& arguments) {
+    if (names_library(arguments.project)) {
+        return export_library_command(arguments);
+    }
+    if (arguments.export_seconds) {
+        throw InputError("--seconds is for a library, whose model is learned as it is exported.");
+    }
+    const ThreadLimit threads(arguments.solve.threads);
     const std::filesystem::path out = *arguments.out;
     const Project project = load_project(arguments.project);
     require_other_file(out, arguments.project);

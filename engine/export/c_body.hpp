@@ -11,6 +11,13 @@
 // In all of this text, '@' stands for the prefix of a header's names.
 namespace pinnate {
 
+// Whatever cannot be part of one becomes an underscore.
+std::string to_identifier(std::string_view name);
+// Text that can neither end a comment, nor open one, nor form a trigraph.
+std::string to_comment(std::string_view text);
+// For text that holds none of the user's.
+std::string with_prefix(std::string_view text, const std::string& prefix);
+
 // The names of the arrays that a header's lookups read.
 using CArrays = std::map<std::vector<double>, std::string>;
 

@@ -48,30 +48,6 @@ static inline void @_network(const double *weights, const int *widths, int layer
 }
 )c";
 
-std::string to_identifier(std::string_view name) {
-    const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
-    std::string identifier = !name.empty() && is_letter(name.front()) ? "" : "model_";
-    for (const char c : name) {
-        if (is_letter(c) || (c >= '0' && c <= '9')) {
-            identifier += c;
-        } else if (!identifier.ends_with('_')) {
-            identifier += '_';
-        }
-    }
-    return identifier.substr(0, identifier.find_last_not_of('_') + 1);
-}
-
-// Text that can neither end a comment, nor open one, nor form a trigraph.
-std::string to_comment(std::string_view text) {
-    std::string safe;
-    for (const char c : text) {
-        const std::string pair{safe.empty() ? ' ' : safe.back(), c};
-        safe += pair == "*/" || pair == "/*" || pair == "??" ? " " : "";
-        safe += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-    }
-    return safe;
-}
-
 std::string leaf_of_piece(const Expr& leaf) {
     if (const std::optional<LocalOutput> local = as_local_output(leaf)) {
         return fmt::format("local{}[{}]", local->set, local->output);
@@ -178,14 +154,6 @@ int widest_hidden_layer(const Model& model) {
         std::ranges::for_each(piece.local, [&](const LocalNetworks& local) { take(local.basis().hidden()); });
     }
     return widest;
-}
-
-std::string with_prefix(std::string_view text, const std::string& prefix) {
-    std::string result;
-    for (std::size_t mark = 0; (mark = text.find('@')) != std::string_view::npos; text.remove_prefix(mark + 1)) {
-        result.append(text.substr(0, mark)).append(prefix);
-    }
-    return result.append(text);
 }
 
 } // namespace

@@ -143,7 +143,9 @@ std::string to_onnx(const Model& model, const Caption& caption) {
     const std::string fields = model.pieces.size() == 1
                                    ? Member(graph, forms.front(), "points").fields(caption.ranges)
                                    : join_pieces(graph, forms, std::ssize(model.pieces), caption.ranges);
-    return graph.finish(fields, caption.inputs.size(), caption.fields.size(), metadata_of(caption));
+    return graph.finish({"points", {OnnxGraph::any_length, std::ssize(caption.inputs)}},
+                        {{"fields", {OnnxGraph::any_length, std::ssize(caption.fields)}, fields}},
+                        metadata_of(caption));
 }
 
 } // namespace pinnate

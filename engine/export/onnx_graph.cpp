@@ -27,10 +27,19 @@ void declare_scalar(onnx::ValueInfoProto& value, const std::string& name, Type t
     declare(value, name, type).mutable_shape();
 }
 
-void declare_matrix(onnx::ValueInfoProto& value, const std::string& name, std::size_t columns) {
-    onnx::TensorShapeProto& shape = *declare(value, name, onnx::TensorProto::DOUBLE).mutable_shape();
-    shape.add_dim()->set_dim_param("N");
-    shape.add_dim()->set_dim_value(static_cast<std::int64_t>(columns));
+Type type_for(OnnxGraph::Element element) {
+    return element == OnnxGraph::Element::Double ? onnx::TensorProto::DOUBLE : onnx::TensorProto::INT64;
+}
+
+void declare_port(onnx::ValueInfoProto& value, const OnnxGraph::Port& port) {
+    onnx::TensorShapeProto& shape = *declare(value, port.name, type_for(port.element)).mutable_shape();
+    for (const std::int64_t length : port.shape) {
+        if (length == OnnxGraph::any_length) {
+            shape.add_dim()->set_dim_param("N");
+        } else {
+            shape.add_dim()->set_dim_value(length);
+        }
+    }
 }
 
 } // namespace
@@ -109,9 +118,6 @@ std::string OnnxGraph::loop(const std::string& count, const std::string& initial
 
 std::vector<std::string> OnnxGraph::loop_while(const std::string& count, const std::string& starts,
                                                const std::vector<Carried>& initial, const WideTurn& turn) {
-    const auto type_of = [&](std::size_t i) {
-        return initial[i].element == Element::Double ? onnx::TensorProto::DOUBLE : onnx::TensorProto::INT64;
-    };
     std::vector<std::string> results{node("Loop", {count, starts})};
     while (results.size() < initial.size()) {
         m_state->last_node().add_output(results.emplace_back(m_state->new_name()));
@@ -128,7 +134,7 @@ std::vector<std::string> OnnxGraph::loop_while(const std::string& count, const s
     declare_scalar(*body.add_input(), m_state->new_name(), onnx::TensorProto::BOOL);
     std::vector<std::string> carried;
     for (std::size_t i = 0; i < initial.size(); ++i) {
-        declare(*body.add_input(), carried.emplace_back(m_state->new_name()), type_of(i));
+        declare(*body.add_input(), carried.emplace_back(m_state->new_name()), type_for(initial[i].element));
     }
 
     onnx::GraphProto* outer = std::exchange(m_state->current, &body);
@@ -136,13 +142,13 @@ std::vector<std::string> OnnxGraph::loop_while(const std::string& count, const s
     declare_scalar(*body.add_output(), end.goes_on.empty() ? node("Identity", {body.input(1).name()}) : end.goes_on,
                    onnx::TensorProto::BOOL);
     for (std::size_t i = 0; i < initial.size(); ++i) {
-        declare(*body.add_output(), end.carried[i], type_of(i));
+        declare(*body.add_output(), end.carried[i], type_for(initial[i].element));
     }
     m_state->current = outer;
     return results;
 }
 
-std::string OnnxGraph::finish(const std::string& fields, std::size_t input_count, std::size_t field_count,
+std::string OnnxGraph::finish(const Port& input, const std::vector<Port>& outputs,
                               const std::map<std::string, std::string>& metadata) {
     onnx::ModelProto& model = m_state->model;
     model.set_ir_version(onnx_ir_version);
@@ -155,10 +161,12 @@ std::string OnnxGraph::finish(const std::string& fields, std::size_t input_count
     }
     onnx::GraphProto& graph = *model.mutable_graph();
     graph.set_name("model");
-    node("Identity", {fields});
-    m_state->last_node().set_output(0, "fields");
-    declare_matrix(*graph.add_input(), "points", input_count);
-    declare_matrix(*graph.add_output(), "fields", field_count);
+    declare_port(*graph.add_input(), input);
+    for (const Port& output : outputs) {
+        node("Identity", {output.value});
+        m_state->last_node().set_output(0, output.name);
+        declare_port(*graph.add_output(), output);
+    }
     std::string bytes;
     if (!model.SerializeToString(&bytes)) {
         throw InputError("An ONNX file is limited to 2 GB.");

@@ -10,7 +10,7 @@
 
 namespace pinnate {
 
-// Builds an ONNX model that maps the matrix "points" to the matrix "fields". Values go by the names that it returns.
+// Builds an ONNX model. Values go by the names that it returns.
 class OnnxGraph {
 public:
     using Integers = std::vector<std::int64_t>;
@@ -47,8 +47,17 @@ public:
     std::vector<std::string> loop_while(const std::string& count, const std::string& starts,
                                         const std::vector<Carried>& initial, const WideTurn& turn);
 
+    // An input, which nodes read by its name, or an output.
+    static constexpr std::int64_t any_length = -1;
+    struct Port {
+        std::string name;
+        Integers shape;
+        std::string value; // of an output
+        Element element = Element::Double;
+    };
+
     // The file's bytes.
-    std::string finish(const std::string& fields, std::size_t input_count, std::size_t field_count,
+    std::string finish(const Port& input, const std::vector<Port>& outputs,
                        const std::map<std::string, std::string>& metadata);
 
 private:

@@ -102,6 +102,10 @@ CellRow CellSteps::fetch(const Expr& cell) {
     return found;
 }
 
+Values CellSteps::fetch_vertices(const Expr& cell) {
+    return slice(m_builder.fetch(m_cell_table, cell), 0, m_dimensions + 1);
+}
+
 Values CellSteps::position_at(const CellRow& cell, const Values& point) {
     Values position = cell.positions.front();
     for (std::size_t corner = 1; const Values& edge : straight_edges(cell)) {

@@ -22,6 +22,8 @@ public:
     CellSteps(RoutineBuilder& builder, const Mesh& mesh);
 
     CellRow fetch(const Expr& cell);
+    // Its vertices' indices alone.
+    Values fetch_vertices(const Expr& cell);
     // These two give new variables.
     Values position_at(const CellRow& cell, const Values& point);
     Values invert_straight(const CellRow& cell, const Values& position);

@@ -112,15 +112,16 @@ private:
     // The sum in local_networks.hpp, whose hats are the barycentric coordinates.
     Values gated_sums(const Located& found) {
         const std::size_t table = m_builder.add_table(vertex_weights(m_local));
-        const CellRow cell = m_cells.fetch(found.cell);
+        const bool has_home = !m_local.basis().home().empty();
+        const CellRow cell = has_home ? CellRow{m_cells.fetch_vertices(found.cell)} : m_cells.fetch(found.cell);
         std::vector<Values> vertices = cell.positions;
-        Values position(vertices.front().size());
-        if (m_local.basis().home().empty()) {
+        Values position(m_local.mesh().dimensions);
+        if (!has_home) {
             position = m_cells.position_at(cell, found.point);
         } else {
             const std::size_t home = m_builder.add_table(home_positions(m_local));
-            for (std::size_t corner = 0; corner < vertices.size(); ++corner) {
-                vertices[corner] = m_builder.fetch(home, cell.vertices[corner]);
+            for (std::size_t corner = 0; corner < cell.vertices.size(); ++corner) {
+                vertices.push_back(m_builder.fetch(home, cell.vertices[corner]));
                 position = plus_scaled(position, found.point[corner], vertices[corner]);
             }
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Writing a run's model, fields and records for other programs.
+// Writing a run's model, fields and records, or a library's whole family, for other programs.
 
 #include <pinnate/data.hpp>
 #include <pinnate/problem.hpp>
@@ -10,11 +10,14 @@
 #include <filesystem>
 #include <optional>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace pinnate {
+
+struct Library;
 
 // The problem that a run solved, with its unknown numbers at the values found.
 Problem solved_problem(const Run& run);
@@ -72,5 +75,48 @@ std::vector<std::string> export_run(const Run& run, const std::filesystem::path&
 std::string history_csv(const Run& run);
 // A row for each run.
 std::string metrics_csv(std::span<const Run> runs);
+
+struct LibraryExportOptions {
+    double seconds = 60; // learning ends before these are over, with the model that it has
+    int threads = 0;     // 0 for every core
+};
+
+// How far one output of an exported family is from the library's own answers, for members that it did not learn from.
+// Errors are relative, as in a verdict, and infinite where the model gives no number.
+struct SurrogateError {
+    std::string name;
+    double tolerance = 0;
+    double median = 0; // these two are over members drawn at random
+    double worst = 0;
+    double at_corners = 0; // the worst where each parameter is at an end of its range
+};
+
+struct SurrogateReport {
+    // Each field, each quantity, and then "positions" if the shape moves.
+    std::vector<SurrogateError> errors;
+    std::size_t members = 0;          // drawn at random
+    std::size_t within_tolerance = 0; // of those, in every output
+    std::size_t corners = 0;
+    std::size_t unanswered = 0;  // further members that were tried, and that the library could not solve
+    double library_estimate = 0; // the largest that the library gives for its own error in those members' fields
+    double between_nodes = 0;    // the error in the fields of linear interpolation, for the worst of a few members
+    std::size_t nodes = 0;
+    std::size_t cells = 0;
+    std::size_t terms = 0;   // of its polynomials
+    std::size_t samples = 0; // the members that it learned from
+
+    [[nodiscard]] bool meets_tolerance() const;
+};
+
+std::span<const ExportFormat> library_export_formats();
+
+// Writes one model from the family's parameters to its quantities, and to its fields at the nodes of a mesh, in the
+// format that the path's ending names. Throws InputError if the library has no reduced basis. Stopping writes the model
+// as far as it has been learned and measured.
+SurrogateReport export_library(const Library& library, const std::filesystem::path& path,
+                               const LibraryExportOptions& options = {}, const std::stop_token& stop = {});
+
+// In a few sentences.
+std::string describe(const SurrogateReport& report);
 
 } // namespace pinnate

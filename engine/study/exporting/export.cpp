@@ -1,7 +1,7 @@
-#include "archive/csv_records.hpp"
 #include "export/c_header.hpp"
 #include "export/onnx_file.hpp"
 #include "model/model_file.hpp"
+#include "study/exporting/export_format.hpp"
 #include "study/exporting/export_grid.hpp"
 
 #include <pinnate/export.hpp>
@@ -24,23 +24,23 @@ constexpr auto formats = std::to_array<ExportFormat>({{".safetensors", "Weights 
                                                       {".vtu", "Fields for ParaView"},
                                                       {".pvd", "Fields for ParaView, a file for each time"}});
 
-const ExportFormat& format_of(const fs::path& path) {
-    std::string supported;
-    for (const ExportFormat& format : formats) {
-        if (equal_but_for_case(path.extension().string(), format.ending)) {
-            return format;
+// Version 2 adds local networks, and 3 those with a home. A model has the least that holds it, so that it stays
+// readable wherever it can be.
+int version_for(const Model& model) {
+    int version = 1;
+    for (const Piece& piece : model.pieces) {
+        for (const LocalNetworks& local : piece.local) {
+            version = std::max(version, local.basis().home().empty() ? 2 : 3);
         }
-        supported.append(supported.empty() ? "" : ", ").append(format.ending);
     }
-    throw InputError("The file's ending chooses the format, and these are supported: " + supported, {path.string()});
+    return version;
 }
 
 std::string to_safetensors(const Model& model, const Caption& caption) {
     const StoredModel stored = store_model(model);
     std::map<std::string, std::string> metadata = metadata_of(caption);
-    // Version 2 adds local networks. Other models stay readable wherever they were.
-    const bool has_local = std::ranges::any_of(model.pieces, [](const Piece& piece) { return !piece.local.empty(); });
-    metadata.insert({{"format", "pinnate-model"}, {"version", has_local ? "2" : "1"}, {"model", stored.description}});
+    metadata.insert(
+        {{"format", "pinnate-model"}, {"version", std::to_string(version_for(model))}, {"model", stored.description}});
     return encode_safetensors(stored.tensors, metadata);
 }
 
@@ -152,7 +152,7 @@ std::span<const ExportFormat> export_formats() {
 }
 
 std::vector<std::string> export_run(const Run& run, const fs::path& path, const ExportOptions& options) {
-    const ExportFormat& format = format_of(path);
+    const ExportFormat& format = format_of(path, formats);
     if (format.holds_model && (options.points || !options.grid.empty() || !options.also.empty())) {
         throw InputError("Points, a grid and further formulas are for fields: write a .csv, a .vtu or a .pvd.");
     }
