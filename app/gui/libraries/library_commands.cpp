@@ -3,14 +3,20 @@
 #include "basics/text.hpp"
 #include "commands/run_commands.hpp"
 #include "libraries/build_dialog.hpp"
+#include "widgets/controls.hpp"
 #include "widgets/dialogs.hpp"
 #include "widgets/form_dialog.hpp"
+#include "widgets/widgets.hpp"
 
 #include <pinnate/execution.hpp>
+#include <pinnate/export.hpp>
 #include <pinnate/library.hpp>
 #include <pinnate/members.hpp>
 #include <pinnate/problem.hpp>
 
+#include <QComboBox>
+#include <QFormLayout>
+#include <QLabel>
 #include <QMessageBox>
 
 namespace pinnate::gui {
@@ -25,6 +31,25 @@ QString file_filter() {
 std::shared_ptr<const Library> named(Library library, const std::filesystem::path& path) {
     library.name = path.stem().string();
     return std::make_shared<const Library>(std::move(library));
+}
+
+// A library with a reduced basis can leave as itself, or as one model of its family.
+std::optional<ExportFormat> ask_library_format(QWidget& window, const Library& library) {
+    std::vector<ExportFormat> formats{{".pinnlib", "The library"}};
+    if (library.reduced.empty()) {
+        return formats.front();
+    }
+    std::ranges::copy(library_export_formats(), std::back_inserter(formats));
+    FormDialog dialog(window, LibraryCommands::tr("Export Library"), LibraryCommands::tr("Export…"));
+    QComboBox* box = make_combo("format", LibraryCommands::tr("Format"));
+    box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    for (const ExportFormat& format : formats) {
+        box->addItem(to_text(std::string(format.description) + " (" + std::string(format.ending) + ')'));
+    }
+    dialog.add(box);
+    dialog.form().addRow(make_hint(LibraryCommands::tr("The other formats hold one model, from the parameters to the "
+                                                       "fields and quantities. Learning it takes up to a minute.")));
+    return dialog.ask([] {}) ? std::optional(formats.at(box->currentIndex())) : std::nullopt;
 }
 
 // Shows the library and saves it as it grows, so that a crash or a closed window loses little.
@@ -188,8 +213,20 @@ void LibraryCommands::import_chosen() {
 
 void LibraryCommands::export_selected() {
     const std::shared_ptr<const Library> library = m_shelf.in_view().library;
-    if (const auto path =
-            ask_file_to_write(m_window, tr("Export Library"), file_filter(), library->name + ".pinnlib")) {
+    const std::optional<ExportFormat> format = ask_library_format(m_window, *library);
+    if (!format) {
+        return;
+    }
+    const std::string ending(format->ending);
+    const QString filter = format->holds_model ? tr("Models (*%1)").arg(to_text(ending)) : file_filter();
+    const auto path = ask_file_to_write(m_window, tr("Export Library"), filter, library->name + ending);
+    if (path && format->holds_model) {
+        SurrogateReport report;
+        keep_drawing_during([&, threads = m_runs.options().threads] {
+            report = export_library(*library, *path, {.threads = threads});
+        });
+        m_document.post({!report.meets_tolerance(), tr("Model exported"), to_text(describe(report))});
+    } else if (path) {
         keep_drawing_during([&] { save_library(*library, *path); });
     }
 }

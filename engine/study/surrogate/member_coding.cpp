@@ -11,7 +11,7 @@ namespace pinnate {
 namespace {
 
 constexpr double least_eigenvalue_share = 1e-14;
-constexpr double truncation_share = 0.05; // of the tolerance, in the mean
+constexpr double truncation_share = 0.03; // of the tolerance, in the mean
 // Thin parts must keep their shape, and the ends of time their place.
 constexpr double position_share = 0.1; // of the tolerance
 constexpr double stop_tolerance = 1e-5;

@@ -13,7 +13,7 @@ namespace pinnate {
 namespace {
 
 constexpr std::size_t first_samples = 400;
-constexpr std::size_t watched_members = 200; // these tell when to end
+constexpr std::size_t watched_members = 200; // these, and some corners, tell when to end
 constexpr std::size_t tested_members = 500;
 constexpr std::size_t tested_corners = 64;
 constexpr std::size_t samples_per_batch = 256; // whole answers are large
@@ -21,8 +21,10 @@ constexpr std::size_t samples_per_term = 3;
 constexpr std::size_t most_terms = 5000;
 constexpr double term_growth = 1.4;
 constexpr double round_growth = 2.5; // of a round's time over that of the last
-constexpr double aimed_share = 0.5;  // of the tolerance, as other members may be worse than those watched
-constexpr double compared_quantile = 0.9;
+constexpr double aimed_share = 0.75; // of the tolerance, as other members may be worse than those watched
+constexpr double compared_quantile = 0.75;
+// Learning has stalled if two rounds leave more than this of both the median error and the worst.
+constexpr double stalled_share = 0.9;
 
 constexpr std::size_t shown_members = 8;
 constexpr std::size_t most_node_values = 20'000; // unless the cells are not cut at all
@@ -84,6 +86,13 @@ Learner first_learner(const ReducedForm& reduced, MemberSampler& sampler, std::s
     return std::move(learners[std::ranges::min_element(misses) - misses.begin()]);
 }
 
+bool has_stalled(const Columns& rounds) {
+    const auto is_left = [&](double quantile) {
+        return quantile_of(rounds.back(), quantile) > stalled_share * quantile_of(rounds.end()[-3], quantile);
+    };
+    return rounds.size() >= 3 && is_left(0.5) && is_left(1);
+}
+
 // As finely cut as the tolerance asks and the size of the file allows.
 void add_mesh(LearnedPart& learned, const ReducedBasis& basis, const Matrix& modes,
               std::span<const MemberSample> members) {
@@ -127,11 +136,16 @@ LearnedPart learn_part(const std::shared_ptr<const ReducedForm>& reduced, double
     MemberSampler sampler(reduced);
     const std::vector<MemberSample> tested = sampler.draw(TaskDensity::Family, tested_members);
     const std::vector<MemberSample> corners = sampler.draw(TaskDensity::Corners, tested_corners);
-    const std::vector<MemberSample> watched = sampler.draw(TaskDensity::Arcsine, watched_members);
+    std::vector<MemberSample> watched = sampler.draw(TaskDensity::Arcsine, watched_members);
+    std::ranges::move(sampler.draw(TaskDensity::Corners, tested_corners), std::back_inserter(watched));
     Learner learner = first_learner(*reduced, sampler, watched);
+    Columns rounds; // of the watched members' shares
     double round = 0;
-    while (has_time(round_growth * round) && learner.fit.terms().size() < most_terms &&
-           std::ranges::max(learner.shares(*reduced, watched)) > aimed_share) {
+    while (has_time(round_growth * round) && learner.fit.terms().size() < most_terms) {
+        rounds.push_back(learner.shares(*reduced, watched));
+        if (std::ranges::max(rounds.back()) <= aimed_share || has_stalled(rounds)) {
+            break;
+        }
         const double before = clock.seconds();
         while (learner.samples_lacking() > 0 && has_time(0)) {
             learner.coding.encode(sampler.draw(TaskDensity::Arcsine, samples_per_batch), learner.samples);

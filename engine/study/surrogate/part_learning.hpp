@@ -7,7 +7,7 @@
 
 namespace pinnate {
 
-// The errors are those of errors_of(), for members that had no part in learning or in choosing when to end it.
+// The errors are those of errors_of(), for members that were drawn apart from those that it learned from.
 struct LearnedPart {
     SurrogatePart part;
     Columns errors;

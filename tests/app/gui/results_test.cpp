@@ -88,6 +88,7 @@ private slots:
     void cleanup() { std::filesystem::remove_all(user_library_path("any").parent_path()); }
     void shows_what_a_shipped_library_holds();
     void builds_extends_exports_and_imports_a_library();
+    void exports_a_family_as_one_model();
     void sweeps_a_grid_and_a_file();
     void exports_models_fields_and_histories();
     void exports_and_copies_plots();
@@ -183,6 +184,32 @@ void ResultsTest::builds_extends_exports_and_imports_a_library() {
     settle(user);
     QCOMPARE(user.label("library_in_view"), "shared");
     QCOMPARE(find_library("shared").anchors, extended.anchors.size() + 1);
+}
+
+void ResultsTest::exports_a_family_as_one_model() {
+    User user;
+    user.type_problem(R"toml(fields = ["u"]
+equations = ["k*u_xx = -1"]
+conditions = ["u = 0 on boundary"]
+[domain]
+x = [0, "L"]
+[parameters]
+k = { value = 1, range = [0.5, 2] }
+L = { value = 1, range = [1, 2] }
+)toml");
+    will_fill_form(user, {{"library_name", "strut"}, {"library_tolerance", "1e-2"}, {"library_trials", "0"}});
+    user.pick_from_menu("build_library");
+    settle(user);
+    will_fill_form(user, {{"format", ".safetensors"}});
+    user.will_name_file(user.folder.filePath("strut"));
+    user.click("library_export");
+    QVERIFY(user.label("library_progress").contains("all were within the tolerance"));
+    QVERIFY(decode_safetensors(contents(user.folder.filePath("strut.safetensors"))).contains("parts.0.motion"));
+
+    will_fill_form(user, {{"format", ".pinnlib"}});
+    user.will_name_file(user.folder.filePath("strut"));
+    user.click("library_export");
+    QCOMPARE(load_library(to_path(user.folder.filePath("strut.pinnlib"))).reduced.size(), 1);
 }
 
 void ResultsTest::sweeps_a_grid_and_a_file() {
