@@ -1,4 +1,5 @@
 #include "analysis/posedness/examination.hpp"
+#include "analysis/sizes.hpp"
 #include "expression/work_limit.hpp"
 #include "language/reading/coverage.hpp"
 #include "language/reading/energy.hpp"
@@ -33,6 +34,12 @@ void refuse_misplaced_keys(const Entry& file) {
     }
 }
 
+void refuse_unsupported_sizes(const Draft& draft) {
+    if (const std::optional<std::string> reason = why_no_sizes(draft.problem)) {
+        draft.file.require("unknowns").fail_at_key(*reason);
+    }
+}
+
 using Examiner = void (*)(Problem&, const Location&);
 
 enum class Origin { New, Stored };
@@ -60,10 +67,12 @@ Problem parse_problem(ProblemSource source, const std::optional<std::filesystem:
     }
     draft.drop_unused_columns();
     draft.problem.vocabulary = std::make_shared<const Vocabulary>(std::move(draft.vocabulary));
+    refuse_unsupported_sizes(draft); // the examiner would take one with no data for an eigenvalue
     const Entry* conditions = draft.file.find("conditions");
     const Entry& statement = draft.file.require(draft.problem.energy ? "energy" : "equations");
     const Location& location = (conditions != nullptr ? *conditions : statement).key_location;
     located(draft.file.require("domain").location, [&] { examiner(draft.problem, location); });
+    refuse_unsupported_sizes(draft); // it has now found any conditions that are missing
     return std::move(draft.problem);
 }
 

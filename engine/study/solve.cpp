@@ -1,5 +1,6 @@
 #include "study/solve.hpp"
 
+#include "analysis/fitting.hpp"
 #include "base/parallel.hpp"
 #include "compute/dispatch.hpp"
 #include "library/lazy_check.hpp"
@@ -12,6 +13,7 @@
 #include "study/table_ends.hpp"
 #include "train/loss/physics_loss.hpp"
 
+#include <pinnate/sizes.hpp>
 #include <pinnate/solve.hpp>
 
 #include <algorithm>
@@ -122,10 +124,11 @@ Run train_and_check(const Problem& problem, const SolveOptions& options, const C
 
     const ProblemAnalysis analysis(problem);
     Session session(analysis, limits);
-    // A fit has no use for a library unless its strategy asks for one.
-    const bool wants_library =
-        problem.observations.empty() ? !options.carry_on_from : needs_library(chosen) || options.library != "auto";
-    const std::optional<Transfer> transfer = !wants_library ? std::nullopt : choose_library(session, chosen, used);
+    const bool may_lead_fit = chosen.strategy.info.name == "auto" && !options.carry_on_from;
+    const bool wants_library = problem.observations.empty()
+                                   ? !options.carry_on_from
+                                   : may_lead_fit || needs_library(chosen) || options.library != "auto";
+    std::optional<Transfer> transfer = !wants_library ? std::nullopt : choose_library(session, chosen, used);
     std::optional<FitStudy> fit;
     if (!problem.observations.empty()) {
         fit.emplace(session, limits, options.check ? std::optional(check_seconds) : std::nullopt);
@@ -133,6 +136,10 @@ Run train_and_check(const Problem& problem, const SolveOptions& options, const C
     Outcome outcome;
     if (fit) {
         outcome = fit->train(chosen, transfer ? &*transfer : nullptr, options.carry_on_from.get());
+        if (may_lead_fit && outcome.used_library) { // its member is the one that was found
+            transfer = Transfer(transfer->shared_library(), transfer->family().problem(), transfer->mapping(),
+                                forward_problem(problem, outcome.fit.model.parameters, {}));
+        }
     } else if (options.carry_on_from) {
         outcome = {carry_on(session, *options.carry_on_from), "fine-tune"};
     } else {
@@ -165,19 +172,22 @@ Run train_and_check(const Problem& problem, const SolveOptions& options, const C
             {"checking", {.iteration = run.iterations, .seconds = run.train_seconds, .loss = run.loss}, run.model});
     }
     std::optional<MemberAnswer> answer;
-    if (run.strategy == reduced_strategy) {
+    if (run.strategy == reduced_strategy && !fit) {
         answer = ReducedMembers::open(*transfer, problem)->solve(run.model->parameters, false).value().answer;
         run.estimate = answer->estimate;
     }
     const Stopwatch checking;
+    const std::optional<Problem> resized =
+        fit ? std::optional(with_sizes(problem, run.model->parameters)) : std::nullopt;
+    const Problem& solved = resized ? *resized : problem;
     run.assessment = options.check && !fit ? lazy_check.assess(*run.model)
                      : answer              ? unchecked_answer(problem, *answer)
-                              : without_check(problem, *run.model, run.model->parameters, options.tolerance);
+                              : without_check(solved, *run.model, run.model->parameters, options.tolerance);
     if (fit) {
         fit->report(run);
     }
     run.reference = lazy_check.reference();
-    mind_table_ends(problem, run);
+    mind_table_ends(solved, run);
     run.check_seconds = options.check ? ledger.check_seconds + checking.seconds() : 0;
     return run;
 }

@@ -2,6 +2,7 @@
 
 #include "document/comparison.hpp"
 
+#include <pinnate/sizes.hpp>
 #include <pinnate/solve.hpp>
 
 namespace pinnate::gui {
@@ -91,6 +92,9 @@ void RunCommands::solve(const std::shared_ptr<const Problem>& problem, const Sol
         };
         recorded->run = sequel.continues ? continue_run(sequel.continues->run, *problem, options, observer, link.stop)
                                          : pinnate::solve(*problem, options, observer, link.stop);
+        if (!problem->observations.empty()) {
+            recorded->problem = std::make_shared<const Problem>(with_sizes(*problem, recorded->run.model->parameters));
+        }
         return [=, this] {
             m_document.add_run(recorded);
             if (std::ranges::count(m_document.runs(), sequel.keep_selected) > 0) {

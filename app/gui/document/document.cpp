@@ -4,6 +4,7 @@
 #include <pinnate/files.hpp>
 #include <pinnate/problem.hpp>
 #include <pinnate/project.hpp>
+#include <pinnate/sizes.hpp>
 
 namespace pinnate::gui {
 namespace {
@@ -34,11 +35,22 @@ std::shared_ptr<const Problem> read_if_possible(const ProblemSource& source) {
     }
 }
 
+// A fit may have found sizes.
+std::shared_ptr<const Problem> as_found(const std::shared_ptr<const Problem>& problem, const Run& run) {
+    try {
+        return problem && !problem->observations.empty()
+                   ? std::make_shared<const Problem>(with_sizes(*problem, run.model->parameters))
+                   : problem;
+    } catch (const InputError&) {
+        return nullptr;
+    }
+}
+
 std::vector<RunPointer> with_problems(std::vector<Run> runs) {
     std::vector<RunPointer> recorded;
     for (Run& run : runs) {
         const bool as_before = !recorded.empty() && recorded.back()->run.problem == run.problem;
-        auto problem = as_before ? recorded.back()->problem : read_if_possible(run.problem);
+        auto problem = as_found(as_before ? recorded.back()->problem : read_if_possible(run.problem), run);
         recorded.push_back(std::make_shared<const RecordedRun>(RecordedRun{std::move(run), std::move(problem)}));
     }
     return recorded;

@@ -1,6 +1,6 @@
 #include "analysis/eigenproblem.hpp"
 #include "analysis/posedness/examination.hpp"
-#include "analysis/singular/point_loads.hpp"
+#include "analysis/sizes.hpp"
 #include "expression/calculus.hpp"
 
 #include <fmt/core.h>
@@ -26,8 +26,13 @@ std::vector<Expr> all_demands(const Examination& examination) {
 
 void check_unknowns_are_used(const Examination& examination) {
     const Problem& problem = examination.problem;
+    const std::vector<int> sizes = unknown_sizes(problem);
     std::vector<Expr> demands = all_demands(examination);
-    std::ranges::transform(point_loads(problem), std::back_inserter(demands), &PointLoad::strength);
+    for (const Constraint& equation : problem.equations) {
+        if (contains(equation.written, Op::Delta)) { // whose loads its residual has lost
+            demands.push_back(examination.with_values(equation.written));
+        }
+    }
     const auto require = [&](Op op, int index, const std::string& name) {
         if (std::ranges::none_of(find_all(demands, op), [&](const Expr& leaf) { return leaf->index == index; })) {
             throw InputError(fmt::format("The unknown '{}' has no effect on any equation, condition or observation, so "
@@ -37,7 +42,7 @@ void check_unknowns_are_used(const Examination& examination) {
         }
     };
     for (int index = 0; index < std::ssize(problem.parameters); ++index) {
-        if (problem.parameters[index].unknown) {
+        if (problem.parameters[index].unknown && std::ranges::count(sizes, index) == 0) {
             require(Op::Parameter, index, problem.parameters[index].name);
         }
     }

@@ -192,8 +192,13 @@ TypedValue FormulaReader::read_delta(const Syntax& call) {
     require_operands(call, 1, 1, "delta(x - a)");
     const Expr position = real(call.operands[0]);
     if (!contains(position, Op::Coordinate) || contains(position, Op::Field) || contains(position, Op::Integral) ||
-        contains(position, Op::Delta) || holds_unknown_number(m_problem, position)) {
-        call.fail("A point load needs a position in coordinates and known parameters, as in delta(x - a).");
+        contains(position, Op::Delta)) {
+        call.fail("A point load needs a position in coordinates and parameters, as in delta(x - a).");
+    }
+    for (const Expr& leaf : find_all({&position, 1}, Op::Parameter)) {
+        if (m_problem.parameters[leaf->index].unknown) {
+            m_vocabulary.built_in.insert(leaf->index);
+        }
     }
     const VectorCalculus calculus(m_problem);
     Expr load = pinnate::call(Op::Delta, {expand(position)});
@@ -267,7 +272,7 @@ TypedValue FormulaReader::read_diff(const Syntax& call) {
     require_operands(call, 2, 3, "diff(e, x) or diff(e, x, 2)");
     TypedValue typed_value = read(call.operands[0]);
     const int by = coordinate_index(call.operands[1]);
-    const double order = call.operands.size() == 3 ? value(size(call.operands[2])) : 1;
+    const double order = call.operands.size() == 3 ? number(call.operands[2]) : 1;
     if (order != 0 && order != 1 && order != 2 && order != 3 && order != 4) {
         call.operands[2].fail(
             "Expected an order from 1 to 4. Higher and fractional derivatives are not supported yet.");

@@ -124,7 +124,10 @@ const ColumnFinder::Column& ColumnFinder::take(std::size_t position, Use use) {
     }
     refuse_codes(position, use.adjusted ? *use.adjusted : written, use.is_argument);
     if (const Entry* entry = scale_of(entry_for(use.name))) {
-        const double scale = m_draft.formulas.number(*entry);
+        // Sensors may move with an unknown size.
+        const bool may_move = use.is_argument && &m_settings == m_draft.file.find("data");
+        FormulaReader& formulas = m_draft.formulas;
+        const double scale = may_move ? formulas.value(formulas.size(*entry)) : formulas.number(*entry);
         if (scale == 0) {
             entry->fail("A column's scale cannot be zero.");
         }

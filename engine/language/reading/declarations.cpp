@@ -299,7 +299,7 @@ void read_coordinates(Draft& draft) {
         }
     }
     for (int index = 0; index < std::ssize(ranges); ++index) {
-        require_range_fits_system(draft.problem, index, draft.formulas.interval(*ranges[index]), *ranges[index]);
+        require_range_fits_system(draft.problem, index, draft.formulas.bounds(*ranges[index]), *ranges[index]);
         draft.problem.coordinates[index].low = draft.formulas.size(ranges[index]->items[0]);
         draft.problem.coordinates[index].high = draft.formulas.size(ranges[index]->items[1]);
     }

@@ -17,9 +17,13 @@ public:
     Complex scalar(const Entry& entry);
     TypedValue meaning_of(const std::string& declared_name);
 
-    // A finite formula of known parameters, which becomes part of the problem's form.
+    // A finite formula of parameters, which becomes part of the problem's form.
     Expr size(const Syntax& syntax);
     Expr size(const Entry& entry);
+    // The ends of a coordinate's range, which are sizes.
+    Interval bounds(const Entry& entry);
+    // These are of known parameters alone.
+    double number(const Syntax& syntax);
     double number(const Entry& entry);
     int whole_number(const Syntax& syntax, int least, int most);
     int whole_number(const Entry& entry, int least, int most);
@@ -49,6 +53,7 @@ private:
     TypedValue read_parameter(const Symbol& symbol);
     void link_parameters(std::span<const Expr> exprs);
     Expr built_in(const TypedValue& typed_value);
+    [[nodiscard]] double known_value(const Expr& size) const;
 
     // In shapes.cpp.
     TypedValue read_inside(const Syntax& call);

@@ -47,7 +47,7 @@ TypedValue FormulaReader::read_parameter(const Symbol& symbol) {
         return scalar_meaning({parameter(symbol.index)});
     }
     const bool follows = !declared.range && !declared.unknown && contains(formula.re, Op::Parameter);
-    result = value(follows ? formula.re : located(entry.location, [&] { return built_in(typed_value); }));
+    result = follows ? value(formula.re) : located(entry.location, [&] { return known_value(built_in(typed_value)); });
     if (!std::isfinite(result)) {
         entry.fail(fmt::format("'{}' must be finite, but comes to {}.", symbol.name, result));
     }
@@ -72,11 +72,6 @@ Expr FormulaReader::built_in(const TypedValue& typed_value) {
                          "yet: change coordinates so that they stand still.");
     }
     for (const Expr& leaf : find_all({&expr, 1}, Op::Parameter)) {
-        if (const Parameter& used = m_problem.parameters[leaf->index]; used.unknown) {
-            throw InputError(fmt::format("The unknown '{}' cannot set a bound, a shape, a place or another fixed "
-                                         "number. Scale the coordinate by it, so that it enters the equations.",
-                                         used.name));
-        }
         m_vocabulary.built_in.insert(leaf->index);
     }
     if (!std::isfinite(value(expr))) {
@@ -100,12 +95,27 @@ double FormulaReader::value(const Expr& size) const {
     return value_of(size, m_vocabulary.parameter_values);
 }
 
+double FormulaReader::known_value(const Expr& size) const {
+    for (const Expr& leaf : find_all({&size, 1}, Op::Parameter)) {
+        if (const Parameter& used = m_problem.parameters[leaf->index]; used.unknown) {
+            throw InputError(
+                fmt::format("The unknown '{}' cannot set this number, which stays fixed during a fit.", used.name));
+        }
+    }
+    return value(size);
+}
+
+double FormulaReader::number(const Syntax& syntax) {
+    const Expr formula = size(syntax);
+    return blaming(syntax, [&] { return known_value(formula); });
+}
+
 double FormulaReader::number(const Entry& entry) {
-    return value(size(entry));
+    return located(entry.location, [&] { return known_value(size(entry)); });
 }
 
 int FormulaReader::whole_number(const Syntax& syntax, int least, int most) {
-    const double found = value(size(syntax));
+    const double found = number(syntax);
     return blaming(syntax, [&] { return require_whole(found, least, most); });
 }
 
@@ -113,15 +123,20 @@ int FormulaReader::whole_number(const Entry& entry, int least, int most) {
     return located(entry.location, [&] { return require_whole(number(entry), least, most); });
 }
 
-Interval FormulaReader::interval(const Entry& entry) {
+Interval FormulaReader::bounds(const Entry& entry) {
     if (entry.kind != Entry::Kind::List || entry.items.size() != 2) {
         entry.fail(fmt::format("Expected [low, high] for '{}'.", entry.key));
     }
-    const Interval range{number(entry.items[0]), number(entry.items[1])};
+    const Interval range{value(size(entry.items[0])), value(size(entry.items[1]))};
     if (range.low >= range.high || !std::isfinite(range.length())) {
         entry.fail(fmt::format("'{}' must run from low to high, but is [{}, {}].", entry.key, range.low, range.high));
     }
     return range;
+}
+
+Interval FormulaReader::interval(const Entry& entry) {
+    bounds(entry);
+    return {number(entry.items[0]), number(entry.items[1])};
 }
 
 } // namespace pinnate

@@ -174,7 +174,89 @@ private:
         }
     }
 
+    [[nodiscard]] bool is_within_known_bounds(std::span<const double> point) const {
+        for (std::size_t i = 0; i < point.size(); ++i) {
+            const Coordinate& axis = m_problem.coordinates[i];
+            if ((point[i] < m_domain.box()[i].low && !holds_unknown_number(m_problem, axis.low)) ||
+                (point[i] > m_domain.box()[i].high && !holds_unknown_number(m_problem, axis.high))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    // So far that another unit is likelier than a poor guess.
+    [[nodiscard]] bool is_far_beyond_bounds(std::span<const double> point) const {
+        constexpr double most_ranges = 10;
+        return share_outside(m_domain, m_space, point) > most_ranges;
+    }
+
+    [[nodiscard]] bool sensors_move() const {
+        return std::ranges::any_of(m_data.section("columns"), [this](const Entry& column) {
+            const Entry* scale = column.kind == Entry::Kind::Table ? column.find("scale") : nullptr;
+            return scale != nullptr && holds_unknown_number(m_problem, m_draft.formulas.size(*scale));
+        });
+    }
+
+    // With each unknown size a little larger and a little smaller.
+    [[nodiscard]] std::vector<std::pair<int, Domain>> nudged_domains() const {
+        constexpr double nudge = 0.01;
+        std::vector<std::pair<int, Domain>> domains;
+        for (const int index : m_draft.vocabulary.built_in) {
+            const Parameter& size = m_problem.parameters[index];
+            for (const double side :
+                 size.unknown && !m_space.empty() ? std::vector{-1.0, 1.0} : std::vector<double>()) {
+                Problem moved = m_problem;
+                moved.parameters[index].value += side * nudge * (size.value != 0 ? size.value : extent());
+                try {
+                    domains.emplace_back(index, Domain(moved));
+                } catch (const InputError&) { // NOLINT(bugprone-empty-catch): the other side shows as much
+                }
+            }
+        }
+        return domains;
+    }
+
+    [[nodiscard]] double extent() const {
+        double longest = 0;
+        std::ranges::for_each(m_space, [&](int axis) { longest = std::max(longest, m_domain.box()[axis].length()); });
+        return longest;
+    }
+
+    // A sensor on a face whose place is unknown can only have been given the guess as its position.
+    void refuse_moving_face(std::span<const double> point, std::size_t row,
+                            std::span<const std::pair<int, Domain>> nudged) const {
+        constexpr double on_face = 1e-6; // of the domain's extent
+        if (nudged.empty() || std::abs(m_domain.signed_distance(point)) > on_face * extent()) {
+            return;
+        }
+        for (const auto& [index, domain] : nudged) {
+            if (std::abs(domain.signed_distance(point)) > 2 * on_face * extent()) {
+                throw InputError(
+                    fmt::format("This row lies on a face that the unknown '{0}' moves. If its sensor is on that face, "
+                                "put the origin there, or give positions as shares of the size, as in columns = "
+                                "{{ {1} = {{ scale = \"{0}\" }} }}. If it stays where it is, choose another guess.",
+                                m_problem.parameters[index].name, moved_coordinate(point, domain)),
+                    {table().file, table().lines[row]});
+            }
+        }
+    }
+
+    // The one along which the distance from the moved face changes most.
+    [[nodiscard]] const std::string& moved_coordinate(std::span<const double> point, const Domain& moved) const {
+        const double distance = moved.signed_distance(point);
+        const auto change = [&](int axis) {
+            std::vector<double> beside(point.begin(), point.end());
+            beside[axis] += distance / 4;
+            return std::abs(moved.signed_distance(beside) - distance);
+        };
+        return m_problem.coordinates[std::ranges::max(m_space, {}, change)].name;
+    }
+
     void read_rows() {
+        const bool is_unsettled = has_unknown_outline(m_problem);
+        const std::vector<std::pair<int, Domain>> nudged =
+            is_unsettled && !m_draft.is_stored && !sensors_move() ? nudged_domains() : decltype(nudged)();
         std::vector<int> outside;
         Coverage coverage(m_domain.box());
         for (std::size_t row = 0; row < table().lines.size(); ++row) {
@@ -183,8 +265,12 @@ private:
             }
             const std::vector<double> point = point_at(row);
             const bool is_inside = m_domain.contains(point);
-            coverage.add(point, is_inside);
-            if (is_inside) {
+            const bool may_be_inside = is_inside || (is_unsettled && is_within_known_bounds(point));
+            refuse_moving_face(point, row, nudged);
+            if (is_inside || !may_be_inside || is_far_beyond_bounds(point)) {
+                coverage.add(point, is_inside);
+            }
+            if (may_be_inside) {
                 add_row(row, point);
             } else {
                 outside.push_back(table().lines[row]);
@@ -212,7 +298,8 @@ private:
     Problem& m_problem;
     const Entry& m_data;
     ColumnFinder m_columns;
-    Domain m_domain;
+    Domain m_domain; // with unknown sizes at their guesses
+    std::vector<int> m_space = m_problem.space();
     std::vector<const Column*> m_coordinates;
     std::map<int, const Column*> m_parameters;
     std::vector<Observed> m_observed;

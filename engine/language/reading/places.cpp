@@ -97,9 +97,6 @@ Expr read_where(Draft& draft, Parser& parser) {
         syntax.fail("Expected a comparison after 'where', such as y < 0.5, and one on each side of 'and' or 'or'.");
     }
     for (const Expr& leaf : find_all({&test, 1}, Op::Parameter)) {
-        if (draft.problem.parameters[leaf->index].unknown) {
-            syntax.fail("A place cannot depend on an unknown.");
-        }
         draft.vocabulary.built_in.insert(leaf->index);
     }
     return expand(test);

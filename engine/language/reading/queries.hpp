@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/sizes.hpp"
 #include "expression/calculus.hpp"
 #include "problem/vocabulary.hpp"
 
@@ -18,8 +19,7 @@ inline bool may_hold_boundary(const Problem& problem, const Place& place) {
 }
 
 inline bool holds_unknown_number(const Problem& problem, const Expr& formula) {
-    return std::ranges::any_of(find_all({&formula, 1}, Op::Parameter),
-                               [&](const Expr& leaf) { return problem.parameters[leaf->index].unknown; });
+    return holds_unknown(problem, {&formula, 1});
 }
 
 // A coordinate that is named like a radius, in a file that declares no system.

@@ -1,16 +1,18 @@
 #include "methods/inverse/inverse.hpp"
 
+#include "analysis/sizes.hpp"
 #include "methods/inverse/alternative_minima.hpp"
 #include "methods/inverse/function_fit.hpp"
 #include "methods/inverse/mesh_fit.hpp"
+#include "methods/inverse/numbers.hpp"
 #include "methods/inverse/refiner.hpp"
 #include "methods/inverse/series_fit.hpp"
+#include "methods/inverse/size_fit.hpp"
 #include "methods/inverse/swings.hpp"
 #include "problem/training.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 // Chooses how to fit, and from where. The fields are harmonics, Gaussian radial basis functions or a deep network. The
 // search starts from several values of the unknown numbers, as the problem is not convex.
@@ -77,11 +79,10 @@ private:
     // An alternative minimum that is clearly nearer the guesses takes the fit's place, where a few steps on harmonics
     // do that.
     InverseFit nearest_guesses(InverseFit found, const Columns& alternatives) {
-        constexpr double clearly = 0.1;
         const auto distance = [this](const std::vector<double>& values) { return distance_from_guesses(values); };
         const auto nearest = std::ranges::min_element(alternatives, {}, distance);
         if (nearest == alternatives.end() || m_refiner.latest().reach == 0 || m_fitter.must_end() ||
-            distance(*nearest) > distance(m_refiner.latest().model.parameters) - clearly) {
+            distance(*nearest) > distance(m_refiner.latest().model.parameters) - clearly_nearer) {
             return found;
         }
         Finish best{std::move(found), m_refiner.latest()};
@@ -130,13 +131,7 @@ private:
     }
 
     [[nodiscard]] double distance_from_guesses(std::span<const double> values) const {
-        double total = 0;
-        for (const int index : unknown_numbers(m_session.analysis().problem)) {
-            const double value = values[index];
-            const double guess = m_problem.parameters[index].value;
-            total += value == guess ? 0 : std::abs(value - guess) / (std::abs(value) + std::abs(guess));
-        }
-        return total;
+        return inverse::distance_from_guesses(m_session.analysis().problem, values);
     }
 
     // Smooth fields through the data lead to the slowest of several aliases. So this starts from the solution at the
@@ -200,16 +195,8 @@ private:
         for (int start = 1; start <= most_starts && !numbers.empty() && !(best.attempt.misfit < poor_misfit) &&
                             m_session.spent() < until;
              ++start) {
-            std::vector<double> values = m_problem.parameter_values();
-            // Multiples of the golden ratio's roots fill a box evenly, however soon they are cut short.
-            for (double root = 1; const int index : numbers) {
-                const Parameter& number = m_problem.parameters[index];
-                const auto [low, high] = *number.range;
-                const double share = std::fmod(start * std::pow(std::numbers::phi, 1 / root++), 1);
-                const bool by_decades = low > 0 && (number.logarithmic || high > 100 * low);
-                values[index] = by_decades ? low * std::pow(high / low, share) : std::lerp(low, high, share);
-            }
-            try_solution_at(values, best);
+            try_solution_at(start_across_ranges(m_session.analysis().problem, m_problem.parameter_values(), start),
+                            best);
         }
     }
 
@@ -270,6 +257,9 @@ namespace pinnate {
 
 InverseFit fit_observations(Session& session, const SessionOptions& limits, const FitPlan& plan,
                             const MinimumJudge& can_improve) {
+    if (!unknown_sizes(session.analysis().problem).empty()) {
+        return inverse::fit_sizes(session, plan);
+    }
     if (std::optional<InverseFit> found = inverse::fit_on_meshes(session, plan)) {
         return *found;
     }

@@ -10,6 +10,7 @@ struct InverseFit {
     Fit fit;
     std::optional<Evidence> evidence; // nothing if there was no time for it, or nothing to show the noise
     Columns alternatives;             // other values of the parameters that fit as well
+    std::vector<Model> solutions;     // each experiment's own, if the fields were solved forward
 };
 
 // Whether an independent check finds that more training would move the unknowns. It may keep a fit from ending, and

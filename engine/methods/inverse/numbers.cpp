@@ -1,5 +1,6 @@
 #include "methods/inverse/numbers.hpp"
 
+#include "analysis/fitting.hpp"
 #include "analysis/singular/point_loads.hpp"
 #include "analysis/weak/by_parts.hpp"
 #include "expression/calculus.hpp"
@@ -7,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace pinnate::inverse {
 namespace {
@@ -164,6 +166,35 @@ bool moves_by_factors(const Problem& problem, int number) {
            std::ranges::any_of(problem.equations, [&](const Constraint& each) {
                return order_in(each) == 2 || (multiplies_field(each) && is_divisor(problem, number));
            });
+}
+
+bool is_plain_coefficient(const Problem& problem, int number) {
+    return std::ranges::all_of(problem.equations, [leaf = parameter(number)](const Constraint& each) {
+        return is_constant(partial(partial(each.residual, leaf), leaf), 0);
+    });
+}
+
+// Multiples of the golden ratio's roots fill a box evenly, however soon they are cut short.
+std::vector<double> start_across_ranges(const Problem& problem, std::vector<double> values, int start) {
+    for (double root = 1; const int index : unknown_numbers(problem)) {
+        if (const Parameter& number = problem.parameters[index]; number.range) {
+            const auto [low, high] = *number.range;
+            const double share = std::fmod(start * std::pow(std::numbers::phi, 1 / root++), 1);
+            const bool by_decades = low > 0 && (number.logarithmic || high > 100 * low);
+            values[index] = by_decades ? low * std::pow(high / low, share) : std::lerp(low, high, share);
+        }
+    }
+    return values;
+}
+
+double distance_from_guesses(const Problem& problem, std::span<const double> values) {
+    double total = 0;
+    for (const int index : unknown_numbers(problem)) {
+        const double value = values[index];
+        const double guess = problem.parameters[index].value;
+        total += value == guess ? 0 : std::abs(value - guess) / (std::abs(value) + std::abs(guess));
+    }
+    return total;
 }
 
 double number_after(const Parameter& number, double value, double change, bool by_factors) {

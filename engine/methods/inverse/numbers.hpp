@@ -23,6 +23,16 @@ bool is_divisor(const Problem& problem, int number);
 // Whether zero or a change of sign would spoil the problem, as for a conductivity or a film coefficient.
 bool moves_by_factors(const Problem& problem, int number);
 
+// Whether the equations are linear in the number.
+bool is_plain_coefficient(const Problem& problem, int number);
+
+// `values`, with each unknown number that has a range at the `start`th of a sequence that fills the ranges evenly.
+std::vector<double> start_across_ranges(const Problem& problem, std::vector<double> values, int start);
+
+// The sum of the unknown numbers' relative distances from their guesses, and the least difference in it that counts.
+double distance_from_guesses(const Problem& problem, std::span<const double> values);
+inline constexpr double clearly_nearer = 0.1;
+
 // A number after a step of `change`, within its range. By factors, it keeps its sign and changes at most tenfold.
 double number_after(const Parameter& number, double value, double change, bool by_factors);
 

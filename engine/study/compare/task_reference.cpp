@@ -1,8 +1,11 @@
 #include "study/compare/task_reference.hpp"
 
+#include "analysis/sizes.hpp"
 #include "base/infinity.hpp"
 #include "geometry/domain.hpp"
 #include "methods/inverse/experiments.hpp"
+
+#include <pinnate/sizes.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -71,8 +74,13 @@ Accuracy misfit(const Problem& problem, const Model& model) {
 
 } // namespace
 
-Accuracy fit_accuracy(const Problem& problem, const std::map<std::string, double>& truth, const Model& model,
-                      const Points& points) {
+Accuracy fit_accuracy(const Problem& stated, const std::map<std::string, double>& truth, const Model& model,
+                      const Points& guessed) {
+    const std::optional<Problem> resized =
+        unknown_sizes(stated).empty() ? std::nullopt : std::optional(with_sizes(stated, model.parameters));
+    const Problem& problem = resized ? *resized : stated;
+    Random random(1);
+    const Points points = resized ? Domain(problem).sample(Place{}, guessed.size(), random) : guessed;
     Accuracy worst;
     // A formula that needs a number whose truth is not known gives no number.
     std::vector<double> parameters = problem.parameter_values();

@@ -7,6 +7,7 @@
 #include <pinnate/export.hpp>
 #include <pinnate/files.hpp>
 #include <pinnate/problem.hpp>
+#include <pinnate/sizes.hpp>
 
 #include <fmt/format.h>
 
@@ -185,7 +186,7 @@ Points moved_inside(RunFunction& function, Points points, const CsvTable& table)
 } // namespace
 
 Problem solved_problem(const Run& run) {
-    Problem problem = read_stored_problem(run.problem);
+    Problem problem = with_sizes(read_stored_problem(run.problem), run.model->parameters);
     for (std::size_t i = 0; i < problem.parameters.size(); ++i) {
         problem.parameters[i].value = run.model->parameters.at(i);
     }

@@ -1,15 +1,19 @@
 #include "study/fit/fit.hpp"
 
 #include "library/lazy_check.hpp"
+#include "library/reduced/reduced_basis.hpp"
 #include "methods/descent/descent.hpp"
 #include "methods/features/random_features.hpp"
 #include "methods/inverse/experiments.hpp"
 #include "methods/inverse/inverse.hpp"
 #include "methods/model_kind.hpp"
 #include "methods/planner.hpp"
+#include "study/fit/library_fit.hpp"
 #include "study/fit/quantity_deviations.hpp"
 #include "verify/fits/alternative_minima.hpp"
 #include "verify/fits/held_out.hpp"
+
+#include <pinnate/sizes.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -83,11 +87,17 @@ struct FitStudy::State {
     FitPlan plan;
     Columns alternatives;
     std::optional<HeldOutCheck> held_out; // in place of the other checks, where the equations are distrusted
+    std::optional<LibraryFit> library;    // if it has led the fit
+    bool is_by_library = false;           // alone
+    bool is_solved_forward = false;       // at each of the fit's steps
+    std::optional<Problem> resized;       // with the sizes that were found
 
     [[nodiscard]] Fit fit();
+    [[nodiscard]] InverseFit find_unknowns();
+    [[nodiscard]] std::optional<FitAssessment> assess(const InverseFit& found);
     [[nodiscard]] Outcome correct(const ChosenStrategy& chosen, const Transfer* transfer);
     void judge_by_data(Run& run) const;
-    void make_cases(const Model& fitted);
+    void make_cases(const InverseFit& found);
     [[nodiscard]] Model joined() const;
     [[nodiscard]] double misfit() const;
     Ending solve_forward(Case& each, double loss);
@@ -96,9 +106,11 @@ struct FitStudy::State {
     std::optional<Objection> report_numbers(Run& run, std::optional<Uncertainty> uncertainty) const;
 };
 
-void FitStudy::State::make_cases(const Model& fitted) {
+void FitStudy::State::make_cases(const InverseFit& found) {
+    const Model& fitted = found.fit.model;
+    resized = with_sizes(problem, findings.values);
     const auto add = [this](const std::vector<double>& values) -> Case& {
-        Case& added = cases.emplace_back(Case{forward_problem(problem, values, findings.functions)});
+        Case& added = cases.emplace_back(Case{forward_problem(*resized, values, findings.functions)});
         added.model.parameters = values;
         for (Field& field : added.problem.fields) {
             field.exact.reset(); // it holds for the true values, rather than those found
@@ -116,6 +128,10 @@ void FitStudy::State::make_cases(const Model& fitted) {
         const std::vector<double> values = experiment_values(problem, experiment, findings.values);
         Case& each = values == findings.values ? own : add(values);
         each.test = &each == &own ? 1 : inverse::experiment_test(problem, experiment);
+        if (!found.solutions.empty()) {
+            each.model.pieces = found.solutions[experiment].pieces;
+            continue;
+        }
         for (std::size_t index = 0; index < count; ++index) {
             Piece& piece = each.model.pieces.emplace_back(fitted.pieces[experiment * count + index]);
             piece.region = count == subdomains.size() ? subdomains[index].test : piece.region;
@@ -141,7 +157,7 @@ Model FitStudy::State::joined() const {
 
 // The worst column's, relative to its spread.
 double FitStudy::State::misfit() const {
-    const Columns misses = inverse::misses_of(problem, joined());
+    const Columns misses = inverse::misses_of(*resized, joined());
     double worst = 0;
     for (const DataColumn& column : data_columns(problem)) {
         worst = std::max(worst, std::sqrt(column.mean_square(misses)) / column.spread);
@@ -171,11 +187,14 @@ Ending FitStudy::State::solve_forward(Case& each, double loss) {
     Ledger& ledger = forward.ledger() = session.ledger();
     const Model fitted = each.model;
     Fit fit{fitted, loss, Ending::Converged};
-    // Local networks were fitted without regard to the quantities, and a fresh solve takes no longer than one more
-    // step.
-    const bool falls_short =
-        fitted.pieces.empty() || !fitted.pieces.front().local.empty() || !forward.accepts(fitted, loss);
-    if (falls_short && plan.start) {
+    std::optional<Model> reduced = is_by_library ? library->answer(forward, fitted.parameters) : std::nullopt;
+    // Forward solves and local networks paid no regard to the quantities, and a fresh solve takes no longer than one
+    // more step.
+    const bool falls_short = !reduced && (is_solved_forward || fitted.pieces.empty() ||
+                                          !fitted.pieces.front().local.empty() || !forward.accepts(fitted, loss));
+    if (reduced) {
+        fit.model = std::move(*reduced);
+    } else if (falls_short && plan.start) {
         Model start = fitted.pieces.empty() ? *plan.start : fitted;
         start.parameters = fitted.parameters;
         fit = fine_tune(forward, plan, std::move(start));
@@ -243,17 +262,44 @@ std::optional<Objection> FitStudy::State::report_numbers(Run& run, std::optional
                                               ". A range in [unknowns] that holds just one of them chooses it."};
 }
 
+std::optional<FitAssessment> FitStudy::State::assess(const InverseFit& found) {
+    const Stopwatch clock;
+    std::optional assessment = check ? std::optional(check->assess(findings_of(problem, found))) : std::nullopt;
+    session.ledger().check_seconds += clock.seconds();
+    return assessment;
+}
+
+InverseFit FitStudy::State::find_unknowns() {
+    std::optional<InverseFit> found = library ? library->fit(problem.parameter_values()) : std::nullopt;
+    if (found) {
+        std::optional<std::string> shortfall = library->shortfall(*found);
+        // No further steps would determine what the data leave open.
+        if (const std::optional<FitAssessment> judged = shortfall ? std::nullopt : assess(*found);
+            judged && judged->objection && judged->objection->verdict == Verdict::Inaccurate && judged->uncertainty &&
+            judged->uncertainty->undetermined.empty()) {
+            shortfall = "the check objects to its minimum";
+        }
+        is_by_library = !shortfall || session.interruption();
+        if (is_by_library) {
+            return std::move(*found);
+        }
+        session.choose("carried on without the library", *shortfall);
+        plan.values = found->fit.model.parameters;
+    } else {
+        library.reset();
+    }
+    return fit_observations(session, limits, plan, [this](const InverseFit& latest) {
+        const std::optional<FitAssessment> judged = assess(latest);
+        return judged && judged->short_of_minimum;
+    });
+}
+
 Fit FitStudy::State::fit() {
-    const auto can_improve = [this](const InverseFit& found) {
-        const Stopwatch clock;
-        const bool result = check && check->assess(findings_of(problem, found)).short_of_minimum;
-        session.ledger().check_seconds += clock.seconds();
-        return result;
-    };
-    const InverseFit found = fit_observations(session, limits, plan, can_improve);
+    const InverseFit found = find_unknowns();
+    is_solved_forward = !found.solutions.empty();
     findings = findings_of(problem, found);
     alternatives = found.alternatives;
-    make_cases(found.fit.model);
+    make_cases(found);
 
     Ending ending = found.fit.ending;
     const std::vector<Choice> choices = session.ledger().choices;
@@ -293,7 +339,8 @@ void FitStudy::State::judge_by_data(Run& run) const {
 FitStudy::FitStudy(Session& session, SessionOptions limits, std::optional<double> check_seconds)
     : m_state(std::make_unique<State>(State{session, session.analysis().problem, std::move(limits), check_seconds})) {
     if (check_seconds) {
-        m_state->check.emplace(m_state->problem, m_state->limits.tolerance, *check_seconds / 2, m_state->limits.stop);
+        m_state->check.emplace(m_state->problem, m_state->limits.tolerance, *check_seconds / 2, m_state->limits.stop,
+                               with_sizes);
     }
 }
 
@@ -315,13 +362,21 @@ Outcome FitStudy::train(const ChosenStrategy& chosen, const Transfer* transfer, 
         start_from(state.plan, state.session.analysis(), *earlier);
     }
     const bool planned = has_plan || has_start;
-    return {state.fit(), planned ? chosen.strategy.info.name : "scratch", planned && transfer != nullptr};
+    if (chosen.strategy.info.name == "auto" && transfer != nullptr && earlier == nullptr) {
+        state.library = LibraryFit::open(state.session, *transfer);
+    }
+    Fit fit = state.fit();
+    if (state.library) {
+        return {std::move(fit), state.is_by_library ? reduced_strategy : "fine-tune", true};
+    }
+    return {std::move(fit), planned ? chosen.strategy.info.name : "scratch", planned && transfer != nullptr};
 }
 
 void FitStudy::report(Run& run) {
     State& state = *m_state;
     const std::optional<Evidence>& evidence = state.findings.evidence;
-    run.fit.sensors = sensor_misfits(state.problem, inverse::misses_of(state.problem, *run.model));
+    const Problem& resized = state.resized ? *state.resized : state.problem;
+    run.fit.sensors = sensor_misfits(resized, inverse::misses_of(resized, *run.model));
     for (std::size_t index = 0; evidence && index < state.findings.functions.size(); ++index) {
         const Field& function = std::span(state.problem.fields).last(state.findings.functions.size())[index];
         run.fit.functions.push_back({function.name, evidence->function_deviations[index]});

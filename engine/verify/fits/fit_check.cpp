@@ -1,7 +1,9 @@
 #include "verify/fits/fit_check.hpp"
 
+#include "analysis/sizes.hpp"
 #include "classical/reference.hpp"
 #include "compute/dense.hpp"
+#include "compute/vectors.hpp"
 #include "verify/fits/function_conditions.hpp"
 #include "verify/fits/sensor_offsets.hpp"
 
@@ -58,9 +60,14 @@ Uncertainty widened(Uncertainty own, const Uncertainty& classical) {
 
 } // namespace
 
-FitCheck::FitCheck(const Problem& problem, double tolerance, double seconds, std::stop_token stop)
+FitCheck::FitCheck(const Problem& problem, double tolerance, double seconds, std::stop_token stop, Resizing resized)
     : m_problem(problem), m_tolerance(tolerance), m_seconds_left(seconds), m_stop(std::move(stop)),
-      m_columns(data_columns(problem)), m_numbers(unknown_numbers(problem)) {}
+      m_columns(data_columns(problem)), m_numbers(unknown_numbers(problem)), m_sizes(unknown_sizes(problem)),
+      m_resized(std::move(resized)) {}
+
+bool FitCheck::is_size(int number) const {
+    return std::ranges::count(m_sizes, number) > 0;
+}
 
 FitAssessment FitCheck::assess(const Findings& findings) {
     if (m_latest && m_latest->first.values == findings.values && m_latest->first.functions == findings.functions &&
@@ -89,13 +96,21 @@ Columns FitCheck::forward_misses(const Findings& findings, const std::vector<dou
     if (m_problem.data_replace_conditions) {
         throw NoSolution("the observations stand in for a missing condition");
     }
-    const Problem stated = with_functions(m_problem, findings.functions);
+    std::optional<Problem> resized;
+    try {
+        resized = m_sizes.empty() ? std::nullopt : std::optional(m_resized(m_problem, values));
+    } catch (const InputError&) {
+        throw NoSolution("sizes near those found make no shape");
+    }
+    const Problem& posed = resized ? *resized : m_problem;
+    const Problem stated = with_functions(posed, findings.functions);
+    m_latest_error = 0;
     Columns misses(m_problem.observations.size());
     for (int experiment = 0; experiment < std::ssize(m_problem.experiments); ++experiment) {
         const std::vector<double> own = experiment_values(m_problem, experiment, values);
         const Stopwatch clock;
-        const Reference reference = solve_classically(forward_problem(m_problem, own, findings.functions),
-                                                      m_tolerance / 5, std::min(m_seconds_left, most_seconds), m_stop);
+        const Reference reference = solve_classically(forward_problem(posed, own, findings.functions), m_tolerance / 5,
+                                                      std::min(m_seconds_left, most_seconds), m_stop);
         m_seconds_left -= clock.seconds();
         if (!reference.solution) {
             throw NoSolution(reference.description);
@@ -103,17 +118,17 @@ Columns FitCheck::forward_misses(const Findings& findings, const std::vector<dou
         if (reference.error > m_tolerance / 3) {
             throw NoSolution(fmt::format("the best that could be had is good to just {:.1e}", reference.error));
         }
+        m_latest_error = std::max(m_latest_error, reference.error);
         for (std::size_t index = 0; index < stated.observations.size(); ++index) {
             if (stated.observations[index].experiment == experiment) {
-                misses[index] = misses_of(stated.observations[index], *reference.solution, own);
+                misses[index] = misses_within(stated, stated.observations[index], *reference.solution, own);
             }
         }
     }
     return misses;
 }
 
-// By central differences, over a nudge that is shortened until the misses change little.
-Columns FitCheck::slope_by(const Findings& findings, int number, double nudge) {
+Columns FitCheck::central_difference(const Findings& findings, int number, double nudge) {
     const Interval range = m_problem.parameters[number].range.value_or(Interval{-INFINITY, INFINITY});
     std::vector<double> above = findings.values;
     std::vector<double> below = findings.values;
@@ -127,15 +142,31 @@ Columns FitCheck::slope_by(const Findings& findings, int number, double nudge) {
         std::ranges::transform(high[series], low[series], std::back_inserter(slope.emplace_back()),
                                [span](double a, double b) { return (a - b) / span; });
     }
+    return slope;
+}
+
+// Over a nudge that is shortened until the misses change little.
+Columns FitCheck::slope_by(const Findings& findings, int number, double& nudge) {
+    constexpr double retreat = 5; // from a size that makes no shape
+    Columns slope;
+    try {
+        slope = central_difference(findings, number, nudge);
+    } catch (const NoSolution&) {
+        if (!is_size(number)) {
+            throw;
+        }
+        slope = central_difference(findings, number, nudge /= retreat);
+    }
     const bool too_long = std::ranges::any_of(m_columns, [&](const DataColumn& column) {
         return nudge * std::sqrt(column.mean_square(slope)) > 0.02 * column.spread;
     });
-    return too_long && nudge > 1e-6 * std::abs(findings.values[number]) ? slope_by(findings, number, nudge / 10)
+    return too_long && nudge > 1e-6 * std::abs(findings.values[number]) ? slope_by(findings, number, nudge /= 10)
                                                                         : slope;
 }
 
 // Slopes serve until a number has moved by more than a few nudges.
 Uncertainty FitCheck::classical_uncertainty(const Findings& findings, const Columns& misses) {
+    SolveErrors errors{m_tolerance, m_latest_error};
     std::vector<Evidence::Number> numbers = findings.evidence->numbers;
     bool current = !m_values_at_slopes.empty();
     for (std::size_t index = 0; current && index < numbers.size(); ++index) {
@@ -144,31 +175,47 @@ Uncertainty FitCheck::classical_uncertainty(const Findings& findings, const Colu
     }
     if (!current) {
         std::vector<Columns> slopes(numbers.size());
+        std::vector<Columns> shorter(numbers.size());
         for (std::size_t index = 0; index < numbers.size(); ++index) {
-            slopes[index] = slope_by(findings, m_numbers[index], numbers[index].nudge);
+            constexpr double shorter_share = 0.6;
+            double nudge = numbers[index].nudge;
+            slopes[index] = slope_by(findings, m_numbers[index], nudge);
+            if (is_size(m_numbers[index])) {
+                shorter[index] = central_difference(findings, m_numbers[index], shorter_share * nudge);
+            }
         }
+        m_shorter_slopes = std::move(shorter);
         m_slopes = std::move(slopes);
         m_values_at_slopes = findings.values;
     }
     m_noise = noise_levels(m_columns, misses, findings.evidence->freedom);
     for (std::size_t index = 0; index < numbers.size(); ++index) {
         numbers[index].effect = whitened(m_slopes[index], m_noise);
+        errors.slopes.push_back(is_size(m_numbers[index])
+                                    ? norm(minus(whitened(m_shorter_slopes[index], m_noise), numbers[index].effect))
+                                    : 0);
     }
     m_minimum = {findings.values, whitened(misses, m_noise), std::move(numbers)};
-    return uncertainty_of(m_minimum.numbers, m_minimum.misses);
+    m_minimum.signal = 1 / unit_noise(m_columns, m_noise);
+    const double solve_effect = m_minimum.signal * m_tolerance / 5;
+    // Three deviations, and what the solutions' own errors may add.
+    m_minimum.allowance = 9 + solve_effect * solve_effect;
+    Uncertainty uncertainty = uncertainty_of(m_minimum.numbers, m_minimum.misses);
+    if (!m_sizes.empty()) {
+        allow_for_sizes(m_problem, m_minimum, errors, misses_elsewhere(findings), uncertainty);
+        // No two meshes have quite the same minimum.
+        m_step_allowance = std::max(1.0, solve_effect / std::hypot(1, m_minimum.signal * errors.solution));
+    }
+    return uncertainty;
 }
 
 RangeSearch FitCheck::search_ranges(const Findings& findings) {
-    double square = 0;
-    for (std::size_t index = 0; index < m_columns.size(); ++index) {
-        square += static_cast<double>(m_columns[index].count) * std::pow(m_columns[index].spread / m_noise[index], 2);
-    }
-    m_minimum.signal = std::sqrt(square);
-    // Three deviations, and what the solutions' own errors may add.
-    m_minimum.allowance = 9 + square * std::pow(m_tolerance / 5, 2);
+    return pinnate::search_ranges(m_problem, m_minimum, misses_elsewhere(findings));
+}
+
+MissesAt FitCheck::misses_elsewhere(const Findings& findings) {
     // The end of a range may be far harder to solve, as where a viscosity vanishes.
-    const double most_seconds = 1 + 10 * m_solve_seconds;
-    return pinnate::search_ranges(m_problem, m_minimum, [&](const std::vector<double>& values) {
+    return [this, &findings, most_seconds = 1 + 10 * m_solve_seconds](const std::vector<double>& values) {
         std::optional<std::vector<double>> misses;
         try {
             misses = whitened(forward_misses(findings, values, most_seconds), m_noise);
@@ -176,7 +223,7 @@ RangeSearch FitCheck::search_ranges(const Findings& findings) {
         } catch (const InputError&) { // NOLINT(bugprone-empty-catch): likewise, at values that make no problem
         }
         return misses && std::isfinite(dot(*misses, *misses)) ? misses : std::nullopt;
-    });
+    };
 }
 
 void FitCheck::judge(const Findings& findings, FitAssessment& assessment) {
@@ -224,6 +271,12 @@ void FitCheck::judge(const Findings& findings, FitAssessment& assessment) {
             }
         }
     }
+    if (std::optional<Objection> strays =
+            m_sizes.empty() ? std::nullopt
+                            : object_to_strays(m_problem, m_resized, m_minimum, uncertainty, m_tolerance)) {
+        strays->reason += assessment.objection ? " " + assessment.objection->reason : "";
+        assessment.objection = strays;
+    }
 }
 
 std::optional<Objection> FitCheck::object_to_steps(const Findings& findings, const Uncertainty& uncertainty) const {
@@ -232,7 +285,8 @@ std::optional<Objection> FitCheck::object_to_steps(const Findings& findings, con
         const double step = uncertainty.steps[index];
         const double deviation = *uncertainty.deviations[index];
         const double value = findings.values[m_numbers[index]];
-        if (!(std::abs(step) <= std::max(deviation, m_tolerance * findings.evidence->numbers[index].size))) {
+        if (!(std::abs(step) <=
+              std::max(m_step_allowance * deviation, m_tolerance * findings.evidence->numbers[index].size))) {
             objection = {Verdict::Inaccurate,
                          fmt::format("A classical solution fits the data better with {} nearer {:.6g} than {:.6g}.",
                                      m_problem.parameters[m_numbers[index]].name, value + step, value)};

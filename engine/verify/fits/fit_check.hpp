@@ -1,8 +1,6 @@
 #pragma once
 
-#include "verify/fits/misfit.hpp"
-#include "verify/fits/range_search.hpp"
-#include "verify/fits/uncertainty.hpp"
+#include "verify/fits/size_doubts.hpp"
 
 namespace pinnate {
 
@@ -25,8 +23,9 @@ struct FitAssessment {
 // agree with such a solve is for Check to say.
 class FitCheck {
 public:
-    // The problem must outlive it. `seconds` is for all assessments together.
-    FitCheck(const Problem& problem, double tolerance, double seconds, std::stop_token stop = {});
+    // The problem must outlive it. `seconds` is for all assessments together. Unknown sizes need `resized`.
+    FitCheck(const Problem& problem, double tolerance, double seconds, std::stop_token stop = {},
+             Resizing resized = {});
 
     [[nodiscard]] FitAssessment assess(const Findings& findings);
     // For findings that the latest assessment had no objection to.
@@ -36,7 +35,11 @@ private:
     // These throw if there is no solution.
     [[nodiscard]] Columns forward_misses(const Findings& findings, const std::vector<double>& values,
                                          double most_seconds = std::numeric_limits<double>::infinity());
-    [[nodiscard]] Columns slope_by(const Findings& findings, int number, double nudge);
+    // Shortens `nudge` to the one that it took.
+    [[nodiscard]] Columns slope_by(const Findings& findings, int number, double& nudge);
+    [[nodiscard]] Columns central_difference(const Findings& findings, int number, double nudge);
+    [[nodiscard]] MissesAt misses_elsewhere(const Findings& findings);
+    [[nodiscard]] bool is_size(int number) const;
     [[nodiscard]] Uncertainty classical_uncertainty(const Findings& findings, const Columns& misses);
     void judge(const Findings& findings, FitAssessment& assessment);
 
@@ -53,7 +56,12 @@ private:
     std::stop_token m_stop;
     std::vector<DataColumn> m_columns;
     std::vector<int> m_numbers;
-    std::vector<Columns> m_slopes; // of the misses, by number
+    std::vector<int> m_sizes;
+    Resizing m_resized;
+    std::vector<Columns> m_slopes;         // of the misses, by number
+    std::vector<Columns> m_shorter_slopes; // over a shorter nudge, for sizes alone
+    double m_latest_error = 0;             // of the latest solves
+    double m_step_allowance = 1;           // in deviations
     std::vector<double> m_values_at_slopes;
     Minimum m_minimum;           // the latest findings, as the classical solutions have them
     std::vector<double> m_noise; // by column, there

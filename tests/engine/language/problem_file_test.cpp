@@ -220,7 +220,7 @@ TEST_CASE("A malformed file is refused with its cause") {
     refused("x = [1, 0]", "from low to high");
     refused("x = [0, inf]", "Infinite bounds");
     refused("x = [0, '1 + t']\nt = [0, 1]", "that move");
-    refused("x = [0, 'L']\n[unknowns]\nL = { guess = 1 }", "The unknown 'L' cannot set a bound");
+    refused("x = [0, 'L']\n[unknowns]\nL = { guess = 1 }", "Such a size is found only from [data]");
     refused("x = [0, 1]\n[parameters]\nk = 'x'", "Move it to [define]");
     refused("x = [0, 1]\n[parameters]\nx = 1", "already declared on line 5");
     refused("x = [0, 1]\n[parameters]\nν = 1", "needs quotation marks");
