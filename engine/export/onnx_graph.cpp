@@ -133,8 +133,8 @@ std::vector<std::string> OnnxGraph::loop_while(const std::string& count, const s
     declare_scalar(*body.add_input(), m_state->new_name(), onnx::TensorProto::INT64);
     declare_scalar(*body.add_input(), m_state->new_name(), onnx::TensorProto::BOOL);
     std::vector<std::string> carried;
-    for (std::size_t i = 0; i < initial.size(); ++i) {
-        declare(*body.add_input(), carried.emplace_back(m_state->new_name()), type_for(initial[i].element));
+    for (const Carried& each : initial) {
+        declare(*body.add_input(), carried.emplace_back(m_state->new_name()), type_for(each.element));
     }
 
     onnx::GraphProto* outer = std::exchange(m_state->current, &body);

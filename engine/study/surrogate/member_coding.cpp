@@ -208,6 +208,7 @@ double MemberCoding::tolerance_of_rest(const MemberSample& member) const {
 std::vector<double> MemberCoding::tolerances_of(const MemberSample& member) const {
     const double tolerance = m_reduced.basis->tolerance;
     std::vector<double> tolerances;
+    tolerances.reserve(m_log_units.columns());
     for (const ReducedSolution::Measured& quantity : member.solution.quantities) {
         tolerances.push_back(tolerance_of_quantity(m_reduced, tolerances.size()) * quantity.size);
     }

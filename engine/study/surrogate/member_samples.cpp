@@ -91,7 +91,7 @@ Columns MemberSampler::draw_parameters(TaskDensity density, std::size_t count) {
     const double corners = std::ldexp(1.0, static_cast<int>(m_inputs.dimensions()));
     std::set<Task> seen;
     Columns drawn;
-    while (drawn.size() < count && !(at_corners && static_cast<double>(drawn.size()) >= corners)) {
+    while (drawn.size() < count && (!at_corners || static_cast<double>(drawn.size()) < corners)) {
         std::vector<double> free = m_reduced->basis->home;
         if (density == TaskDensity::Family) {
             m_reduced->family.set_values(m_reduced->family.draw(m_random), free);

@@ -124,6 +124,7 @@ Columns interpolation_errors(const galerkin::Space& space, const Matrix& weights
     const CutPattern pattern = cut_pattern(mesh.dimensions, cuts);
     const std::size_t fields = space.fields();
     std::vector<galerkin::Site> sites;
+    sites.reserve(pattern.lattice.size() + pattern.simplices.size());
     for (const std::array<int, 4>& multiples : pattern.lattice) {
         sites.push_back(lattice_site(0, multiples, cuts));
     }

@@ -149,6 +149,7 @@ Columns errors_of(const SurrogatePart& part, const Matrix& modes, const ReducedF
 std::vector<std::pair<std::string, double>> error_limits(const ReducedForm& reduced) {
     const Problem& problem = reduced.family.problem();
     std::vector<std::pair<std::string, double>> limits;
+    limits.reserve(problem.fields.size() + problem.quantities.size() + 1);
     for (const Field& field : problem.fields) {
         limits.emplace_back(field.name, reduced.basis->tolerance);
     }

@@ -23,7 +23,7 @@ constexpr double term_growth = 1.4;
 constexpr double round_growth = 2.5; // of a round's time over that of the last
 constexpr double aimed_share = 0.75; // of the tolerance, as other members may be worse than those watched
 constexpr double compared_quantile = 0.75;
-// Learning has stalled if two rounds leave more than this of both the median error and the worst.
+// Learning has stalled if two rounds leave more than this of the worst error, and of the median unless all are met.
 constexpr double stalled_share = 0.9;
 
 constexpr std::size_t shown_members = 8;
@@ -90,7 +90,7 @@ bool has_stalled(const Columns& rounds) {
     const auto is_left = [&](double quantile) {
         return quantile_of(rounds.back(), quantile) > stalled_share * quantile_of(rounds.end()[-3], quantile);
     };
-    return rounds.size() >= 3 && is_left(0.5) && is_left(1);
+    return rounds.size() >= 3 && is_left(1) && (is_left(0.5) || std::ranges::max(rounds.back()) <= 1);
 }
 
 // As finely cut as the tolerance asks and the size of the file allows.
