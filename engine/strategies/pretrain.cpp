@@ -195,7 +195,10 @@ void add_anchors(Session& rest, const Family& family, Library& library, const Pr
     announce();
     if (tried) {
         std::vector<Trial> trials = run_trials(rest, family, library, "auto", options.trials);
-        library.trials = trials.size() < library.trials.size() ? library.trials : std::move(trials);
+        // Those from before rivals were timed say less, however many they are.
+        const bool is_timed = !library.trials.empty() && library.trials.front().scratch_seconds;
+        library.trials =
+            trials.empty() || (is_timed && trials.size() < library.trials.size()) ? library.trials : std::move(trials);
     }
 }
 
@@ -260,7 +263,15 @@ Library pretrain(Pretraining stage, Communicator* communicator, const Problem& p
         own.iterations = limits.iterations;
         Session session(analysis, own);
         add_reduced_bases(session, family, library, options, communicator);
-        library.reduced.empty() ? void() : announce();
+        if (!library.reduced.empty()) {
+            announce();
+        } else if (is_alone && communicator == nullptr && whole.spent() > reduced_share && !stop.stop_requested() &&
+                   has_own_shape(analysis)) {
+            throw InputError(
+                fmt::format("No library could be finished in {:g} s. Allow more seconds, or a looser tolerance.",
+                            options.seconds),
+                {problem.source->name});
+        }
     }
     if (stage == Pretraining::ReducedBases) {
         library.pretrain_seconds = (options.resume ? options.resume->pretrain_seconds : 0) + whole.seconds();

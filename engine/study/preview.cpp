@@ -46,7 +46,9 @@ const std::string& Preview::library() const {
 std::string Preview::caution() const {
     const std::optional<LibraryWorth> worth = worth_of(m_state->transfer.library());
     if (!worth || 2 * worth->within_tolerance >= worth->members) {
-        return {};
+        return worth && worth->scratch_seconds && !worth->pays()
+                   ? "This library does not pay: solving afresh is about as quick."
+                   : "";
     }
     return fmt::format("This library does not pay: only {} of {} members that it never saw were within its tolerance.",
                        worth->within_tolerance, worth->members);

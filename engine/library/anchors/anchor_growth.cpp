@@ -24,6 +24,7 @@ constexpr std::size_t most_anchors = 100;
 constexpr double anchor_margin = 4;
 constexpr double last_anchor_start = 0.97;   // share of the budget after which no anchor is begun
 constexpr double accepted_error_share = 0.6; // of the tolerance; the margin allows for the error being an estimate
+constexpr double bad_anchor_error = 0.2;
 constexpr int anchor_limited_ratio = 10;     // a blend within this factor of an anchor's loss is limited by that anchor
 constexpr int most_retrainings = 2;          // of one anchor
 constexpr double anchor_budget_share = 0.25; // divided by 1 + the family's dimensions (3 at most), for each anchor
@@ -58,11 +59,27 @@ public:
                 record({wanted.parameter_values(), pick->loss, field_distance(analysis, *pick->blend, anchor->model)});
             }
             m_library.anchors.push_back(std::move(*anchor));
+            drop_bad_anchors();
         }
         return true;
     }
 
 private:
+    // All but the best if none is good, since the next must start somewhere.
+    void drop_bad_anchors() {
+        const auto is_bad = [this](const Anchor& anchor) {
+            return anchor.error > std::max(bad_anchor_error, m_session.tolerance());
+        };
+        if (std::ranges::none_of(m_library.anchors, is_bad)) {
+            return;
+        }
+        Anchor best = std::ranges::min(m_library.anchors, {}, &Anchor::error);
+        if (std::erase_if(m_library.anchors, is_bad); m_library.anchors.empty()) {
+            m_library.anchors.push_back(std::move(best));
+        }
+        m_turns.clear();
+    }
+
     // The nearest anchor, if its own error limits the blend and it may still be retrained.
     std::optional<std::size_t> too_coarse(const Transfer& at_pick, const GreedySearch::Pick& pick) {
         if (m_library.anchors.empty()) {
@@ -124,7 +141,10 @@ private:
         Fit fit = train_anchor(session, &near, m_deep);
         const double judging = session.ledger().check_seconds;
         const Stopwatch checking;
-        const std::optional<double> error = judging > 0 ? lazy_check.assess(fit.model).error : std::nullopt;
+        const std::optional<double> error =
+            judging > 0 || (checked && fit.ending != Ending::Converged && !m_session.interruption())
+                ? lazy_check.assess(fit.model).error
+                : std::nullopt;
         m_check_seconds += judging + checking.seconds();
         m_session.charge(session);
         const bool cut_short = fit.ending != Ending::Converged && m_session.interruption();

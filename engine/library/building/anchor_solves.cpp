@@ -90,9 +90,13 @@ std::vector<SolvedAnchor> solve_anchors(const FamilyMesh& family, const galerkin
                                         std::span<const Task> tasks,
                                         const std::function<std::vector<double>(const Task&)>& start,
                                         Workers& workers) {
-    std::vector<Columns> results = workers.map(tasks.size(), [&](std::size_t index) {
-        return solve_anchor(family, space, tasks[index], start ? start(tasks[index]) : std::vector<double>(), workers);
-    });
+    std::vector<Columns> results = workers.map(
+        tasks.size(),
+        [&](std::size_t index) {
+            return solve_anchor(family, space, tasks[index], start ? start(tasks[index]) : std::vector<double>(),
+                                workers);
+        },
+        bytes_to_solve(space.mesh().dimensions, space.fields(), static_cast<double>(space.size())));
     std::vector<SolvedAnchor> anchors;
     for (std::size_t index = 0; index < results.size(); ++index) {
         if (Columns& own = results[index]; !own.empty()) {

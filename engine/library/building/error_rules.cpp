@@ -21,7 +21,8 @@ constexpr double checking_share = 0.4; // of the tolerance
 constexpr double least_mesh_factor = 0.5;
 constexpr std::size_t least_checked = 3;
 constexpr std::size_t checks_at_a_time = 4;
-constexpr double longest_check = 60; // seconds
+constexpr double reference_growth = 2; // of the weights
+constexpr double longest_check = 60;   // seconds
 
 std::vector<double> parameters_at(const ReducedForm& reduced, const Task& task) {
     std::vector<double> parameters = reduced.basis->home;
@@ -172,6 +173,9 @@ bool calibrate_reduction(ReducedBasis& basis, const std::shared_ptr<const Reduce
 std::vector<Trial> calibrate_mesh_errors(ReducedBasis& basis, const std::shared_ptr<const ReducedForm>& reduced,
                                          std::size_t count, std::size_t timed, Workers& workers, double until) {
     const Problem& family = reduced->family.problem();
+    const galerkin::Space& space = *basis.space;
+    const double bytes_each =
+        bytes_to_solve(space.mesh().dimensions, space.fields(), reference_growth * static_cast<double>(space.size()));
     std::vector<Task> tasks;
     std::vector<Columns> results;
     for (double spent = workers.spent(), cost = 0; tasks.size() < count && spent + cost < until;
@@ -181,11 +185,12 @@ std::vector<Trial> calibrate_mesh_errors(ReducedBasis& basis, const std::shared_
             tasks.push_back(tasks.size() % 2 == 0 ? reduced->family.draw(workers.session().random())
                                                   : draw_outer(reduced->family, workers.session().random()));
         }
-        std::ranges::move(workers.map(tasks.size() - first,
-                                      [&](std::size_t index) {
-                                          return check_member(reduced, tasks[first + index], first + index < timed,
-                                                              workers);
-                                      }),
+        std::ranges::move(workers.map(
+                              tasks.size() - first,
+                              [&](std::size_t index) {
+                                  return check_member(reduced, tasks[first + index], first + index < timed, workers);
+                              },
+                              bytes_each),
                           std::back_inserter(results));
         workers.report("checking members that the library never saw", basis.tolerance);
     }

@@ -41,6 +41,11 @@ Task draw_outer(const Family& family, Random& random) {
     return task;
 }
 
+double bytes_to_solve(int dimensions, std::size_t fields, double weights) {
+    constexpr std::array bytes_per_weight{500.0, 3000.0, 5000.0}; // for each field
+    return bytes_per_weight.at(dimensions - 1) * static_cast<double>(fields + (dimensions == 3 ? 1 : 0)) * weights;
+}
+
 FamilyMesh::FamilyMesh(const Family& family, Workers& workers, const HiddenLayerSource& source) : m_family(family) {
     Session& session = workers.session();
     Task home = family.centre();

@@ -11,6 +11,9 @@ namespace pinnate {
 // Like Family::draw(), but often at or near the ends of the ranges, where members are hardest.
 Task draw_outer(const Family& family, Random& random);
 
+// About the most memory that solving a member takes, with so many weights.
+double bytes_to_solve(int dimensions, std::size_t fields, double weights);
+
 struct PlacedMember {
     std::shared_ptr<const MemberForm> form;
     Mesh first; // the family's, on its shape

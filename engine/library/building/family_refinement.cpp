@@ -21,7 +21,8 @@ constexpr int hurried_content_groups = 2;
 constexpr double unhurried_share = 0.15;
 constexpr int most_group_rounds = 8;
 constexpr int idle_rounds = 3; // that fail to halve the error between them
-constexpr std::size_t most_family_weights = 150'000;
+constexpr double most_family_weights = 150'000;
+constexpr double most_member_bytes = 1.8e9;
 constexpr double roughness_margin = 0.6;
 
 // What one member asks of the mesh.
@@ -83,12 +84,12 @@ private:
         MeshWish wish{std::max(level.field_error / m_control.tolerance, level.quantity_error) / m_error_share,
                       static_cast<double>(level.fields->space().size())};
         if (m_solver->mesh().cells.size() != mesh.cells.size()) { // it had no solution on this one
-            return {2 * leeway, wish.weights, {std::vector<int>(mesh.cells.size(), 1)}};
-        }
-        if (wish.excess > leeway) {
+            wish = {2 * leeway, wish.weights, {std::vector<int>(mesh.cells.size(), 1)}};
+        } else if (wish.excess > leeway) {
             wish.marks = m_solver->mark(m_error_share, m_error_share);
             wish.layering = m_solver->layering();
         }
+        m_solver->take_mesh(m_member.first, layering); // which frees its factors
         return wish;
     }
 
@@ -142,6 +143,11 @@ public:
     }
 
 private:
+    [[nodiscard]] double bytes_for(const Mesh& mesh) const {
+        return bytes_to_solve(mesh.dimensions, m_family.home()->form().equations.size(),
+                              m_weights_per_cell * static_cast<double>(mesh.cells.size()));
+    }
+
     // Whether it needed any.
     bool refine_for_group() {
         std::vector<std::unique_ptr<MeshTrial>> trials(members_at_a_time);
@@ -152,9 +158,10 @@ private:
         std::vector<double> excesses;
         while (!trials.empty() && excesses.size() < most_group_rounds && !m_is_stuck) {
             const double leeway = excesses.empty() ? fresh_member_leeway : 1;
-            const std::vector<Columns> wishes = m_workers.map(trials.size(), [&](std::size_t index) {
-                return trials[index]->on(m_mesh, m_layering, leeway).packed();
-            });
+            const std::vector<Columns> wishes = m_workers.map(
+                trials.size(),
+                [&](std::size_t index) { return trials[index]->on(m_mesh, m_layering, leeway).packed(); },
+                bytes_for(m_mesh));
             MeshWish all{.layering = m_layering};
             for (std::size_t index = 0; index < wishes.size(); ++index) {
                 all.merge(wishes[index]);
@@ -169,8 +176,10 @@ private:
             const bool is_idle = excesses.size() > idle_rounds && 2 * all.excess > excesses.end()[-1 - idle_rounds];
             m_is_stuck = (is_idle && all.excess > 2) || m_workers.spent() > m_until;
             Mesh finer = all.marks.bisections.empty() ? m_mesh : refined(m_mesh, all.marks);
-            m_is_stuck = m_is_stuck || all.weights * static_cast<double>(finer.cells.size()) >
-                                           static_cast<double>(most_family_weights * m_mesh.cells.size());
+            m_weights_per_cell = std::max(all.weights, 1.0) / static_cast<double>(m_mesh.cells.size());
+            m_is_stuck = m_is_stuck ||
+                         m_weights_per_cell * static_cast<double>(finer.cells.size()) > most_family_weights ||
+                         bytes_for(finer) > most_member_bytes;
             if (!m_is_stuck) {
                 m_mesh = std::move(finer);
                 m_layering = std::move(all.layering);
@@ -185,6 +194,7 @@ private:
     double m_until;
     Mesh m_mesh;
     galerkin::Layering m_layering;
+    double m_weights_per_cell = 0;
     bool m_is_stuck = false;
 };
 

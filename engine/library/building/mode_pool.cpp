@@ -8,6 +8,7 @@ namespace pinnate {
 namespace {
 
 constexpr std::size_t most_pooled = 600;
+constexpr std::size_t most_pooled_numbers = 30'000'000;
 // Of the largest square that is left. Smaller components would not be orthogonal, and wait for another turn.
 constexpr double pool_rounding = 1e-7;
 
@@ -30,8 +31,9 @@ Columns ModePool::absorb(Matrix functions, const BlockMatrix& metric, double acc
     }
     auto [squares, vectors] = eigenpairs_of(product(duals.view(), functions.view().transposed()));
     const double least = std::max(accuracy * accuracy, pool_rounding * squares.front());
-    const std::size_t added = std::min<std::size_t>(
-        most_pooled - known, std::ranges::count_if(squares, [least](double each) { return each > least; }));
+    const std::size_t added =
+        std::min<std::size_t>(std::min(most_pooled, most_pooled_numbers / functions.columns()) - known,
+                              std::ranges::count_if(squares, [least](double each) { return each > least; }));
     if (added == 0) {
         return found;
     }

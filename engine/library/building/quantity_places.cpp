@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t probe_count = 40;
 constexpr int peak_lattice_degree = 2;
 constexpr std::size_t most_peak_states = 200;
+constexpr std::size_t most_copied_cells = 1'000'000;
 constexpr std::size_t peaks_per_state = 3; // each in a cell of its own
 constexpr std::size_t spread_peak_points = 100;
 constexpr std::size_t peak_chunk = 512;
@@ -76,7 +77,7 @@ std::vector<galerkin::Site> peaks_of(const ReducedBasis& basis, const Family& fa
                                      const QuantityTerm& reading, std::span<const Snapshot> snapshots) {
     const Mesh& home = basis.space->mesh();
     const std::vector<galerkin::Site> points = lattice_of(reading.place->sites(*basis.space), home.dimensions);
-    const std::size_t count = std::min(most_peak_states, snapshots.size());
+    const std::size_t count = std::min({most_peak_states, most_copied_cells / home.cells.size() + 1, snapshots.size()});
     const auto snapshot_of = [&](std::size_t index) -> const Snapshot& {
         return snapshots[count == snapshots.size() ? index : mixed(index, 0) % snapshots.size()];
     };

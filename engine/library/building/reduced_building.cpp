@@ -8,6 +8,7 @@
 #include "library/building/family_refinement.hpp"
 #include "library/building/quantity_places.hpp"
 #include "library/building/sampled_sums.hpp"
+#include "library/building/stepped_member.hpp"
 #include "library/building/time_steps.hpp"
 #include "problem/training.hpp"
 
@@ -40,6 +41,7 @@ constexpr double sum_aim_share = 0.2;
 constexpr double step_aim_share = 0.6;
 
 constexpr std::size_t least_batch = 8;
+constexpr std::size_t most_batch_numbers = 10'000'000;
 constexpr std::size_t batches_per_doubling = 4;
 constexpr int most_anchors = 800;
 constexpr std::size_t unseen_anchors = 32;
@@ -151,11 +153,14 @@ private:
     }
 
     void grow(std::vector<Task> tasks, double until) {
+        const std::size_t most_in_batch =
+            most_batch_numbers / m_space->size() / (m_form->order > 0 ? most_kept_states : 1);
         for (double miss = infinity, spent = m_workers.spent(), cost = 0;
              miss > 1 && m_seen.size() < m_most_anchors &&
              (m_finder ? spent + cost < until : m_seen.size() < 2 * least_batch && spent < 1);
              cost = m_workers.spent() - spent, spent += cost) {
-            while (tasks.size() < std::max(least_batch, m_seen.size() / batches_per_doubling / 2 * 2)) {
+            while (tasks.size() <
+                   std::max(least_batch, std::min(most_in_batch, m_seen.size() / batches_per_doubling) / 2 * 2)) {
                 add_if_new(tasks, any_task(tasks.size()));
             }
             const std::vector<SolvedAnchor> anchors = solve(std::exchange(tasks, {}));

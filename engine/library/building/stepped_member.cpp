@@ -12,7 +12,6 @@ namespace pinnate {
 namespace {
 
 constexpr double stepping_share = 0.03; // of the tolerance
-constexpr std::size_t most_kept_states = 48;
 // Roughness is the error of one degree less.
 constexpr double error_per_roughness = 0.5;
 // Quantities are often read at the end, so the last state counts for this much of the time more.

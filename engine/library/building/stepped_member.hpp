@@ -4,6 +4,8 @@
 
 namespace pinnate {
 
+inline constexpr std::size_t most_kept_states = 48;
+
 // A member in time, solved on one mesh throughout.
 struct SteppedMember {
     std::vector<double> times;     // some of its steps' ends

@@ -94,8 +94,9 @@ std::vector<std::size_t> thinned(const TermSamples& samples, const Matrix& pilot
     std::vector<double> kept_scales;
     for (const std::size_t index : active) {
         const int point = samples.entries[index].point;
-        const double chance =
-            wanted >= count ? 1 : std::min(1.0, wanted * std::lerp(sizes[point] / total, 1 / count, even_share));
+        const double chance = wanted >= count || samples.points[point].facet == galerkin::Site::single
+                                  ? 1
+                                  : std::min(1.0, wanted * std::lerp(sizes[point] / total, 1 / count, even_share));
         if (scatter(point) < chance) {
             kept.push_back(index);
             kept_scales.push_back(scales[index] / chance);

@@ -11,6 +11,18 @@
 namespace pinnate {
 namespace {
 
+constexpr double most_job_bytes = 1.6e9; // of one process
+
+// A job that runs alone has the threads to itself.
+void run_within_memory(std::size_t count, double bytes_each, const std::function<void(std::size_t)>& job) {
+    const int at_once = static_cast<int>(std::min<double>(thread_count(), most_job_bytes / std::max(bytes_each, 1.0)));
+    const ThreadLimit threads(at_once > 1 ? at_once : 0);
+    for (std::size_t index = 0; at_once <= 1 && index < count; ++index) {
+        job(index);
+    }
+    parallel_for(at_once > 1 ? count : 0, job);
+}
+
 template <class Value>
 void append_bytes(std::string& bytes, std::span<const Value> values) {
     bytes.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
@@ -43,18 +55,19 @@ Workers::Workers(Session& session, Communicator* communicator)
     }
 }
 
-std::vector<Columns> Workers::map(std::size_t count, const std::function<Columns(std::size_t)>& job) {
+std::vector<Columns> Workers::map(std::size_t count, const std::function<Columns(std::size_t)>& job,
+                                  double bytes_each) {
     std::vector<Columns> results(count);
     if (m_communicator == nullptr) {
-        parallel_for(count, [&](std::size_t index) { results[index] = job(index); });
+        run_within_memory(count, bytes_each, [&](std::size_t index) { results[index] = job(index); });
         return results;
     }
     std::vector<std::string> names(std::min(count, m_communicator->size()));
     std::ranges::generate(names, [&] { return fmt::format("reduced basis {}, part {}", m_name, m_maps++); });
     const std::size_t stride = names.size();
     const auto work = [&](std::size_t first) {
-        parallel_for((count - first + stride - 1) / stride,
-                     [&](std::size_t index) { results[first + index * stride] = job(first + index * stride); });
+        run_within_memory((count - first + stride - 1) / stride, bytes_each,
+                          [&](std::size_t index) { results[first + index * stride] = job(first + index * stride); });
         std::string bytes;
         for (std::size_t index = first; index < count; index += stride) {
             append_size(bytes, results[index].size());

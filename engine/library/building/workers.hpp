@@ -14,8 +14,9 @@ public:
     Workers(Session& session, Communicator* communicator);
 
     [[nodiscard]] Session& session() const { return m_session; }
-    // A job runs on one thread, and must not throw what other processes would not.
-    [[nodiscard]] std::vector<Columns> map(std::size_t count, const std::function<Columns(std::size_t)>& job);
+    // A job must not throw what other processes would not. If each takes so many bytes, fewer may run at once.
+    [[nodiscard]] std::vector<Columns> map(std::size_t count, const std::function<Columns(std::size_t)>& job,
+                                           double bytes_each = 0);
     // The share of the time that is gone, as the leader sees it. After a stop it is 1, and with no limit 0.
     [[nodiscard]] double spent();
     // For any thread of any process: whether a job should be given up.

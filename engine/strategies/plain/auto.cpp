@@ -80,7 +80,12 @@ private:
         }
         const double error = solved->answer.estimate.fields;
         const auto model = std::make_shared<const Model>(std::move(*solved->model));
-        m_session.choose("reduced basis", fmt::format("expects an error of {:.1e} in the fields", error));
+        std::string expected = fmt::format("{:.1e} in the fields", error);
+        for (auto quantity = problem.quantities.begin(); const double own : solved->answer.estimate.quantities) {
+            expected += std::isfinite(own) ? fmt::format(", ± {:.2g} in {}", own, quantity++->name)
+                                           : ", unknown in " + quantity++->name;
+        }
+        m_session.choose("expected errors", expected);
         const bool accepted =
             m_session.accepts_estimate(*model, error, solved->answer.least_tolerance <= m_session.tolerance());
         m_session.report(

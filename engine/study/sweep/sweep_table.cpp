@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -12,6 +13,10 @@ namespace {
 
 std::string number_cell(std::optional<double> number) {
     return number && std::isfinite(*number) ? fmt::format("{},", *number) : ",";
+}
+
+bool has_estimates(const Sweep& sweep) {
+    return std::ranges::any_of(sweep.rows, [](const SweepRow& row) { return row.estimate.has_value(); });
 }
 
 // Scripts find the fixed columns by name, so a user's name that is taken gains an underscore.
@@ -33,13 +38,29 @@ std::string heading_of(const Sweep& sweep) {
     for (const std::string& name : sweep.quantities) {
         add(name + "_error");
     }
-    return line + "strategy\n";
+    line += "strategy,";
+    if (has_estimates(sweep)) {
+        add("estimate");
+        std::ranges::for_each(sweep.quantities, [&](const std::string& name) { add(name + "_estimate"); });
+    }
+    line.back() = '\n';
+    return line;
+}
+
+std::string estimate_cells(const SweepRow& row, std::size_t quantities) {
+    std::string cells = number_cell(row.estimate ? std::optional(row.estimate->fields) : std::nullopt);
+    for (std::size_t index = 0; index < quantities; ++index) {
+        cells += row.estimate && index < row.estimate->quantities.size() ? number_cell(row.estimate->quantities[index])
+                                                                         : ",";
+    }
+    return cells;
 }
 
 } // namespace
 
 std::string to_csv(const Sweep& sweep) {
     std::string text = heading_of(sweep);
+    const bool with_estimates = has_estimates(sweep);
     for (const SweepRow& row : sweep.rows) {
         for (const double value : sweep.cases.rows[row.index]) {
             text += number_cell(value);
@@ -50,8 +71,10 @@ std::string to_csv(const Sweep& sweep) {
             text += index < results.size() && !results[index].diverges ? number_cell(results[index].value) : ",";
             errors += index < results.size() ? number_cell(results[index].error) : ",";
         }
-        text += fmt::format("{},{}{:.6f},{}{}\n", describe(row.assessment.verdict), number_cell(row.assessment.error),
+        text += fmt::format("{},{}{:.6f},{}{},", describe(row.assessment.verdict), number_cell(row.assessment.error),
                             row.train_seconds, errors, csv_cell(row.strategy));
+        text += with_estimates ? estimate_cells(row, sweep.quantities.size()) : "";
+        text.back() = '\n';
     }
     return text;
 }

@@ -37,14 +37,16 @@ FollowedShape followed(const Family& family, Random& random) {
 double volume_of(const Mesh& mesh, const Mesh& home) {
     const SimplexRule& rule = simplex_rule(mesh.dimensions, 5);
     double total = 0;
+    double least = 1;
     for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
         for (std::size_t point = 0; point < rule.points.size(); ++point) {
             const double volume = CellMap(mesh, cell).at(rule.points[point]).volume *
                                   std::copysign(1, CellMap(home, cell).straight_volume());
-            REQUIRE(volume > 0);
+            least = std::min(least, volume);
             total += rule.shares[point] * volume;
         }
     }
+    CHECK(least > 0);
     return total;
 }
 

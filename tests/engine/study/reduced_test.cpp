@@ -89,13 +89,15 @@ TEST_CASE("a reduced basis follows curved walls, with a nonlinear law", "[reduce
         heat = "integral(-T_n) on skin"
         between = "T at x = 1.2, y = 0.9"
         area = "integral(1)"
-        hump = "maximum((T + b*T^2/2)*(1 + b/2 - T - b*T^2/2))")toml",
+        hump = "maximum(x*y*(T + b*T^2/2))")toml",
                    [](std::span<const double> p) {
                        const double drop = 1 + p[2] / 2;
+                       const double crest = std::max(p[0], p[1] * std::exp(-0.5));
                        const double potential = drop * std::log(p[1] / 1.5) / std::log(p[1] / p[0]);
                        return std::vector{std::numbers::pi / 2 * drop / std::log(p[1] / p[0]),
                                           2 * potential / (1 + std::sqrt(1 + 2 * p[2] * potential)),
-                                          std::numbers::pi / 4 * (p[1] * p[1] - p[0] * p[0]), drop * drop / 4};
+                                          std::numbers::pi / 4 * (p[1] * p[1] - p[0] * p[0]),
+                                          crest * crest / 2 * drop * std::log(p[1] / crest) / std::log(p[1] / p[0])};
                    });
 }
 
