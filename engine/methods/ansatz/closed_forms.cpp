@@ -4,7 +4,6 @@
 #include "analysis/singular/singular_parts.hpp"
 #include "expression/calculus.hpp"
 #include "methods/ansatz/start_kinks.hpp"
-#include "methods/ansatz/wave_fronts.hpp"
 
 #include <algorithm>
 #include <array>
@@ -24,20 +23,18 @@ std::vector<Expr> singular_parts_if(const ProblemAnalysis& analysis) {
                                                                : singular_parts(analysis.problem, analysis.domain);
 }
 
-template <Expr (*formula)(const ProblemAnalysis&, int)>
-std::vector<Expr> for_each_field(const ProblemAnalysis& analysis) {
+std::vector<Expr> kinks_of_each_field(const ProblemAnalysis& analysis) {
     std::vector<Expr> formulas(analysis.scales.size());
     for (int index = 0; index < std::ssize(formulas); ++index) {
-        formulas[index] = formula(analysis, index);
+        formulas[index] = start_kinks(analysis, index);
     }
     return formulas;
 }
 
-constexpr std::array<ClosedForm, 4> closed_forms{{
+constexpr std::array<ClosedForm, 3> closed_forms{{
     {"the peaks at the loads", singular_parts_if<true>},
     {"the layers at the walls", singular_parts_if<false>},
-    {"the fronts from the ends", for_each_field<wave_fronts>},
-    {"the layers at the initial values' kinks and steps", for_each_field<start_kinks>},
+    {"the layers at the initial values' kinks and steps", kinks_of_each_field},
 }};
 
 } // namespace
