@@ -21,6 +21,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <ctime>
 
 using namespace pinnate;
 using namespace pinnate::gui;
@@ -79,17 +80,29 @@ class Waits {
 public:
     Waits() {
         m_timer.setTimerType(Qt::PreciseTimer);
-        m_timer.callOnTimeout([this] { longest_ms = std::max<double>(longest_ms, m_since.restart() - interval_ms); });
+        m_timer.callOnTimeout([this] {
+            longest_ms = std::max<double>(longest_ms, m_since.restart() - interval_ms);
+            const double before = std::exchange(m_worked_ms, worked_ms());
+            longest_work_ms = std::max(longest_work_ms, m_worked_ms - before);
+        });
         m_timer.start(interval_ms);
         m_since.start();
     }
 
     double longest_ms = 0;
+    double longest_work_ms = 0; // in this thread's processor time, which other programs do not lengthen
 
 private:
+    static double worked_ms() {
+        timespec now{};
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+        return 1e3 * now.tv_sec + 1e-6 * now.tv_nsec;
+    }
+
     static constexpr int interval_ms = 2;
     QTimer m_timer;
     QElapsedTimer m_since;
+    double m_worked_ms = worked_ms();
 };
 
 // Counts the new figures that reach the screen.
@@ -219,10 +232,12 @@ int measure_design(const QString& problem, const QString& objective, const QStri
         wait_for(500);
     }
     const double longest_wait = waits.longest_ms;
+    const double longest_work = waits.longest_work_ms;
     workspaces.setCurrentIndex(solve_page);
     wait_for(1000);
     const std::array met{report("Design studies made", window.document().designs().size(), ">=", 2),
                          report("Longest wait during them, ms", longest_wait, "<=", 50),
+                         report("Longest work of the window's thread, ms", longest_work, "<=", 50),
                          report("Slider's frames a second", slider_frames_per_second(window, size), ">=", 30)};
     return std::ranges::count(met, false) == 0 ? 0 : 1;
 }

@@ -90,6 +90,7 @@ private slots:
     void traces_a_front_whose_designs_open();
     void shows_sensitivity_and_keeps_it();
     void stops_while_it_builds_the_library();
+    void sweeps_samples_of_the_ranges();
 };
 
 void DesignTest::goes_from_a_heat_sink_through_its_library_to_a_verified_optimum() {
@@ -216,6 +217,16 @@ void DesignTest::stops_while_it_builds_the_library() {
     settle(user);
     QVERIFY(user.label("design_progress").startsWith("Stopped"));
     QVERIFY(document.designs().empty() && std::ranges::all_of(installed_libraries(), &LibraryEntry::shipped));
+}
+
+void DesignTest::sweeps_samples_of_the_ranges() {
+    User user(User::Start::AtTheGallery);
+    const Document& document = open_for_design(user, decay);
+    click_tab(user, "workspaces", "Sweep");
+    user.click("sweep_sampled");
+    user.fill("sweep_samples", "4");
+    user.click_and_wait("sweep_start");
+    QCOMPARE(document.sweeps().at(0).cases.rows, sampled_cases(*document.draft().reading().problem, 4, 1).rows);
 }
 
 int main(int argc, char** argv) {

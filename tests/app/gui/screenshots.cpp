@@ -50,8 +50,8 @@ public:
     // `arrange` is for what a change of size would undo.
     void take(const QString& view, QWidget& shown, const std::function<void()>& arrange = [] {}) {
         if (m_looks.isEmpty()) {
-            if (QStringList{"start", "burgers", "side", "plate", "mistake", "import", "fit", "study-radar"}.contains(
-                    view)) {
+            if (QStringList{"start", "burgers", "side", "plate", "mistake", "import", "fit", "study-radar", "design"}
+                    .contains(view)) {
                 save(shown, view, 0);
             }
             return;
@@ -239,6 +239,22 @@ void sweep_logistic(Tourist& user) {
     user.take("sweep");
 }
 
+void design_sink(Tourist& user) {
+    user.window.open("heat-sink");
+    user.wait_for_reading();
+    click_tab(user, "workspaces", "Design");
+    user.fill("design_objective_1", "0.04*b + 5*w*H");
+    user.fill("design_limit_1", "rise <= 36");
+    for (const char* held : {"design_over_c", "design_over_k", "design_over_h"}) {
+        user.click(held);
+    }
+    user.click("design_start");
+    while (user.window.document().work()) {
+        QTest::qWait(100);
+    }
+    user.take("design");
+}
+
 void compare(Tourist& user) {
     user.window.open("burgers");
     user.pick_from_menu("compare_strategies");
@@ -278,12 +294,12 @@ int main(int argc, char** argv) try {
     const QStringList looks = arguments.value(2) == "all"
                                   ? QStringList{"light-1280x720", "light-1920x1080", "dark-1920x1080", "dark-1280x720"}
                                   : arguments.value(2).split(',', Qt::SkipEmptyParts);
-    const QStringList asked = looks.isEmpty() ? QStringList{"tutorial", "compare"} : arguments.mid(3);
+    const QStringList asked = looks.isEmpty() ? QStringList{"tutorial", "compare", "design"} : arguments.mid(3);
     const std::map<QString, void (*)(Tourist&)> tours{
-        {"tutorial", tutorial},   {"define", define},  {"watch", watch},
-        {"short", fall_short},    {"ode", ode},        {"solid", solid},
-        {"time", in_time},        {"flow", flow},      {"sweep", sweep_logistic},
-        {"attention", attention}, {"compare", compare}};
+        {"tutorial", tutorial},   {"define", define},   {"watch", watch},
+        {"short", fall_short},    {"ode", ode},         {"solid", solid},
+        {"time", in_time},        {"flow", flow},       {"sweep", sweep_logistic},
+        {"attention", attention}, {"compare", compare}, {"design", design_sink}};
     for (const auto& [name, tour] : tours) {
         if (asked.isEmpty() || asked.contains(name)) {
             QSettings().clear(); // no tour's files show among the next one's recent ones
