@@ -22,6 +22,8 @@ constexpr double tail_safety_factor = 1.25;
 constexpr double least_tail_changes = 1.5;
 // Keeps r/(1 - r) finite when the changes do not shrink.
 constexpr double largest_shrinkage = 0.95;
+// Changes below this share of its size that do not shrink are the reference's noise, as where a threshold is crossed.
+constexpr double least_diverging_change = 1e-4;
 // No quantity is known to better than this share of its size.
 constexpr double quantity_rounding = 1e-10;
 // A quantity counts as zero if its size is below a share of its sensitivity to the fields. The share is larger if the
@@ -125,7 +127,8 @@ bool QuantityCheck::is_fine(const Truth& truth) const {
 
 bool QuantityCheck::diverges(const Truth& truth) const {
     return truth.latest.diverges || (!is_fine(truth) && truth.changes.size() > 1 &&
-                                     truth.changes.back() > largest_quantity_share * allowed(truth) &&
+                                     truth.changes.back() > std::max(largest_quantity_share * allowed(truth),
+                                                                     least_diverging_change * truth.size) &&
                                      shrinkage(truth.changes) > stagnant_ratio);
 }
 

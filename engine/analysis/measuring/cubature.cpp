@@ -114,7 +114,9 @@ public:
                 stuck += can_halve(cell) ? 0 : cell.error;
             }
             if (total.error <= std::max(allowed, 1.1 * stuck) || m_points >= m_goal.most_points) {
-                total.diverges = stuck > allowed;
+                // A mere jump leaves far less than this in the shortest cells.
+                constexpr double least_diverging_share = 1e-6;
+                total.diverges = stuck > std::max(allowed, least_diverging_share * total.magnitude);
                 total.error = sees_all ? total.error : infinity;
                 return total;
             }

@@ -108,6 +108,12 @@ TEST_CASE("No verdict is false on a dozen made-up problems") {
     try_problems(1, 12);
 }
 
+TEST_CASE("The length over which a field passes a threshold is not said to diverge at a tight tolerance") {
+    const MadeUpProblem made(336);
+    Tally tally;
+    solve_and_judge(made, 336, 4.5e-7, 2, tally);
+}
+
 // One slice alone: test_study "[honesty]" -c "slice 3"
 TEST_CASE("No verdict is false on 500 made-up problems", "[.][honesty]") {
     for (int slice = 0; slice < 25; ++slice) {
