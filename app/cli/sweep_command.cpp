@@ -37,25 +37,32 @@ Report report_sweep(const Problem& problem, const Sweep& done) {
     Report rows = Report::array();
     for (const SweepRow& row : done.rows) {
         Report parameters = Report::object();
+        parameters.get_ref<Report::object_t&>().reserve(done.cases.parameters.size());
         for (std::size_t column = 0; column < done.cases.parameters.size(); ++column) {
             parameters[done.cases.parameters[column]] = done.cases.rows[row.index][column];
         }
-        rows.push_back({{"parameters", parameters},
-                        {"quantities", report_quantities(row.assessment)},
-                        {"estimate", report_estimate(row.estimate, row.assessment)},
-                        {"verdict", describe(row.assessment.verdict)},
-                        {"error", or_null(row.assessment.error)},
-                        {"verified_until", verified_until(row.assessment)},
-                        {"checked_by", or_null(row.assessment.checked_by)},
-                        {"reason", row.assessment.reason},
-                        {"strategy", or_null(row.strategy)},
-                        {"train_seconds", row.train_seconds},
-                        {"check_seconds", row.check_seconds}});
+        // Key by key, as a list would be copied, and there may be 100,000 rows.
+        Report& own = rows.emplace_back(Report::object());
+        constexpr std::size_t keys = 11;
+        own.get_ref<Report::object_t&>().reserve(keys);
+        own["parameters"] = std::move(parameters);
+        own["quantities"] = report_quantities(row.assessment);
+        own["estimate"] = report_estimate(row.estimate, row.assessment);
+        own["verdict"] = describe(row.assessment.verdict);
+        own["error"] = or_null(row.assessment.error);
+        own["verified_until"] = verified_until(row.assessment);
+        own["checked_by"] = or_null(row.assessment.checked_by);
+        own["reason"] = row.assessment.reason;
+        own["strategy"] = or_null(row.strategy);
+        own["train_seconds"] = row.train_seconds;
+        own["check_seconds"] = row.check_seconds;
     }
-    return {{"cases", done.cases.rows.size()},
-            {"tolerance", done.options.tolerance},
-            {"rows", rows},
-            {"notes", problem.notes}};
+    Report all{{"cases", done.cases.rows.size()},
+               {"tolerance", done.options.tolerance},
+               {"rows", nullptr},
+               {"notes", problem.notes}};
+    all["rows"] = std::move(rows);
+    return all;
 }
 
 // Says on standard error what the table cannot, and returns whether all is well.

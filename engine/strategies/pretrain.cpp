@@ -23,6 +23,7 @@ constexpr double most_trial_share = 0.3;          // for all trials together
 constexpr double growth_and_trial_share = 0.93;   // the rest of the budget is for calibration
 constexpr double calibration_share_of_rest = 0.4; // when trials follow it
 constexpr double reduced_share = 0.5;             // when anchors follow it
+constexpr double spare_anchor_share = 0.2; // of the rest, where only strategies that were not asked for would use them
 
 // What the strategies need between them.
 struct Plan {
@@ -290,7 +291,9 @@ Library pretrain(Pretraining stage, Communicator* communicator, const Problem& p
         }
     }
     if (plan.anchors || (plan.answers && !does_without_anchors(analysis, library))) {
-        Session rest(analysis, limits_of_job(whole, 1, options, {}));
+        Session rest(
+            analysis,
+            limits_of_job(whole, !plan.anchors && reduced_basis_pays(library) ? spare_anchor_share : 1, options, {}));
         add_anchors(rest, family, library, options, plan.deep, announce);
     }
     return library;

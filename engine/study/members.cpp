@@ -12,7 +12,7 @@ struct Members::State {
     std::vector<Expr> formulas; // of the parameters
 };
 
-std::optional<Members> Members::open(const Problem& problem, std::shared_ptr<const Library> library) {
+std::optional<Members> Members::open(const Problem& problem, const std::shared_ptr<const Library>& library) {
     const std::optional<Transfer> transfer =
         library && !library->reduced.empty() ? transfer_from(library, problem) : std::nullopt;
     std::shared_ptr<const ReducedMembers> members = transfer ? ReducedMembers::open(*transfer, problem) : nullptr;

@@ -25,7 +25,7 @@ struct MemberAnswer {
 class Members {
 public:
     // Nothing unless the library holds a reduced basis of the problem's family.
-    static std::optional<Members> open(const Problem& problem, std::shared_ptr<const Library> library);
+    static std::optional<Members> open(const Problem& problem, const std::shared_ptr<const Library>& library);
 
     // Both take the values of all the problem's parameters, as parameters_with() gives them.
     [[nodiscard]] MemberAnswer answer(std::span<const double> parameters) const;

@@ -40,7 +40,7 @@ AnchorSolve solve_steady(const FamilyMesh& family, const PlacedMember& member, c
 }
 
 Columns solve_anchor(const FamilyMesh& family, const galerkin::Space& space, const Task& task,
-                     std::vector<double> start, Workers& workers) {
+                     std::vector<double> start, bool with_quantities, Workers& workers) {
     const galerkin::Control control{workers.session().tolerance(), [&workers] { return workers.is_over(); },
                                     [](double) {}};
     try {
@@ -55,7 +55,9 @@ Columns solve_anchor(const FamilyMesh& family, const galerkin::Space& space, con
         } else {
             found = solve_steady(family, member, space, std::move(start), control);
         }
-        Columns packed = measure_quantities(member.form->whole, found.model, found.model.parameters, control.tolerance);
+        Columns packed = with_quantities ? measure_quantities(member.form->whole, found.model, found.model.parameters,
+                                                              control.tolerance)
+                                         : Columns(2);
         packed.insert(packed.begin(), found.mesh_errors);
         packed.push_back(std::move(found.times));
         if (found.mesh_errors[0] < most_anchor_error * control.tolerance) {
@@ -89,12 +91,12 @@ Columns measure_quantities(const ProblemAnalysis& analysis, const Solution& solu
 std::vector<SolvedAnchor> solve_anchors(const FamilyMesh& family, const galerkin::Space& space,
                                         std::span<const Task> tasks,
                                         const std::function<std::vector<double>(const Task&)>& start,
-                                        Workers& workers) {
+                                        bool with_quantities, Workers& workers) {
     std::vector<Columns> results = workers.map(
         tasks.size(),
         [&](std::size_t index) {
             return solve_anchor(family, space, tasks[index], start ? start(tasks[index]) : std::vector<double>(),
-                                workers);
+                                with_quantities, workers);
         },
         bytes_to_solve(space.mesh().dimensions, space.fields(), static_cast<double>(space.size())));
     std::vector<SolvedAnchor> anchors;

@@ -8,10 +8,10 @@ namespace pinnate {
 struct SolvedAnchor {
     Task task;
     std::array<double, 2> mesh_errors{}; // as in ReducedBasis
-    std::vector<double> quantities;
-    std::vector<double> magnitudes; // of their integrals
-    std::vector<double> times;      // a steady one has one
-    Columns weights;                // at each, with the numbers; none if it failed or is too inaccurate to keep
+    std::vector<double> quantities;      // if they were asked for
+    std::vector<double> magnitudes;      // of their integrals
+    std::vector<double> times;           // a steady one has one
+    Columns weights;                     // at each, with the numbers; none if it failed or is too inaccurate to keep
 
     [[nodiscard]] bool is_good() const { return !weights.empty(); }
 };
@@ -20,7 +20,8 @@ struct SolvedAnchor {
 // of time are left out.
 std::vector<SolvedAnchor> solve_anchors(const FamilyMesh& family, const galerkin::Space& space,
                                         std::span<const Task> tasks,
-                                        const std::function<std::vector<double>(const Task&)>& start, Workers& workers);
+                                        const std::function<std::vector<double>(const Task&)>& start,
+                                        bool with_quantities, Workers& workers);
 
 // As Measurement has them: the values, and then the magnitudes.
 Columns measure_quantities(const ProblemAnalysis& analysis, const Solution& solution,

@@ -55,7 +55,7 @@ constexpr std::size_t audited_members = 4;
 constexpr std::size_t checked_members = 12;
 constexpr std::size_t timed_members = 4;
 constexpr std::size_t most_blended_parameters = 2;
-constexpr double meshed_share = 0.9; // of the anchors
+constexpr double meshed_share = 0.95; // of the anchors
 constexpr double most_mesh_gain = 10;
 constexpr int most_splits = 2; // one after another
 
@@ -140,11 +140,11 @@ private:
     }
 
     // Returns the good ones, and notes how all fared.
-    std::vector<SolvedAnchor> solve(std::span<const Task> tasks) {
+    std::vector<SolvedAnchor> solve(std::span<const Task> tasks, bool with_quantities) {
         const bool has_start = m_finder && m_form->order == 0 && !m_form->home().whole.is_linear() &&
                                m_finder->anchors() > 2 * m_family.dimensions();
-        std::vector<SolvedAnchor> anchors =
-            solve_anchors(m_mesh, *m_space, tasks, has_start ? m_finder->rough_weights() : nullptr, m_workers);
+        std::vector<SolvedAnchor> anchors = solve_anchors(
+            m_mesh, *m_space, tasks, has_start ? m_finder->rough_weights() : nullptr, with_quantities, m_workers);
         for (const SolvedAnchor& anchor : anchors) {
             m_seen.push_back({anchor.task, anchor.mesh_errors, anchor.quantities, anchor.magnitudes});
         }
@@ -163,7 +163,7 @@ private:
                    std::max(least_batch, std::min(most_in_batch, m_seen.size() / batches_per_doubling) / 2 * 2)) {
                 add_if_new(tasks, any_task(tasks.size()));
             }
-            const std::vector<SolvedAnchor> anchors = solve(std::exchange(tasks, {}));
+            const std::vector<SolvedAnchor> anchors = solve(std::exchange(tasks, {}), !m_finder);
             if (!anchors.empty()) {
                 if (!m_finder) {
                     m_finder.emplace(*m_form, m_products, anchors);
@@ -264,7 +264,7 @@ private:
                 add_if_new(tasks, is_hard ? hardest.front() : any_task(tasks.size()));
                 hardest = hardest.subspan(is_hard ? 1 : 0);
             }
-            std::ranges::move(solve(tasks), std::back_inserter(unseen));
+            std::ranges::move(solve(tasks, true), std::back_inserter(unseen));
             m_workers.report("trying the modes on other members", m_aim);
         }
         return unseen;

@@ -42,12 +42,6 @@ std::vector<Expr> inner_levels(const Problem& problem, const WeakForm& form, std
     return levels_of_switches(formulas, form);
 }
 
-std::vector<Expr> cut_levels(const Constraint& condition, const WeakForm& form) {
-    std::vector<Expr> formulas = tests_of(condition.place);
-    formulas.push_back(condition.residual);
-    return levels_of_switches(formulas, form);
-}
-
 class Attacher {
 public:
     Attacher(const ProblemAnalysis& analysis, const WeakForm& form, const Mesh& mesh, Attachments& found)
@@ -58,8 +52,10 @@ public:
         const std::vector<int> outer = add(boundary_levels(m_problem));
         const std::vector<int> inner = add(inner_levels(m_problem, m_form, followed));
         for (const Constraint& condition : m_problem.conditions) {
-            m_cuts.push_back(add(cut_levels(condition, m_form)));
+            m_ends.push_back(add(levels_of_switches(tests_of(condition.place), m_form)));
+            m_jumps.push_back(add(levels_of_switches({&condition.residual, 1}, m_form)));
         }
+        find_changes();
         for (std::size_t cell = 0; cell < m_mesh.cells.size(); ++cell) {
             for (int opposite = 0; opposite <= m_mesh.dimensions; ++opposite) {
                 if (const int side = m_mesh.cells[cell].sides[opposite]; side >= 0) {
@@ -119,17 +115,34 @@ private:
         facet.surface = *surface;
         std::ranges::for_each(vertices, [&](int vertex) { attach(*surface, vertex); });
         for (const std::size_t condition : m_table.conditions_on(side)) {
-            std::ranges::for_each(m_cuts[condition], [&](int cut) { attach_cut(cut, cell, opposite); });
+            std::ranges::for_each(m_ends[condition], [&](int cut) { attach_cut(cut, cell, opposite, true); });
+            std::ranges::for_each(m_jumps[condition], [&](int cut) { attach_cut(cut, cell, opposite, false); });
         }
     }
 
-    // Where a condition ends, or its data jump.
-    void attach_cut(int cut, std::size_t cell, int opposite) {
+    void find_changes() {
+        std::vector<const std::vector<std::size_t>*> first(m_mesh.vertices.size());
+        m_has_change.resize(m_mesh.vertices.size());
+        for (const Simplex& cell : m_mesh.cells) {
+            for (int opposite = 0; opposite <= m_mesh.dimensions; ++opposite) {
+                const int side = cell.sides[opposite];
+                for (int corner = 0; side >= 0 && !m_mesh.sides[side].inner && corner <= m_mesh.dimensions; ++corner) {
+                    if (const int vertex = cell.vertices[corner]; corner != opposite) {
+                        first[vertex] = first[vertex] != nullptr ? first[vertex] : &m_table.conditions_on(side);
+                        m_has_change[vertex] = m_has_change[vertex] || *first[vertex] != m_table.conditions_on(side);
+                    }
+                }
+            }
+        }
+    }
+
+    // Where a condition ends, or its data jump. The level of an end may also cross sides on which nothing changes.
+    void attach_cut(int cut, std::size_t cell, int opposite, bool is_end) {
         const std::array<int, 4>& vertices = m_mesh.cells[cell].vertices;
         const MeshSide& side = m_mesh.sides[m_mesh.cells[cell].sides[opposite]];
         std::vector<int> corners;
         for (int corner = 0; corner <= m_mesh.dimensions; ++corner) {
-            if (corner != opposite && holds(cut, vertices[corner])) {
+            if (corner != opposite && (!is_end || m_has_change[vertices[corner]]) && holds(cut, vertices[corner])) {
                 corners.push_back(corner);
             }
         }
@@ -209,7 +222,9 @@ private:
     galerkin::SideTable m_table;
     std::vector<double> m_parameters;
     Attachments& m_found;
-    std::vector<std::vector<int>> m_cuts; // by condition
+    std::vector<std::vector<int>> m_ends; // these two are by condition
+    std::vector<std::vector<int>> m_jumps;
+    std::vector<bool> m_has_change; // by vertex: whether its sides differ in their conditions
     std::set<std::array<int, 3>> m_traced;
 };
 
@@ -244,7 +259,9 @@ std::vector<Expr> surface_parameters(const ProblemAnalysis& analysis, const Weak
     std::vector<Expr> levels = boundary_levels(analysis.problem);
     std::ranges::copy(inner_levels(analysis.problem, form, followed), std::back_inserter(levels));
     for (const Constraint& condition : analysis.problem.conditions) {
-        std::ranges::copy(cut_levels(condition, form), std::back_inserter(levels));
+        std::vector<Expr> formulas = tests_of(condition.place);
+        formulas.push_back(condition.residual);
+        std::ranges::copy(levels_of_switches(formulas, form), std::back_inserter(levels));
     }
     return find_all(levels, Op::Parameter);
 }

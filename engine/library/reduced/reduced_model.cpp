@@ -50,8 +50,11 @@ Model reduced_model(const ReducedForm& reduced, Mesh mesh, std::span<const doubl
     std::vector<Expr> interfaces = mesh.shapes.empty()
                                        ? std::vector<Expr>()
                                        : galerkin::curved_interfaces(reduced.form->home().space(), parameters);
+    // Straight cells that are at home have the plain features, which more readers of an export know.
+    const bool is_plain = mesh.shapes.empty() && mesh.vertices == gated.home();
     const auto space = std::make_shared<const galerkin::Space>(
-        std::make_shared<GatedBasis>(std::make_shared<const Mesh>(std::move(mesh)), gated.hidden(), gated.home()),
+        std::make_shared<GatedBasis>(std::make_shared<const Mesh>(std::move(mesh)), gated.hidden(),
+                                     is_plain ? std::vector<Vector3>() : gated.home()),
         home.degrees(), std::move(interfaces));
     const std::vector<ReducedState>& states = path.states;
     if (states.size() == 1) {

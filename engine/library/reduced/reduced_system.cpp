@@ -128,7 +128,12 @@ void ReducedSystem::find_residual(const ReducedState& state, double slope, bool 
         multiply_add(m_matrix.view(), 1, view_of(m_reduced.remainder_parts),
                      view_of(m_remainder_sampler.remainder_slopes(slope)).transposed());
     }
-    m_factors.factorise(m_matrix.view());
+    const auto is_symmetric = [this](const SampledSum& sum) { return sum.empty() || sum.parts.rows() < m_flat.size(); };
+    m_cholesky = is_linear && std::ranges::all_of(m_basis.slopes, is_symmetric) ? m_matrix : Matrix();
+    if (m_cholesky.rows() == 0 || !cholesky(m_cholesky.view())) {
+        m_cholesky = Matrix();
+        m_factors.factorise(m_matrix.view());
+    }
     m_factored_slope = slope;
 }
 
@@ -154,7 +159,7 @@ bool ReducedSystem::solve(ReducedState& state, const ReducedState& known, double
     double last = infinity;
     for (int count = 0; count < most_reduced_steps; ++count) {
         find_residual(state, slope, with_factors);
-        m_factors.solve(m_residual);
+        m_cholesky.rows() > 0 ? cholesky_solve(m_cholesky, m_residual) : m_factors.solve(m_residual);
         m_part = m_residual;
         form.drop_multipliers(m_part);
         const double size = norm_of(m_part);

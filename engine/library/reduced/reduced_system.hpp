@@ -54,6 +54,7 @@ private:
     std::vector<double> m_load;
     std::vector<Matrix> m_slopes;
     Matrix m_matrix;
+    Matrix m_cholesky; // where that serves, as it is quicker
     DenseLu m_factors;
     std::optional<double> m_factored_slope;
     std::vector<double> m_residual;

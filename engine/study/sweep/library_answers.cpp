@@ -8,10 +8,9 @@
 
 namespace pinnate {
 
-std::vector<std::size_t> answer_from_library(const Problem& problem, const std::shared_ptr<const Library>& library,
-                                             const SweepCases& cases, std::span<const std::size_t> indices,
-                                             const SolveOptions& options, const std::stop_token& stop,
-                                             const std::function<void(std::size_t, Run&)>& finish) {
+void answer_from_library(const Problem& problem, const std::shared_ptr<const Library>& library, const SweepCases& cases,
+                         std::span<const std::size_t> indices, const SolveOptions& options, const std::stop_token& stop,
+                         const std::function<void(std::size_t, Run&)>& finish) {
     constexpr std::size_t at_a_time = 256;
     std::vector<int> columns;
     for (const std::string& name : cases.parameters) {
@@ -23,7 +22,6 @@ std::vector<std::size_t> answer_from_library(const Problem& problem, const std::
     };
     const std::optional<Members> members =
         std::ranges::all_of(columns, is_plain) ? Members::open(problem, library) : std::nullopt;
-    std::vector<std::size_t> left;
     const ThreadLimit threads(options.threads);
     while (members && !indices.empty() && !stop.stop_requested()) {
         const std::span<const std::size_t> some = indices.first(std::min(at_a_time, indices.size()));
@@ -35,7 +33,6 @@ std::vector<std::size_t> answer_from_library(const Problem& problem, const std::
         });
         for (std::size_t at = 0; at < some.size(); ++at) {
             if (!(answers[at].first.least_tolerance <= options.tolerance)) {
-                left.push_back(some[at]);
                 continue;
             }
             Run run{.strategy = reduced_strategy,
@@ -57,8 +54,6 @@ std::vector<std::size_t> answer_from_library(const Problem& problem, const std::
         }
         indices = indices.subspan(some.size());
     }
-    left.insert(left.end(), indices.begin(), indices.end());
-    return left;
 }
 
 } // namespace pinnate

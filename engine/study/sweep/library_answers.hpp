@@ -5,11 +5,10 @@
 
 namespace pinnate {
 
-// Answers those of the cases at `indices` that a reduced basis expects to be within the tolerance, on the threads, and
-// returns the others. Only the last case's run has a model.
-std::vector<std::size_t> answer_from_library(const Problem& problem, const std::shared_ptr<const Library>& library,
-                                             const SweepCases& cases, std::span<const std::size_t> indices,
-                                             const SolveOptions& options, const std::stop_token& stop,
-                                             const std::function<void(std::size_t, Run&)>& finish);
+// Answers those of the cases at `indices` that a reduced basis expects to be within the tolerance, on the threads.
+// Only the last case's run has a model.
+void answer_from_library(const Problem& problem, const std::shared_ptr<const Library>& library, const SweepCases& cases,
+                         std::span<const std::size_t> indices, const SolveOptions& options, const std::stop_token& stop,
+                         const std::function<void(std::size_t, Run&)>& finish);
 
 } // namespace pinnate

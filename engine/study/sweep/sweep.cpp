@@ -50,8 +50,7 @@ std::vector<Task> places_of(const Problem& problem, const SweepCases& cases) {
 
 // The middle, and then always the case farthest from those before it: the first few, which need training, surround the
 // rest, which can then be blended from them.
-std::vector<std::size_t> order_of(const Problem& problem, const SweepCases& cases) {
-    constexpr std::size_t most_spread = 256;
+std::vector<std::size_t> order_of(const Problem& problem, const SweepCases& cases, std::size_t most_spread) {
     const std::vector<Task> places = places_of(problem, cases);
     const Task middle(places.front().size(), 0.5);
     std::size_t next =
@@ -227,8 +226,7 @@ Sweep sweep(const Problem& problem, const SweepCases& cases, const SolveOptions&
         require_same(*communicator, "cases", fmt::format("{}{}", cases.parameters, cases.rows));
     }
 
-    const std::vector<std::size_t> order = order_of(problem, cases);
-    std::vector<std::size_t> left = cases_left(order, earlier, communicator);
+    const std::vector<std::size_t> order = order_of(problem, cases, 1);
     const Stopwatch preparing;
     CaseSolver solver(first_problem(problem, cases, order), swept_ranges(cases), used, observer, stop, communicator);
     double unpaid_seconds = preparing.seconds();
@@ -239,11 +237,16 @@ Sweep sweep(const Problem& problem, const SweepCases& cases, const SolveOptions&
             on_row(result.rows.back(), run);
         }
     };
-    // Processes must agree on what is left, so each takes those that it is given.
+    // Processes share out whole solves, and so take none of these.
     if (!used.check && used.strategy == "auto" && problem.observations.empty() && communicator == nullptr) {
-        left = answer_from_library(problem, solver.given(), cases, left, options, stop, finish);
+        answer_from_library(problem, solver.given(), cases, cases_left(order, earlier, nullptr), options, stop, finish);
     }
-    solve_in_order({problem, cases, solver}, solver, left, communicator, stop, finish);
+    if (communicator != nullptr || result.rows.size() < order.size()) {
+        constexpr std::size_t most_spread = 256;
+        const std::vector<std::size_t> left =
+            cases_left(order_of(problem, cases, most_spread), result.rows, communicator);
+        solve_in_order({problem, cases, solver}, solver, left, communicator, stop, finish);
+    }
     if (result.rows.size() == order.size() &&
         std::ranges::all_of(result.rows, [](const SweepRow& row) { return row.strategy.empty(); })) {
         throw InputError(result.rows.back().assessment.reason);

@@ -114,6 +114,16 @@ TEST_CASE("sizes that enter linearly move the mesh linearly", "[motion]") {
     CHECK(shape.motion_of(shape.first()).modes.columns() == 3);
 }
 
+TEST_CASE("the end of a condition holds no node on the sides where nothing ends", "[motion]") {
+    Random random(1);
+    const Family family(problem_from(R"toml(fields = ["u"]
+        equations = ["laplacian(u) = 0"]
+        conditions = ["u = 1 at y = 0 where x < c", "u_n = -u elsewhere"]
+        domain = { x = [0, 4], y = [0, 3], shape = "rectangle(0, 0, 4, 1) + rectangle(2, 0, 2.5, 3)" }
+        parameters = { c = { value = 1, range = [0.5, 3] } })toml"));
+    CHECK_NOTHROW(followed(family, random).first_at(std::array{2.9}));
+}
+
 TEST_CASE("a part of the boundary that appears is found", "[motion]") {
     Random random(1);
     const Family family =
