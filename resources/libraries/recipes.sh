@@ -12,21 +12,24 @@ pretrain() {
     ../../build/release/bin/pinnate-cli pretrain "$1" --tolerance "$2" --seconds "$3" --out "$1.pinnlib" "${@:4}"
 }
 
-anchors() {
+family() {
     pretrain "$@" --trials 10 --fresh
 }
 
-anchors allen-cahn 8e-4 110
-anchors burgers 4e-5 120
-anchors burgers-random 5e-3 50
-anchors cavity 5e-3 150 --strategies fine-tune
-anchors convection-reaction 4e-4 40
-anchors heat-2d 5e-5 70
-anchors helmholtz 5e-7 35
-anchors klein-gordon 2e-3 40
-anchors poisson-sine 1e-4 10
-anchors schrodinger 5e-3 80
-anchors wave 1e-4 10
+family allen-cahn 8e-4 110
+family burgers 4e-5 120
+family burgers-random 5e-3 50
+family cavity 5e-3 90
+family convection-reaction 4e-4 40
+family cylinder-flow 1e-2 180
+family heat-2d 1e-4 70
+family heat-sink 2e-3 60
+family helmholtz 5e-7 35
+family klein-gordon 2e-3 40
+family plate-hole 3e-3 60
+family poisson-sine 1e-4 20
+family schrodinger 5e-3 80
+family wave 1e-4 10
 
 # Hidden layers for local networks. They learn nothing from the problem that is named.
 if [[ $wanted == "  " || $wanted == *" general "* ]]; then

@@ -123,6 +123,8 @@ void WindowTest::sets_an_adapted_run_beside_scratch() {
     User user;
     user.replace_in_problem("0.01/pi", "0.09");
     user.fill("tolerance", "3e-3");
+    User::wait_until([&] { return user.find<QComboBox>("library").findText("burgers") >= 0; });
+    user.choose("library", "burgers");
     user.click_and_wait("run");
     QCOMPARE(user.selected_run().library, "burgers");
     user.click_and_wait("compare");
