@@ -123,7 +123,7 @@ void time_harmful_library() {
 } // namespace
 } // namespace pinnate
 
-int main(int count, char** words) {
+int main(int count, char** words) try {
     const std::vector<std::string> names(words + 1, words + count);
     for (const std::string& name : names) {
         name == "harmful" ? pinnate::time_harmful_library() : pinnate::try_library(pinnate::find_library(name));
@@ -134,4 +134,7 @@ int main(int count, char** words) {
             pinnate::try_library(entry);
         }
     }
+} catch (const std::exception& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 1;
 }

@@ -7,6 +7,7 @@
 #include "library/lazy_check.hpp"
 #include "train/field_distance.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <fmt/core.h>
 

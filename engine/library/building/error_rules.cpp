@@ -178,8 +178,9 @@ std::vector<Trial> calibrate_mesh_errors(ReducedBasis& basis, const std::shared_
         bytes_to_solve(space.mesh().dimensions, space.fields(), reference_growth * static_cast<double>(space.size()));
     std::vector<Task> tasks;
     std::vector<Columns> results;
-    for (double spent = workers.spent(), cost = 0; tasks.size() < count && spent + cost < until;
-         cost = workers.spent() - spent, spent += cost) {
+    double spent = workers.spent();
+    double cost = 0;
+    while (tasks.size() < count && spent + cost < until) {
         const std::size_t first = tasks.size();
         while (tasks.size() < std::min(count, first + checks_at_a_time)) {
             tasks.push_back(tasks.size() % 2 == 0 ? reduced->family.draw(workers.session().random())
@@ -193,6 +194,8 @@ std::vector<Trial> calibrate_mesh_errors(ReducedBasis& basis, const std::shared_
                               bytes_each),
                           std::back_inserter(results));
         workers.report("checking members that the library never saw", basis.tolerance);
+        cost = workers.spent() - spent;
+        spent += cost;
     }
     const auto rule_of = [&](std::size_t index) -> ErrorRule& {
         return index == 0 ? basis.rule : basis.quantities[index - 1].rule;

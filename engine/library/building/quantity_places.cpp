@@ -26,6 +26,7 @@ constexpr double least_magnitude_share = 0.01; // as in the verdict
 std::vector<galerkin::Site> spread_probes(const Mesh& mesh) {
     const Barycentric middle = middle_of_cell(mesh.dimensions);
     std::vector<double> volumes;
+    volumes.reserve(mesh.cells.size());
     for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
         volumes.push_back((cell == 0 ? 0 : volumes.back()) + std::abs(CellMap(mesh, cell).straight_volume()));
     }

@@ -155,10 +155,11 @@ private:
     void grow(std::vector<Task> tasks, double until) {
         const std::size_t most_in_batch =
             most_batch_numbers / m_space->size() / (m_form->order > 0 ? most_kept_states : 1);
-        for (double miss = infinity, spent = m_workers.spent(), cost = 0;
-             miss > 1 && m_seen.size() < m_most_anchors &&
-             (m_finder ? spent + cost < until : m_seen.size() < 2 * least_batch && spent < 1);
-             cost = m_workers.spent() - spent, spent += cost) {
+        double miss = infinity;
+        double spent = m_workers.spent();
+        double cost = 0;
+        while (miss > 1 && m_seen.size() < m_most_anchors &&
+               (m_finder ? spent + cost < until : m_seen.size() < 2 * least_batch && spent < 1)) {
             while (tasks.size() <
                    std::max(least_batch, std::min(most_in_batch, m_seen.size() / batches_per_doubling) / 2 * 2)) {
                 add_if_new(tasks, any_task(tasks.size()));
@@ -171,6 +172,8 @@ private:
                 miss = m_finder->add(anchors, m_aim);
                 m_workers.report(fmt::format("finding the modes of {} anchors", m_finder->anchors()), miss * m_aim);
             }
+            cost = m_workers.spent() - spent;
+            spent += cost;
         }
     }
 
@@ -206,13 +209,13 @@ private:
     }
 
     // Those answer sooner, if they still serve.
-    std::shared_ptr<ReducedBasis> with_fewer_modes(std::shared_ptr<ReducedBasis> basis, double excess,
+    std::shared_ptr<ReducedBasis> with_fewer_modes(const std::shared_ptr<ReducedBasis>& basis, double excess,
                                                    std::span<const SolvedAnchor> unseen) {
         m_aim *= std::min(1 / aim_change.low, sparing_excess / excess);
         const std::shared_ptr<ReducedBasis> smaller = assemble(rounds_until);
         const bool serves =
             calibrate_reduction(*smaller, open(smaller), m_products, unseen) && survey(smaller).excess <= 1;
-        return serves ? smaller : std::move(basis);
+        return serves ? smaller : basis;
     }
 
     Survey survey(const std::shared_ptr<ReducedBasis>& basis) {

@@ -371,7 +371,10 @@ SampledSum SumFitter::fit(SumTask task, std::span<const Draw> draws, double unti
     if (parts.empty()) {
         return sum;
     }
-    for (std::size_t index = parts.size(); index-- > 0 && shorten(parts[index], task, pivots.lower(index, index));) {
+    for (std::size_t index = parts.size(); index-- > 0;) {
+        if (!shorten(parts[index], task, pivots.lower(index, index))) {
+            break;
+        }
     }
     if (symmetric) {
         std::ranges::for_each(parts, [&](std::vector<double>& part) { part = lower_half(part, task.response.rows()); });

@@ -30,7 +30,7 @@ void append_bytes(std::string& bytes, std::span<const Value> values) {
 
 template <class Value>
 void take_bytes(std::string_view& bytes, std::span<Value> values) {
-    std::copy_n(bytes.data(), values.size_bytes(), reinterpret_cast<char*>(values.data()));
+    bytes.copy(reinterpret_cast<char*>(values.data()), values.size_bytes());
     bytes.remove_prefix(values.size_bytes());
 }
 

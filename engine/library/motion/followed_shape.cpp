@@ -312,6 +312,7 @@ void FollowedShape::require_materials(const Mesh& moved, std::span<const double>
     constexpr int first_comparison = 1 << 16; // among fields that stand in
     std::vector<Expr> comparisons;
     std::vector<Expr> formulas;
+    formulas.reserve(m_data.size());
     for (const Expr& formula : m_data) {
         formulas.push_back(substitute(formula, [&](const Expr& part) -> std::optional<Expr> {
             if ((part->op == Op::Less || part->op == Op::LessEqual) && is_fixed_datum(part, m_time_parameter)) {

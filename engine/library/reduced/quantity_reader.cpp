@@ -149,6 +149,7 @@ double QuantityReader::integral(std::size_t index) {
 std::vector<QuantityReader::Spot> QuantityReader::spots_of(TermSampler& sampler, const TermSamples& samples,
                                                            std::span<const double> times) {
     std::vector<Spot> spots;
+    spots.reserve(samples.points.size());
     sampler.place(m_system.mesh());
     for (const galerkin::Site& site : samples.points) {
         spots.push_back({-infinity, site, times.front(), sampler.position(spots.size())});

@@ -13,6 +13,7 @@ void answer_from_library(const Problem& problem, const std::shared_ptr<const Lib
                          const std::function<void(std::size_t, Run&)>& finish) {
     constexpr std::size_t at_a_time = 256;
     std::vector<int> columns;
+    columns.reserve(cases.parameters.size());
     for (const std::string& name : cases.parameters) {
         columns.push_back(static_cast<int>(std::ranges::find(problem.parameters, name, &Parameter::name) -
                                            problem.parameters.begin()));

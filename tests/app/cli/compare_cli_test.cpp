@@ -92,6 +92,17 @@ TEST_CASE("two ranks give the numbers of one process", "[compare][ranks]") {
     CHECK(std::filesystem::is_empty(cli.folder / "pinnate/unfinished"));
 }
 
+TEST_CASE("two ranks build the reduced basis of one process", "[ranks]") {
+    const Shell cli;
+    const std::string command =
+        "pretrain thermal-block --tolerance 5e-2 --seconds 3000 --trials 4 --threads 1 --fresh --out a.pinnlib --json";
+    const json alone = numbers_of(cli(command));
+    const json shared = numbers_of(cli(command, two_ranks));
+    CHECK(alone.at("modes") > 0);
+    CHECK(shared.at("modes") == alone.at("modes"));
+    CHECK(shared.at("trials") == alone.at("trials"));
+}
+
 TEST_CASE("ranks with different inputs make no table", "[ranks]") {
     const auto [change, cause] = GENERATE(table<std::string, std::string>({
         {"sed -i s/0.2/0.3/ growth.toml", "their problem"},

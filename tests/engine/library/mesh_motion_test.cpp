@@ -7,6 +7,7 @@
 #include "support/problems.hpp"
 
 #include <cmath>
+#include <fmt/core.h>
 #include <numbers>
 
 using namespace pinnate;
