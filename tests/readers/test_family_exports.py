@@ -245,6 +245,6 @@ def test_run_of_a_member(kind, settings, names, library_of):
         print(f"{kind}, {reader.__name__}: {misses.max():.1e}")
         assert misses.max() < 1e-8
     with safetensors.safe_open(project.with_name("model.safetensors"), "numpy") as file:
-        assert file.metadata()["version"] == "3"
+        assert file.metadata()["version"] == ("2" if kind == "bar" else "3")  # its mesh stands still
     _, inputs, values = read_vtu(export(project, "a.vtu", "--grid", 12), names, "uv"[: wanted.shape[1]])
     np.testing.assert_allclose(values, evaluate(project, names, inputs), atol=1e-8 * np.abs(values).max())
