@@ -48,6 +48,6 @@ private:
 
 // A fit's distance from what is known to be true: `truth` and [exact], or else all of the problem's observations.
 Accuracy fit_accuracy(const Problem& stated, const std::map<std::string, double>& truth, const Model& model,
-                      const Points& points);
+                      const Points& guessed);
 
 } // namespace pinnate
