@@ -3,6 +3,7 @@
 #include "expression/calculus.hpp"
 #include "expression/syntax.hpp"
 #include "problem/vocabulary.hpp"
+#include "study/sweep/reported_names.hpp"
 
 #include <pinnate/files.hpp>
 
@@ -54,7 +55,7 @@ void require_suitable(DesignKind kind, const Problem& problem, const DesignReque
     if (!problem.observations.empty()) {
         throw InputError("A design study needs a problem with no [data]. Fit it first, and use the values found.");
     }
-    if (kind == DesignKind::Sensitivity && quantity_names(problem).empty()) {
+    if (kind == DesignKind::Sensitivity && reported_names(problem).empty()) {
         throw InputError("Sensitivity is that of the problem's [quantities], and it has none. Add, for example, "
                          "peak = \"maximum(" +
                          problem.fields.front().name + ")\".");
@@ -136,7 +137,7 @@ public:
         parser.expect_end();
         const Expr formula = parse(text);
         if (contains(formula, Op::Field) || contains(formula, Op::Coordinate)) {
-            const std::vector<std::string> names = quantity_names(m_problem);
+            const std::vector<std::string> names = reported_names(m_problem);
             throw InputError(fmt::format("It may hold only parameters and [quantities], {}.",
                                          names.empty() ? "of which there are none" : "such as " + names.front()));
         }
@@ -156,7 +157,7 @@ private:
         try {
             return parse_formula(m_problem, text);
         } catch (const InputError& error) {
-            const std::vector<std::string> names = quantity_names(m_problem);
+            const std::vector<std::string> names = reported_names(m_problem);
             throw InputError(error.reason() + (names.empty()
                                                    ? " The problem has no [quantities]."
                                                    : " The problem's quantities: " + listed(names, "and") + '.'));
@@ -173,7 +174,7 @@ Plan::Plan(DesignKind kind, const Problem& problem, const DesignRequest& request
     validate(options);
     require_suitable(kind, problem, request);
     choose_parameters(problem);
-    std::ranges::copy(quantity_names(problem), std::back_inserter(m_study.names));
+    std::ranges::copy(reported_names(problem), std::back_inserter(m_study.names));
     m_study.parameter_count = m_varied.size();
     m_study.quantity_count = m_study.names.size() - m_varied.size();
     for (int column = 0; column < std::ssize(m_study.names); ++column) {
@@ -305,17 +306,6 @@ Row Plan::sizes(const Row& design) const {
             [](double sum, double part) { return sum + (std::isfinite(part) ? std::abs(part) : 0); });
     }
     return total;
-}
-
-std::vector<std::string> quantity_names(const Problem& problem) {
-    std::vector<std::string> names;
-    std::ranges::transform(problem.quantities, std::back_inserter(names), &Quantity::name);
-    for (const Parameter& each : problem.parameters) {
-        if (each.unknown) {
-            names.push_back(each.name);
-        }
-    }
-    return names;
 }
 
 void append(Columns& table, const Row& row) {

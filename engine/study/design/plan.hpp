@@ -43,9 +43,6 @@ private:
     Tape m_slopes; // its inputs are those columns, and then their slopes
 };
 
-// What a solve of the problem reports: its quantities, then its unknown numbers.
-std::vector<std::string> quantity_names(const Problem& problem);
-
 void append(Columns& table, const Row& row);
 
 } // namespace pinnate::design

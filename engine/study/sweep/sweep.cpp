@@ -2,6 +2,7 @@
 #include "study/solve.hpp"
 #include "study/sweep/case_solver.hpp"
 #include "study/sweep/library_answers.hpp"
+#include "study/sweep/reported_names.hpp"
 
 #include <pinnate/execution.hpp>
 #include <pinnate/problem.hpp>
@@ -179,17 +180,6 @@ SweepRow row_of(std::size_t index, const Run& run) {
                                              .deviation = unknown.deviation});
     }
     return row;
-}
-
-std::vector<std::string> reported_names(const Problem& problem) {
-    std::vector<std::string> names;
-    std::ranges::transform(problem.quantities, std::back_inserter(names), &Quantity::name);
-    for (const Parameter& each : problem.parameters) {
-        if (each.unknown) {
-            names.push_back(each.name);
-        }
-    }
-    return names;
 }
 
 std::vector<std::size_t> cases_left(std::vector<std::size_t> order, std::span<const SweepRow> earlier,
