@@ -33,6 +33,8 @@ constexpr double finest_accuracy = 1e-11;
 constexpr double first_mesh_growth = 1.25; // of the cells across, so that no two passes share a mesh
 constexpr double corner_layer_gain = 7;
 constexpr int most_idle_passes = 2;
+// Below this, an error that does not fall is the rounding of the gated features, which finer passes only add to.
+constexpr double largest_rounding_error = 2e-8;
 // The gated features are nearly dependent. The more is added to the diagonal, the less rounding builds up in their idle
 // mixtures over many steps, and the fewer digits they reach.
 constexpr double shift_per_accuracy = 2e-7;
@@ -74,6 +76,10 @@ public:
             if (accepted) {
                 m_best.ending = Ending::Converged;
                 return;
+            }
+            if (idle > 0 && *rougher.error < largest_rounding_error) {
+                m_best = error > 2 * *rougher.error ? rougher : m_best;
+                break;
             }
             tightening = std::clamp(2 * error / tolerance, pass_tightening.low, pass_tightening.high);
         }
