@@ -1,6 +1,9 @@
 #include "model/source_file.hpp"
 
+#include "geometry/import/part.hpp"
 #include "language/editing/file_names.hpp"
+
+#include <pinnate/parts.hpp>
 
 #include <nlohmann/json.hpp>
 
@@ -15,7 +18,7 @@ Json write_source(ArchiveWriter& archive, const ProblemSource& own) {
                 {"settings", Json::object()}};
     // The user's file names stay out of entry names, where "../" would mislead a program that unpacks the archive.
     for (const auto& [name, text] : source.files) {
-        record["files"][name] = archive.share("sources", ".csv", text);
+        record["files"][name] = archive.share("sources", is_part_file(name) ? ending_of(name) : ".csv", text);
     }
     for (const auto& [name, value] : source.settings) {
         record["settings"][name] = json_number(value);

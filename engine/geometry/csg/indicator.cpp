@@ -1,6 +1,7 @@
 #include "geometry/csg/indicator.hpp"
 
-#include "geometry/csg/half_planes.hpp"
+#include "geometry/body/region_distance.hpp"
+#include "geometry/csg/chord_polygon.hpp"
 #include "problem/switches.hpp"
 
 #include <algorithm>
@@ -67,6 +68,7 @@ private:
         const Shape* shape;
         Primitive primitive;
         std::optional<HalfPlanes> half_planes; // of a polygon
+        std::optional<ChordPolygon> chords;    // of a contour
         bool shares_face = false;
     };
 
@@ -87,12 +89,19 @@ private:
         const Shape& own = shape.kind == Shape::Kind::Box ? m_box : shape;
         std::vector<double> sizes(own.sizes.size());
         std::ranges::transform(own.sizes, sizes.begin(), [this](const Expr& size) { return value(size); });
-        Piece piece{&own, Primitive(own.kind, sizes, static_cast<int>(m_space.size()))};
+        const auto dimensions = static_cast<int>(m_space.size());
+        Piece piece{&own, own.solid ? Primitive(own, sizes, dimensions) : Primitive(own.kind, sizes, dimensions)};
         if (own.kind == Shape::Kind::Polygon) {
             piece.half_planes = as_half_planes(sizes);
             if (!piece.half_planes) {
                 throw InputError("inside() cannot take a polygon that touches itself. Write it as several, joined by "
                                  "'+' or '-'.");
+            }
+        }
+        if (own.kind == Shape::Kind::Contour) {
+            piece.chords = chord_polygon_of(own, m_parameters);
+            if (!piece.chords) {
+                throw InputError("inside() cannot take a shape whose outline touches itself.");
             }
         }
         m_pieces.push_back(std::move(piece));
@@ -175,6 +184,13 @@ private:
             return in_ellipse(sizes, stance);
         case Shape::Kind::Polygon:
             return in_half_planes(*piece.half_planes, sizes, stance);
+        case Shape::Kind::Contour:
+            return in_contour(*piece.chords, stance);
+        case Shape::Kind::Solid:
+            return at_most(
+                lookup(std::make_shared<const Table>(std::make_shared<const RegionDistance>(*piece.shape, sign)),
+                       stance.point),
+                0);
         case Shape::Kind::Cylinder:
             return in_cylinder(sizes, stance);
         default:
@@ -259,6 +275,28 @@ private:
         const std::span<const Expr> from = sizes.subspan(2 * region.from, 2);
         const std::span<const Expr> to = sizes.subspan(2 * region.to, 2);
         return in_half_space(from, std::array{from[1] - to[1], to[0] - from[0]}, stance);
+    }
+
+    // A lens reaches past its chord, so that no seam or skin is left there.
+    [[nodiscard]] Expr in_lens(const EdgeFormula& arc, const Stance& stance) const {
+        const auto& [from, to] = value(arc.bulge) > 0 ? std::pair(arc.to, arc.from) : std::pair(arc.from, arc.to);
+        const auto [x, y] = arc.centre();
+        return call(Op::And, {in_ball(std::array{x, y, arc.radius()}, stance),
+                              in_half_space(from, std::array{from[1] - to[1], to[0] - from[0]}, {stance.point, 2})});
+    }
+
+    [[nodiscard]] Expr in_contour(const ChordPolygon& contour, const Stance& stance) const {
+        std::vector<Expr> added{in_half_planes(contour.half_planes, contour.corners, stance)};
+        std::vector<Expr> kept;
+        for (const EdgeFormula& edge : contour.edges) {
+            if (value(edge.bulge) > 0) {
+                added.push_back(in_lens(edge, stance));
+            } else if (value(edge.bulge) < 0) {
+                kept.push_back(call(Op::Not, {in_lens(edge, {stance.point, -stance.growth})}));
+            }
+        }
+        kept.push_back(joined(Op::Or, added));
+        return joined(Op::And, kept);
     }
 
     std::span<const double> m_parameters;

@@ -47,6 +47,22 @@ std::array<Vector3, 2> ends_of(const Face& segment) {
     return {Vector3{x.low, rises ? y.low : y.high, 0}, Vector3{x.high, rises ? y.high : y.low, 0}};
 }
 
+// Of a whole ellipse, or else of a contour's arc, which is monotone and so runs between two corners of its bounds.
+Interval angles_of(const Face& ellipse) {
+    const auto [x, y, z] = ellipse.bounds;
+    if (x.length() > 1.5 * radius(ellipse, 0)) {
+        return {-pi, pi};
+    }
+    const bool is_right = x.middle() > ellipse.centre[0];
+    const bool is_above = y.middle() > ellipse.centre[1];
+    const double middle = angle_of(ellipse, {x.middle(), y.middle(), 0});
+    const auto near_middle = [&](const Vector3& end) {
+        return middle + std::remainder(angle_of(ellipse, end) - middle, 2 * pi);
+    };
+    return {near_middle({is_above ? x.high : x.low, is_right ? y.low : y.high, 0}),
+            near_middle({is_above ? x.low : x.high, is_right ? y.high : y.low, 0})};
+}
+
 std::vector<Vector3> where_line_meets(const Face& line, const Face& other) {
     const Vector3 start = ends_of(line)[0];
     const Vector3 along = direction_of(line);
@@ -124,6 +140,9 @@ std::vector<Curve> cut_ellipse(const Face& face, const std::vector<Vector3>& cut
     for (const Vector3& cut : cuts) {
         angles.push_back(angle_of(face, cut));
     }
+    const Interval range = angles_of(face);
+    std::erase_if(angles, [&](double angle) { return angle <= range.low || angle >= range.high; });
+    angles.insert(angles.end(), {range.low, range.high});
     std::ranges::sort(angles);
     std::vector<Curve> curves;
     for (std::size_t i = 0; i + 1 < angles.size(); ++i) {
@@ -178,12 +197,29 @@ double Curve::distance(const Vector3& point) const {
     return std::min(gap(at(low)), gap(to));
 }
 
+std::array<Curve, 2> Curve::cut_at(const Vector3& point, const Region& region) const {
+    const Vector3 chord = step(to, -1, from);
+    const double fraction = face.flat() ? dot(step(point, -1, from), chord) / dot(chord, chord)
+                                        : std::remainder(angle_of(face, point) - angles.low, 2 * pi) / angles.length();
+    std::array parts{*this, *this};
+    parts[0].to = parts[1].from = at(fraction);
+    parts[0].angles.high = parts[1].angles.low = angles.low + fraction * angles.length();
+    for (Curve& part : parts) {
+        const Vector3 probe = part.at(std::numbers::egamma);
+        part.face.bounds = bounds_between(part.from, part.to);
+        part.sides = region.straddle(probe, normal(probe));
+    }
+    return parts;
+}
+
 std::vector<Curve> trace_outline(const Region& region) {
     const std::vector<Face>& faces = region.faces();
     const Vector3& geometric_tolerance = region.geometric_tolerance();
     std::vector<std::vector<Vector3>> cuts(faces.size());
     for (std::size_t i = 0; i < faces.size(); ++i) {
-        for (std::size_t j = 0; j < i; ++j) {
+        // A contour's faces meet only at their ends, where many are tangent.
+        const bool is_contour = region.part(faces[i].primitive).kind == Shape::Kind::Contour;
+        for (std::size_t j = 0; j < i && !(is_contour && faces[j].primitive == faces[i].primitive); ++j) {
             if (!overlap(faces[i].bounds, faces[j].bounds, geometric_tolerance)) {
                 continue;
             }

@@ -18,6 +18,8 @@ struct Curve {
     [[nodiscard]] Vector3 at(double fraction) const;
     [[nodiscard]] Vector3 normal(const Vector3& point) const;
     [[nodiscard]] double distance(const Vector3& point) const;
+    // The parts before and after a point that is on it, or very near.
+    [[nodiscard]] std::array<Curve, 2> cut_at(const Vector3& point, const Region& region) const;
 };
 
 // The whole boundary, each stretch once, and cut wherever two faces meet.

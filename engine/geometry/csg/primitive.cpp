@@ -1,5 +1,8 @@
 #include "geometry/csg/primitive.hpp"
 
+#include "geometry/csg/contour.hpp"
+#include "geometry/import/imported_solid.hpp"
+
 #include <pinnate/error.hpp>
 
 #include <fmt/core.h>
@@ -25,7 +28,7 @@ struct Form {
     std::size_t sizes; // the fewest, for a polygon
 };
 
-constexpr std::array<Form, 7> forms{{
+constexpr auto forms = std::to_array<Form>({
     {Kind::Disk, "disk", 2, 3},
     {Kind::Ellipse, "ellipse", 2, 4},
     {Kind::Rectangle, "rectangle", 2, 4},
@@ -33,7 +36,8 @@ constexpr std::array<Form, 7> forms{{
     {Kind::Ball, "ball", 3, 4},
     {Kind::Cuboid, "cuboid", 3, 6},
     {Kind::Cylinder, "cylinder", 3, 7},
-}};
+    {Kind::Contour, "contour", 2, 6},
+});
 
 const Form& form_of(Kind kind) {
     return *std::ranges::find(forms, kind, &Form::kind);
@@ -108,7 +112,9 @@ Primitive::Primitive(Kind kind, std::vector<double> sizes, int dimensions) : m_k
         refuse(kind, m_sizes,
                fmt::format("needs {} space coordinates, but [domain] has {}", form.dimensions, dimensions));
     }
-    if (kind == Kind::Polygon ? m_sizes.size() < form.sizes || m_sizes.size() % 2 != 0 : m_sizes.size() != form.sizes) {
+    const std::size_t per_corner = kind == Kind::Polygon ? 2 : kind == Kind::Contour ? 3 : 0;
+    if (per_corner > 0 ? m_sizes.size() < form.sizes || m_sizes.size() % per_corner != 0
+                       : m_sizes.size() != form.sizes) {
         refuse(kind, m_sizes,
                kind == Kind::Polygon ? "needs three or more pairs of numbers"
                                      : fmt::format("needs {} numbers", form.sizes));
@@ -120,11 +126,21 @@ Primitive::Primitive(Kind kind, std::vector<double> sizes, int dimensions) : m_k
         make_block(dimensions);
     } else if (kind == Kind::Polygon) {
         make_polygon();
+    } else if (kind == Kind::Contour) {
+        make_contour();
     } else if (kind == Kind::Cylinder) {
         make_cylinder();
     } else {
         make_ellipsoid(dimensions);
     }
+}
+
+Primitive::Primitive(const Shape& solid, std::vector<double> sizes, int dimensions)
+    : Primitive(Kind::Cuboid, std::move(sizes), dimensions) {
+    m_kind = Kind::Solid;
+    m_faces.clear();
+    m_solid = solid.solid;
+    m_volumes = solid.selected;
 }
 
 void Primitive::make_block(int dimensions) {
@@ -186,6 +202,16 @@ void Primitive::make_polygon() {
     }
 }
 
+void Primitive::make_contour() {
+    const std::vector<Segment> loop = segments_of(m_sizes);
+    m_contour = std::make_shared<const Contour>(loop);
+    m_bounds = m_contour->bounds();
+    m_faces = m_contour->faces();
+    if (!(std::abs(area_within(loop)) > negligible_area_share * m_bounds[0].length() * m_bounds[1].length())) {
+        refuse(m_kind, m_sizes, "encloses no area");
+    }
+}
+
 void Primitive::make_cylinder() {
     const Vector3 from{m_sizes[0], m_sizes[1], m_sizes[2]};
     const Vector3 to{m_sizes[3], m_sizes[4], m_sizes[5]};
@@ -216,6 +242,12 @@ bool Primitive::holds(const Vector3& point) const {
     if (!pinnate::holds(m_bounds, point)) {
         return false;
     }
+    if (m_solid) {
+        return m_solid->body->holds(point, m_volumes);
+    }
+    if (m_contour) {
+        return m_contour->holds(point);
+    }
     if (m_kind == Kind::Polygon) {
         return in_polygon(m_sizes, point);
     }
@@ -224,6 +256,12 @@ bool Primitive::holds(const Vector3& point) const {
 }
 
 double Primitive::distance_bound(const Vector3& point) const {
+    if (m_solid) {
+        return m_solid->body->signed_distance(point, m_volumes, INFINITY);
+    }
+    if (m_contour) {
+        return holds(point) ? -m_contour->distance(point) : m_contour->distance(point);
+    }
     if (m_kind == Kind::Polygon) {
         double nearest = INFINITY;
         for (std::size_t i = 0; i < m_sizes.size() / 2; ++i) {

@@ -36,7 +36,8 @@ Region::Region(const Shape& shape, const Bounds& box, const Vector3& geometric_t
         corners[axis] = box[axis].low;
         corners[m_dimensions + axis] = box[axis].high;
     }
-    add(m_dimensions == 2 ? Kind::Rectangle : Kind::Cuboid, corners);
+    const Kind block = m_dimensions == 2 ? Kind::Rectangle : Kind::Cuboid;
+    add(block, Primitive(block, corners, m_dimensions));
     combine(Kind::Intersection, {0, add(shape, parameters)});
 }
 
@@ -72,7 +73,8 @@ int Region::add(const Shape& shape, std::span<const double> parameters) {
         for (const Expr& size : shape.sizes) {
             sizes.push_back(value_of(size, parameters));
         }
-        node = add(shape.kind, sizes);
+        node = add(shape.kind, shape.solid ? Primitive(shape, std::move(sizes), m_dimensions)
+                                           : Primitive(shape.kind, std::move(sizes), m_dimensions));
     }
     for (const std::string& name : shape.names) {
         m_names.emplace(name, node);
@@ -80,9 +82,8 @@ int Region::add(const Shape& shape, std::span<const double> parameters) {
     return node;
 }
 
-int Region::add(Kind kind, std::vector<double> sizes) {
+int Region::add(Kind kind, const Primitive& primitive) {
     const int node = static_cast<int>(m_nodes.size());
-    const Primitive primitive(kind, std::move(sizes), m_dimensions);
     for (Face face : primitive.faces()) {
         face.primitive = node;
         m_faces.push_back(face);
@@ -122,6 +123,16 @@ int Region::unite(std::span<int> parts) {
     return combine(Kind::Union, {unite(parts.first(half)), unite(parts.subspan(half))});
 }
 
+std::vector<const ImportedSolid*> Region::solids() const {
+    std::vector<const ImportedSolid*> found;
+    for (const Part& each : m_nodes) {
+        if (each.primitive && each.kind == Kind::Solid) {
+            found.push_back(each.primitive->solid().get());
+        }
+    }
+    return found;
+}
+
 Region::Selection Region::selection(int node) const {
     std::set<int> primitives;
     for (std::vector<int> pending{node}; !pending.empty();) {
@@ -140,7 +151,17 @@ Region::Selection Region::named(const std::string& name) const {
     if (found == m_names.end()) {
         throw InputError("The shape '" + name + "' is no part of the domain's `shape`, so it names no boundary.");
     }
-    return selection(found->second);
+    return found->second < std::ssize(m_nodes) ? selection(found->second)
+                                               : Selection{found->second, whole().primitives};
+}
+
+void Region::add_side(const std::string& name, std::function<bool(const Straddle&)> crosses) {
+    m_names[name] = static_cast<int>(m_nodes.size() + m_sides.size());
+    m_sides.push_back(std::move(crosses));
+}
+
+bool Region::side_ends_between(const Straddle& a, const Straddle& b) const {
+    return std::ranges::any_of(m_sides, [&](const auto& crosses) { return crosses(a) != crosses(b); });
 }
 
 bool Region::holds(int node, const Vector3& point) const {
@@ -211,7 +232,8 @@ Straddle Region::straddle(const Vector3& point, const Vector3& normal) const {
 }
 
 bool Region::separates(int node, const Straddle& sides) const {
-    return holds(node, sides[0]) != holds(node, sides[1]);
+    return node < std::ssize(m_nodes) ? holds(node, sides[0]) != holds(node, sides[1])
+                                      : m_sides[node - m_nodes.size()](sides);
 }
 
 std::optional<Vector3> Region::outward(const Face& face, const Vector3& point, const Selection& part) const {

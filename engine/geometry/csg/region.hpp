@@ -2,6 +2,7 @@
 
 #include "geometry/csg/primitive.hpp"
 
+#include <functional>
 #include <map>
 
 namespace pinnate {
@@ -37,12 +38,18 @@ public:
     [[nodiscard]] const Part& part(int node) const { return m_nodes[node]; }
     // Of every primitive, whether or not they are part of the boundary.
     [[nodiscard]] const std::vector<Face>& faces() const { return m_faces; }
+    // Those from files, which have no faces here.
+    [[nodiscard]] std::vector<const ImportedSolid*> solids() const;
 
     [[nodiscard]] Selection whole() const { return selection(static_cast<int>(m_nodes.size()) - 1); }
     [[nodiscard]] Selection box() const { return selection(0); }
     [[nodiscard]] bool has_names() const { return !m_names.empty(); }
     // Throws InputError if the shape is no part of the region.
     [[nodiscard]] Selection named(const std::string& name) const;
+    // Names a part of the boundary. It gets a node that is no Part, and that separates what `crosses` says.
+    void add_side(const std::string& name, std::function<bool(const Straddle&)> crosses);
+    // Whether some such side holds just one of two places on the boundary.
+    [[nodiscard]] bool side_ends_between(const Straddle& a, const Straddle& b) const;
 
     // May go either way on a surface.
     [[nodiscard]] bool holds(const Vector3& point) const;
@@ -61,7 +68,7 @@ public:
 
 private:
     int add(const Shape& shape, std::span<const double> parameters);
-    int add(Shape::Kind kind, std::vector<double> sizes);
+    int add(Shape::Kind kind, const Primitive& primitive);
     int combine(Shape::Kind kind, std::vector<int> parts);
     // As a tree of neighbours, so that a point is tested against few of them.
     int unite(std::span<int> parts);
@@ -74,6 +81,7 @@ private:
     std::vector<Part> m_nodes; // the box first, and the whole last
     std::vector<Face> m_faces;
     std::map<std::string, int> m_names;
+    std::vector<std::function<bool(const Straddle&)>> m_sides; // whose nodes follow the others
 };
 
 } // namespace pinnate

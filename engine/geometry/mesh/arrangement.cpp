@@ -125,7 +125,8 @@ private:
                 }
             }
         }
-        if (met && shape_ends_between(*m_geometry.region, curve, next)) {
+        if ((met && shape_ends_between(*m_geometry.region, curve, next)) ||
+            m_geometry.region->side_ends_between(curve.sides, next.sides)) {
             m_vertices.fix(joint);
         }
     }

@@ -11,8 +11,10 @@ namespace {
 
 std::vector<KeyPath> file_entries(const ProblemText& text) {
     std::vector<KeyPath> entries{{"data", "file"}};
-    for (const KeyPath& table : text.entries({"tables"})) {
-        entries.push_back(table / "file");
+    for (const char* section : {"tables", "shapes"}) {
+        for (const KeyPath& entry : text.entries({section})) {
+            entries.push_back(entry / "file");
+        }
     }
     return entries;
 }

@@ -1,8 +1,11 @@
 #include "base/suggestion.hpp"
 #include "expression/calculus.hpp"
+#include "language/limits/limits.hpp"
 #include "language/reading/draft.hpp"
 #include "language/reading/queries.hpp"
+#include "language/units/shown_units.hpp"
 #include "problem/shape.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/core.h>
 
@@ -27,6 +30,7 @@ void read_fixed(Draft& draft, Parser& parser, Place& place) {
     const Syntax position = parser.arithmetic();
     Expr value = draft.formulas.size(position);
     const double number = draft.formulas.value(value);
+    reach_beyond(draft, index, value);
     const Interval range = draft.range_of(index);
     const Coordinate& axis = draft.problem.coordinates[index];
     // 0.3 is the end of [0, "3*0.1"].
@@ -36,14 +40,21 @@ void read_fixed(Draft& draft, Parser& parser, Place& place) {
     if (rounds_to(range.low) || rounds_to(range.high)) {
         value = rounds_to(range.low) ? axis.low : axis.high;
     } else if (number < range.low || number > range.high) {
-        position.fail(fmt::format("{} = {} selects no point: '{}' runs from {} to {}.", axis.name, number, axis.name,
-                                  range.low, range.high));
+        const Unit unit = shown_unit(draft.problem, draft.vocabulary, axis.name);
+        const auto text = [&](double along) { return as_typed(unit.from_si(along), unit); };
+        position.fail(fmt::format("{} = {} selects no point: '{}' runs from {} to {}.", axis.name, text(number),
+                                  axis.name, text(range.low), text(range.high)));
     }
     place.fixed.push_back({index, value});
 }
 
 void collect_names(const Shape& shape, std::vector<std::string>& names) {
     names.insert(names.end(), shape.names.begin(), shape.names.end());
+    for (const NamedSide& side : shape.sides) {
+        if (!side.name.empty()) {
+            names.push_back(side.name);
+        }
+    }
     for (const Shape& part : shape.parts) {
         collect_names(part, names);
     }

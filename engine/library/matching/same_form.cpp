@@ -13,11 +13,6 @@ bool same(const Constraint& a, const Constraint& b) {
     return a.written == b.written && a.place == b.place;
 }
 
-bool same(const Shape& a, const Shape& b) {
-    return a.kind == b.kind && a.sizes == b.sizes && a.names == b.names &&
-           std::ranges::equal(a.parts, b.parts, [](const Shape& one, const Shape& other) { return same(one, other); });
-}
-
 bool same(const std::vector<Constraint>& a, const std::vector<Constraint>& b) {
     return std::ranges::is_permutation(a, b,
                                        [](const Constraint& one, const Constraint& other) { return same(one, other); });
@@ -25,7 +20,7 @@ bool same(const std::vector<Constraint>& a, const std::vector<Constraint>& b) {
 
 bool same_domain(const Problem& a, const Problem& b) {
     return a.time == b.time && a.system == b.system &&
-           (a.shape && b.shape ? same(*a.shape, *b.shape) : a.shape == b.shape) &&
+           (a.shape && b.shape ? *a.shape == *b.shape : a.shape == b.shape) &&
            std::ranges::equal(a.coordinates, b.coordinates, [](const Coordinate& one, const Coordinate& other) {
                return one.low == other.low && one.high == other.high && one.periodic == other.periodic;
            });

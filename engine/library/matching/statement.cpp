@@ -75,6 +75,10 @@ private:
                                            index < by_coordinate ? m_space[index % m_space.size()] : -1,
                                            shape.sizes[index]});
             }
+            if (shape.kind == Shape::Kind::Contour || shape.kind == Shape::Kind::Solid) {
+                primitive.sizes = unturned_items();
+                restate_whole(shape, primitive.role, primitive.sizes);
+            }
             m_primitives.push_back(std::move(primitive));
             return;
         }
@@ -84,6 +88,38 @@ private:
         }
         collect(shape.parts[0], negated, intersects, path, names);
         collect(shape.parts[1], negated != (shape.kind == Shape::Kind::Difference), intersects, path, names);
+    }
+
+    // These match only while the coordinates in space keep their order.
+    [[nodiscard]] std::vector<Item> unturned_items() const {
+        std::vector<Item> items;
+        for (const int index : m_space) {
+            items.push_back({first_size + static_cast<int>(items.size()), index, 0});
+        }
+        return items;
+    }
+
+    // What comes from a file, and has thousands of numbers, is matched by a hash of them.
+    static void restate_whole(const Shape& shape, std::string& role, std::vector<Item>& items) {
+        std::size_t hash = shape.fingerprint;
+        const auto mix = [&](std::size_t more) { hash = hash * 1'000'003 + more; };
+        std::ranges::for_each(shape.selected, mix);
+        const bool is_fixed = find_all(shape.sizes, Op::Parameter).empty();
+        for (const Expr& size : shape.sizes) {
+            is_fixed ? mix(size.hash()) : items.push_back({first_size + static_cast<int>(items.size()), -1, size});
+        }
+        role += '#' + std::to_string(hash);
+    }
+
+    [[nodiscard]] Spot spot_of(const NamedSide& side) const {
+        Spot spot{"side", unturned_items()};
+        for (const std::vector<Expr>& point : side.near) {
+            for (const Expr& value : point) {
+                spot.items.push_back({first_size + static_cast<int>(spot.items.size()), -1, value});
+            }
+        }
+        std::ranges::for_each(side.pieces, [&](const Shape& piece) { restate_whole(piece, spot.surface, spot.items); });
+        return spot;
     }
 
     void add_domain() {
@@ -168,6 +204,12 @@ private:
     [[nodiscard]] std::vector<Spot> surfaces_of(const Place& place) const {
         if (place.surface == Place::Surface::None) {
             return {Spot{}};
+        }
+        if (place.surface == Place::Surface::Shape) {
+            const std::vector<NamedSide>& named = m_problem.shape->sides;
+            if (const auto side = std::ranges::find(named, place.shape, &NamedSide::name); side != named.end()) {
+                return {spot_of(*side)};
+            }
         }
         bool has_box = place.surface != Place::Surface::Shape;
         std::vector<Spot> spots;
