@@ -3,6 +3,8 @@
 #include "archive/csv_layout.hpp"
 #include "archive/text.hpp"
 
+#include <pinnate/importing.hpp>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -54,7 +56,11 @@ bool resembles_number(std::string_view text) {
 
 std::string advice_on_text(std::string_view text) {
     if (is_date_or_time(text)) {
-        return "Dates and times of day are not read: give the time since the start as a number.";
+        return "Dates and times are read only in a column of their own, as a coordinate in [data] or a table's "
+               "argument. Elsewhere, give the time since the start as a number.";
+    }
+    if (text == uncalculated_formula) {
+        return "Open the workbook in a spreadsheet program and save it, so that it holds its formulas' values.";
     }
     return resembles_number(text)
                ? "Write it as a decimal, with no unit and no grouped digits."
@@ -68,6 +74,12 @@ bool labels_summary(std::string_view text) {
     text.remove_suffix(text.ends_with(':') ? 1 : 0);
     return std::ranges::any_of(
         words, [&](std::string_view word) { return word.size() == text.size() && equal_but_for_case(word, text); });
+}
+
+bool labels_statistic(std::string_view text) {
+    static constexpr std::array<std::string_view, 10> words{"min",     "max", "minimum", "maximum", "count",
+                                                            "samples", "std", "stdev",   "std dev", "sd"};
+    return std::ranges::any_of(words, [&](std::string_view word) { return equal_but_for_case(word, text); });
 }
 
 std::optional<std::size_t> find_missing_code(std::span<const double> column, bool negative_only) {
@@ -104,7 +116,7 @@ std::optional<std::size_t> find_missing_code(std::span<const double> column, boo
 std::optional<std::string> note_on_unit(const CsvTable& table, std::size_t column, std::string_view name) {
     const std::string& header = table.headers[column];
     const std::string& unit = table.units[column];
-    if (unit.empty() && without_unit(header) == header) {
+    if (unit_in_file(table, column).empty()) {
         return {};
     }
     return fmt::format("The column '{}' of '{}'{} is read as '{}' as it stands: units are not converted.", header,
@@ -118,7 +130,7 @@ std::optional<std::string> doubt_letter_case(const CsvTable& table, std::size_t 
     if (letter.size() != 1 || letter == name || !equal_but_for_case(letter, name)) {
         return {};
     }
-    if (name == "t" && has_unit_of_time(table, column)) {
+    if (name == "t" && (has_unit_of_time(table, column) || !table.times[column].empty())) {
         return {};
     }
     // X, Y and Z stand for x, y and z, unless they come last, as a table's values do.

@@ -16,6 +16,9 @@ std::string advice_on_text(std::string_view text);
 // Whether a cell is the label of a spreadsheet's row of totals or means.
 bool labels_summary(std::string_view text);
 
+// Likewise for their least, greatest, count or deviation.
+bool labels_statistic(std::string_view text);
+
 // The first row that holds a logger's code for no reading, such as -9999, far from all of the column's other values.
 // Where numbers are typed rather than measured, 9999 means "large", so `negative_only` passes over it.
 std::optional<std::size_t> find_missing_code(std::span<const double> column, bool negative_only);

@@ -2,6 +2,7 @@
 
 #include "archive/csv_records.hpp"
 #include "archive/text.hpp"
+#include "archive/timestamps.hpp"
 
 #include <pinnate/error.hpp>
 
@@ -129,6 +130,10 @@ std::optional<CsvLayout> find_last_names(const std::vector<Row>& rows, char sepa
     const Pattern pattern(rows);
     std::optional<CsvLayout> layout;
     for (const Row& row : rows) {
+        if (layout && is_timestamp(row.record.cells.empty() ? "" : row.record.cells.front()) &&
+            row.count(Kind::Text) == 1 && row.count(Kind::Number) == 0 && row.record.cells.size() >= pattern.width()) {
+            continue; // a row whose readings are all missing
+        }
         if (pattern.fits(row) && (layout || row.record.width() >= pattern.width())) {
             break;
         }
@@ -155,11 +160,13 @@ bool is_unit(const std::string& cell) {
                                        "kg", "mol", "K",   "C",   "degC", "degF", "Pa",  "kPa", "MPa",  "GPa",
                                        "Hz", "bar", "psi", "N",   "kN",   "V",    "mV",  "mA",  "W",    "kW",
                                        "J",  "kJ",  "%",   "ppm", "rad",  "deg",  "rpm", "mM",  "ml",   "mL"};
+    static constexpr std::array loggers{"TS", "RN", "Deg C", "deg C", "DegC", "Deg F", "Volts", "mm:ss", "hh:mm:ss"};
     const std::size_t slash = cell.find('/');
     const bool is_ratio = slash != std::string::npos && cell.find_first_of("0123456789", slash) != slash + 1 &&
                           cell.find_first_of("[ #") == std::string::npos && read_cell(cell).kind == Kind::Text &&
                           (cell.find('(') == std::string::npos || cell.find('(') > slash);
-    return is_ratio || cell.starts_with("°") || std::ranges::find(common, cell) != common.end();
+    return is_ratio || cell.starts_with("°") || cell.starts_with("\ufffd") ||
+           std::ranges::find(common, cell) != common.end() || std::ranges::find(loggers, cell) != loggers.end();
 }
 
 // A row of "1/60" or of timestamps is a row of data, with a fault to report.

@@ -8,6 +8,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <optional>
 
 namespace pinnate {
 namespace {
@@ -87,6 +88,42 @@ bool is_gap(std::string_view text) {
     return std::ranges::find(words, text) != words.end();
 }
 
+// As Excel spells them in several languages, and LibreOffice.
+bool is_spreadsheet_error(std::string_view text) {
+    static constexpr std::array words = {"#NV", "#N/D", "#N/B", "#DIV/0", "#GETTING_DATA"};
+    const bool is_marked = text.size() > 2 && text.starts_with('#') && (text.ends_with('!') || text.ends_with('?')) &&
+                           text.find_first_of(" abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
+    return is_marked || (text.starts_with("Err:5") && text.size() == 7) ||
+           std::ranges::find(words, text) != words.end();
+}
+
+// A number such as 1,234.5 or 1.234.567, which has no other reading.
+std::optional<CsvCell> read_grouped(std::string_view text) {
+    const std::size_t first_digit = text.find_first_of("0123456789");
+    std::size_t at = text.find_first_of(".,");
+    if (at == std::string_view::npos || first_digit >= at || at - first_digit > 3 || text[first_digit] == '0') {
+        return {};
+    }
+    const char group = text[at];
+    std::string plain(text.substr(0, at));
+    int groups = 0;
+    for (; at + 4 <= text.size() && text[at] == group && std::ranges::all_of(text.substr(at + 1, 3), is_digit);
+         at += 4) {
+        plain += text.substr(at + 1, 3);
+        ++groups;
+    }
+    const char mark = group == ',' ? '.' : ',';
+    const std::string_view rest = text.substr(at);
+    const bool has_decimals = rest.size() > 1 && rest[0] == mark && std::ranges::all_of(rest.substr(1), is_digit);
+    if (groups == 0 || !(has_decimals || (rest.empty() && groups > 1))) {
+        return {};
+    }
+    const CsvCell cell = read_cell(plain.append(rest));
+    return cell.kind == CsvCell::Kind::Number
+               ? std::optional(CsvCell{.kind = cell.kind, .value = cell.value, .mark = mark, .is_grouped = true})
+               : std::nullopt;
+}
+
 // The length of the space or apostrophe that starts `text`, if just three digits follow it, as in 1 500. Otherwise 0.
 std::size_t group_mark_in(std::string_view text) {
     for (const std::string_view mark : {" ", "\u00a0", "\u202f", "\u2009", "'"}) {
@@ -99,7 +136,7 @@ std::size_t group_mark_in(std::string_view text) {
 }
 
 // In the spelling that from_chars takes.
-std::string plain_number(std::string_view text) {
+std::string without_spelling(std::string_view text) {
     constexpr std::string_view minus = "−";
     std::string plain;
     int group = 0; // the digits since the start or the last group mark, or -1 once past the whole part
@@ -164,13 +201,33 @@ CsvCell read_cell(std::string_view text) {
         return error == std::errc() && stop == start + plain.size() && std::isfinite(cell.value);
     };
     // Most numbers need no respelling.
-    if (!reads(text) && (!reads(plain_number(text)) || text.ends_with(','))) {
-        return {.kind = is_gap(text) ? CsvCell::Kind::Gap : CsvCell::Kind::Text, .value = std::nan("")};
+    if (!reads(text) && (!reads(without_spelling(text)) || text.ends_with(','))) {
+        const bool is_error = is_spreadsheet_error(text);
+        return read_grouped(text).value_or(
+            CsvCell{.kind = is_error || is_gap(text) ? CsvCell::Kind::Gap : CsvCell::Kind::Text,
+                    .value = std::nan(""),
+                    .is_error = is_error});
     }
     if (const auto mark = std::ranges::find_if(text, [](char c) { return c == '.' || c == ','; }); mark != text.end()) {
         cell.mark = *mark;
     }
     return cell;
+}
+
+std::string excerpt(std::string_view text) {
+    std::size_t size = std::min<std::size_t>(text.size(), 40);
+    while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) { // never within a character
+        --size;
+    }
+    return std::string(text.substr(0, size)) + (size < text.size() ? "..." : "");
+}
+
+std::vector<std::string_view> cells_of_times(const CsvTable& table, std::size_t column) {
+    std::vector<std::string_view> cells;
+    for (std::string_view rest = table.times[column]; !rest.empty();) {
+        cells.push_back(take_line(rest));
+    }
+    return cells;
 }
 
 } // namespace pinnate

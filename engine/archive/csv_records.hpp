@@ -2,6 +2,8 @@
 
 #include "archive/text.hpp"
 
+#include <pinnate/data.hpp>
+
 #include <functional>
 #include <string>
 #include <string_view>
@@ -32,8 +34,16 @@ struct CsvCell {
     double value = 0;
     char mark = 0;               // the decimal point or comma, if there is one
     bool may_be_grouped = false; // the mark could also part thousands, as in 1,234
+    bool is_grouped = false;     // beyond doubt, as in 1,234.5 or 1,234,567; `mark` is then the other one
+    bool is_error = false;       // a gap where a spreadsheet's formula failed, such as #DIV/0!
 };
 
 CsvCell read_cell(std::string_view text);
+
+// The start of a cell, for a message.
+std::string excerpt(std::string_view text);
+
+// Of a column that has CsvTable::times, by row.
+std::vector<std::string_view> cells_of_times(const CsvTable& table, std::size_t column);
 
 } // namespace pinnate

@@ -140,13 +140,24 @@ std::string ArchiveWriter::bytes() const {
 }
 
 void ArchiveReader::unpack(std::string_view bytes, const std::function<void(ArchiveReader&)>& use) {
-    const Source source = memory_source(bytes);
-    const Zip archive = open_zip(source, ZIP_RDONLY);
-    if (!archive) {
+    if (!try_unpack(bytes, use)) {
         throw std::runtime_error("An archive could not be unpacked.");
     }
-    ArchiveReader reader(archive.get());
-    use(reader);
+}
+
+bool ArchiveReader::try_unpack(std::string_view bytes, const std::function<void(ArchiveReader&)>& use) {
+    const Source source = memory_source(bytes);
+    const Zip archive = open_zip(source, ZIP_RDONLY);
+    if (archive) {
+        ArchiveReader reader(archive.get());
+        use(reader);
+    }
+    return archive != nullptr;
+}
+
+std::optional<std::size_t> ArchiveReader::size_of(const std::string& name) const {
+    zip_stat_t status;
+    return zip_stat(m_archive, name.c_str(), 0, &status) == 0 ? std::optional<std::size_t>(status.size) : std::nullopt;
 }
 
 void ArchiveReader::open(const std::filesystem::path& path, const Format& format,

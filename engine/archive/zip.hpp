@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,7 +51,11 @@ public:
                      const std::function<void(ArchiveReader&)>& use);
     // For what ArchiveWriter::bytes() has given in this same build.
     static void unpack(std::string_view bytes, const std::function<void(ArchiveReader&)>& use);
+    // For a zip file of any kind. False if the bytes are none.
+    static bool try_unpack(std::string_view bytes, const std::function<void(ArchiveReader&)>& use);
 
+    // As the archive states it. Nothing if there is no such entry.
+    [[nodiscard]] std::optional<std::size_t> size_of(const std::string& name) const;
     // An entry's bytes, which have matched their checksum.
     [[nodiscard]] std::string read(const std::string& name);
 

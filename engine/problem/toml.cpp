@@ -5,6 +5,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <sstream>
 #include <utility>
 
 namespace pinnate {
@@ -144,6 +145,9 @@ Entry convert(const Source& source, const toml::node& node, std::string_view key
             node.is_integer() ? static_cast<double>(node.as_integer()->get()) : node.as_floating_point()->get();
     } else {
         entry.kind = Entry::Kind::Date;
+        std::ostringstream spelling;
+        node.visit([&](const auto& value) { spelling << value; });
+        entry.passage.text = spelling.str();
     }
     return entry;
 }

@@ -8,6 +8,8 @@ function(add_fuzzer name layer)
 endfunction()
 
 add_fuzzer(tables archive)
+add_fuzzer(workbooks archive)
+add_fuzzer(solids geometry)
 add_fuzzer(problems language)
 add_fuzzer(edits language)
 add_fuzzer(archives study)

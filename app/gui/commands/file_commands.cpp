@@ -4,9 +4,12 @@
 #include "basics/text.hpp"
 #include "commands/import_dialog.hpp"
 #include "document/document.hpp"
+#include "editor/shape_menu.hpp"
+#include "templates/template_dialog.hpp"
 #include "widgets/dialogs.hpp"
 
 #include <pinnate/files.hpp>
+#include <pinnate/parts.hpp>
 #include <pinnate/problem.hpp>
 #include <pinnate/project.hpp>
 
@@ -22,7 +25,7 @@ FileCommands::FileCommands(Document& document, QWidget& window)
     import_csv.setShortcut(tr("Ctrl+I"));
     connect(&import_csv, &QAction::triggered, this, [this] {
         if (const auto path =
-                ask_file_to_open(m_window, tr("Add a CSV File"), tr("Tables (*.csv *.tsv *.txt *.dat)"))) {
+                ask_file_to_open(m_window, tr("Add a Data File"), tr("Tables (*.csv *.tsv *.txt *.dat *.xlsx)"))) {
             import_file(*path);
         }
     });
@@ -65,8 +68,17 @@ void FileCommands::start_blank() {
     }
 }
 
+void FileCommands::start_from_template() {
+    attempt(m_window, tr("The templates could not be read."), [this] {
+        if (std::optional<ProblemSource> source = ask_for_template(m_window); source && may_discard()) {
+            m_document.start_with(std::move(*source));
+        }
+    });
+}
+
 void FileCommands::open() {
-    if (const auto path = ask_file_to_open(m_window, tr("Open"), tr("Projects and problems (*.pinnate *.toml)"))) {
+    if (const auto path = ask_file_to_open(
+            m_window, tr("Open"), tr("Projects, problems and parts (*.pinnate *.toml %1)").arg(part_patterns()))) {
         open_named(to_text(path->string()));
     }
 }
@@ -78,7 +90,7 @@ bool FileCommands::open_file(const QString& name) {
 
 bool FileCommands::open_named(const QString& name) {
     const bool opened = open_file(name);
-    if (opened && QFileInfo(name).isFile()) {
+    if (opened && QFileInfo(name).isFile() && !m_document.path().empty()) {
         remember_file();
     }
     return opened;
@@ -97,8 +109,18 @@ void FileCommands::remember_file() {
 void FileCommands::take_dropped(const QString& path) {
     if (QStringList{"pinnate", "toml"}.contains(QFileInfo(path).suffix(), Qt::CaseInsensitive)) {
         open_named(path);
+    } else if (is_part_file(to_path(path))) {
+        if (add_part_file(m_document, m_window, to_path(path))) {
+            emit imported();
+        }
     } else {
         import_file(to_path(path));
+    }
+}
+
+void FileCommands::add_part() {
+    if (ask_for_part_file(m_document, m_window)) {
+        emit imported();
     }
 }
 
@@ -154,7 +176,7 @@ bool FileCommands::save_as() {
                          [this](const auto& path) { save_to(path); });
 }
 
-// With the tables that it names, where they can stand beside it without replacing anything.
+// With the tables and parts that it names, where they can stand beside it without replacing anything.
 void FileCommands::export_problem() {
     ask_and_write(tr("Export Problem Text"), tr("Problems (*.toml)"), ".toml",
                   [this](const std::filesystem::path& path) {

@@ -25,13 +25,15 @@ public:
     bool may_discard();
 
     void start_blank();
+    void start_from_template();
     void open();
     // A file, or a problem of the gallery by its name.
     bool open_named(const QString& name);
     // Until it is edited or run a second time, it is left without a question.
     bool open_example(const QString& path);
-    // A project or a problem is opened, and anything else is taken for a CSV file.
+    // A project or a problem is opened, a geometry file is added, and anything else is taken for a CSV file.
     void take_dropped(const QString& path);
+    void add_part();
     void reload();
     bool save();
     bool save_as();
@@ -43,7 +45,7 @@ public:
 
     [[nodiscard]] DiskWatch& disk() { return m_disk; }
 
-    QAction import_csv{tr("Add a &CSV file…")};
+    QAction import_csv{tr("Add a &data file…")};
 
 signals:
     void started_blank();

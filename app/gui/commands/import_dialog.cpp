@@ -8,6 +8,7 @@
 #include <pinnate/editing.hpp>
 #include <pinnate/files.hpp>
 #include <pinnate/formula.hpp>
+#include <pinnate/units.hpp>
 
 #include <QBoxLayout>
 #include <QButtonGroup>
@@ -28,7 +29,7 @@ namespace {
 
 constexpr std::size_t most_columns = 2000;
 constexpr std::size_t rows_shown = 30;
-constexpr int rows_above = 2; // the meanings and the scales
+enum ControlRow { MeaningRow, PlaceRow, UnitRow, ScaleRow, ControlRows };
 // Stands for a table's values among the meanings, until its name is settled.
 constexpr const char* table_values = "*";
 
@@ -48,47 +49,118 @@ std::vector<std::string> coordinates_of(const Draft& draft, const ProblemText& t
     return names;
 }
 
+std::string time_among(const std::vector<std::string>& coordinates, const ProblemText& text) {
+    const std::string named = text.value({"domain", "time"});
+    const std::string name = std::ranges::count(coordinates, named) > 0 || named == "none" ? named : "t";
+    return std::ranges::count(coordinates, name) > 0 ? name : "";
+}
+
+std::string typed_in(const QLineEdit* line) {
+    return line->isEnabled() ? line->text().trimmed().toStdString() : "";
+}
+
 } // namespace
 
 ImportDialog::ImportDialog(Document& document, const std::filesystem::path& file, QWidget& parent)
     : QDialog(&parent), m_document(document), m_text(document.draft().text()),
-      m_csv(decode_text(read_file(file, largest_table_file))),
-      m_table(parse_csv(m_csv, file.filename().string(), declared_names(m_text))),
-      m_coordinates(coordinates_of(document.draft(), m_text)), m_purposes(new QButtonGroup(this)),
-      m_table_name(new QLineEdit(this)), m_fault(make_hint()) {
-    if (m_table.headers.size() > most_columns) {
-        refuse(tr("It has more than %1 columns.").arg(most_columns));
-    }
-    setWindowTitle(tr("Add a CSV File"));
+      m_csv(read_table_file(file, largest_table_file)), m_table{.file = file.filename().string()},
+      m_coordinates(coordinates_of(document.draft(), m_text)), m_time(time_among(m_coordinates, m_text)),
+      m_purposes(new QButtonGroup(this)), m_heading(make_heading("")), m_table_name(new QLineEdit(this)),
+      m_fault(make_hint()) {
+    setWindowTitle(tr("Add a Data File"));
     m_fault->setObjectName("import_fault");
     m_fault->setProperty("role", "bad");
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     buttons->button(QDialogButtonBox::Ok)->setText(tr("&Add"));
     buttons->button(QDialogButtonBox::Ok)->setObjectName("import_accept");
-    QWidget* unknowns = make_unknowns();
-    QWidget* table_name = make_table_name();
 
     auto* column = new QVBoxLayout(this);
-    column->addWidget(make_heading(
-        tr("%1 has %2 rows. It holds:").arg(to_text(m_table.file), QString::number(m_table.lines.size()))));
+    column->addWidget(m_heading);
     column->addLayout(make_purposes());
-    column->addWidget(make_hint(tr("Say what each column means. Only those are kept. Where a unit differs from the "
-                                   "problem's, give the scale to multiply by.")));
+    column->addWidget(make_sheets());
+    column->addWidget(make_hint(tr("Say what each column means. Only those are kept. Where each sensor has a column, "
+                                   "say where it is.")));
     column->addWidget(make_preview(), 1);
-    for (QWidget* part : std::initializer_list<QWidget*>{unknowns, table_name, m_fault, buttons}) {
+    QWidget* unknowns = make_unknowns();
+    QWidget* table_name = make_table_name();
+    for (QWidget* part : std::initializer_list<QWidget*>{make_times(), unknowns, table_name, m_fault, buttons}) {
         column->addWidget(part);
     }
-    resize(640, 470);
+    resize(780, 560);
 
     connect(buttons, &QDialogButtonBox::accepted, this, &ImportDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &ImportDialog::reject);
     connect(m_purposes, &QButtonGroup::idToggled, this, [=, this] {
         unknowns->setVisible(purpose() == Observations && !m_to_find.empty());
         table_name->setVisible(purpose() == Table);
-        m_fault->hide();
         offer_meanings();
     });
     m_purposes->button(Observations)->setChecked(true);
+    const std::vector<std::string> sheets = table_sheets(m_csv);
+    read_sheet(sheets.empty() ? "" : sheets.front());
+}
+
+void ImportDialog::read_sheet(const std::string& sheet) {
+    CsvTable table = parse_csv(m_csv, m_table.file, declared_names(m_text), sheet);
+    if (table.headers.size() > most_columns) {
+        refuse(tr("It has more than %1 columns.").arg(most_columns));
+    }
+    m_table = std::move(table);
+    m_heading->setText(
+        tr("%1 has %2 rows. It holds:").arg(to_text(m_table.file), QString::number(m_table.lines.size())));
+    const std::string last = m_table.headers.empty() ? "" : m_table.headers.back();
+    m_table_name->setText(to_text(unused_name(m_text, {is_name(last) ? last : "measured"})));
+    fill_preview();
+    offer_meanings();
+}
+
+QWidget* ImportDialog::make_sheets() {
+    QComboBox* sheets = make_combo("import_sheet", tr("Sheet"));
+    for (const std::string& name : table_sheets(m_csv)) {
+        sheets->addItem(to_text(name));
+    }
+    auto* part = new QWidget(this);
+    auto* line = new QHBoxLayout(part);
+    line->setContentsMargins({});
+    auto* label = make_label(tr("S&heet:"));
+    label->setBuddy(sheets);
+    line->addWidget(label);
+    line->addWidget(sheets, 1);
+    part->setVisible(sheets->count() > 1);
+    connect(sheets, &QComboBox::currentTextChanged, this, [=, this](const QString& name) {
+        try {
+            read_sheet(name.toStdString());
+        } catch (const InputError& fault) {
+            sheets->setCurrentText(to_text(m_table.sheet));
+            m_fault->setText(fault.what());
+            m_fault->show();
+        }
+    });
+    return part;
+}
+
+QWidget* ImportDialog::make_times() {
+    m_start = new QLineEdit(to_text(m_text.value({"data", "start"})));
+    m_start->setObjectName("import_start");
+    m_start->setPlaceholderText(tr("the first row's, or such as 2026-03-04 10:00:00"));
+    m_order = make_combo("import_order", tr("What comes first in a date or a time"));
+    m_order->addItem(tr("as they show"), "");
+    for (const std::string& name : time_order_names()) {
+        m_order->addItem(to_text(name), to_text(name));
+    }
+    m_order->setCurrentIndex(std::max(0, m_order->findData(to_text(m_text.value({"data", "timestamps"})))));
+    m_times = new QWidget;
+    auto* line = new QHBoxLayout(m_times);
+    line->setContentsMargins({});
+    const auto add = [&](const QString& text, QWidget* control, int stretch) {
+        auto* label = make_label(text);
+        label->setBuddy(control);
+        line->addWidget(label);
+        line->addWidget(control, stretch);
+    };
+    add(tr("&Start, when time is 0:"), m_start, 3);
+    add(tr("T&imestamps:"), m_order, 1);
+    return m_times;
 }
 
 QLayout* ImportDialog::make_purposes() {
@@ -108,42 +180,79 @@ QLayout* ImportDialog::make_purposes() {
 }
 
 QWidget* ImportDialog::make_preview() {
+    m_preview = new QTableWidget(ControlRows, 0);
+    m_preview->setObjectName("import_preview");
+    m_preview->setAccessibleName(tr("The first rows"));
+    m_preview->setEditTriggers(QAbstractItemView::NoEditTriggers);
+    m_preview->setSelectionMode(QAbstractItemView::NoSelection);
+    m_preview->setTabKeyNavigation(false);
+    m_preview->horizontalHeader()->setMinimumSectionSize(105);
+    return m_preview;
+}
+
+void ImportDialog::add_controls(int column) {
+    const QString header = to_text(m_table.headers[column]);
+    const auto add_line = [&](ControlRow row, const QString& name, const QString& description, const QString& hint) {
+        auto* line = new QLineEdit;
+        line->setObjectName(name.arg(column));
+        line->setAccessibleName(description.arg(header));
+        line->setPlaceholderText(hint);
+        m_preview->setCellWidget(row, column, line);
+        return line;
+    };
+    const bool is_timed = !m_table.times[column].empty();
+    const auto first_in_space =
+        std::ranges::find_if(m_coordinates, [this](const std::string& name) { return name != m_time; });
+    const ColumnControls controls{
+        make_combo(QString("import_column_%1").arg(column).toUtf8(), tr("Meaning of the column %1").arg(header)),
+        add_line(PlaceRow, "import_place_%1", tr("Place of the sensor %1"),
+                 first_in_space == m_coordinates.end() || is_timed ? QString() : to_text(*first_in_space) + " = …"),
+        add_line(UnitRow, "import_unit_%1", tr("Unit of the column %1"),
+                 is_timed ? QString() : to_text(unit_in_file(m_table, column))),
+        add_line(ScaleRow, "import_scale_%1", tr("Scale of the column %1"), {})};
+    m_preview->setCellWidget(MeaningRow, column, controls.meaning);
+    m_columns.push_back(controls);
+    // A sensor most likely reads the first field.
+    connect(controls.place, &QLineEdit::textChanged, this, [this, meaning = controls.meaning](const QString& place) {
+        const std::vector<std::string> fields = names_in(m_text, {"fields"});
+        if (!place.isEmpty() && meaning->currentIndex() == 0 && !fields.empty()) {
+            meaning->setCurrentIndex(meaning->findData(to_text(fields.front())));
+        }
+    });
+}
+
+void ImportDialog::fill_preview() {
+    for (const auto& [meaning, place, unit, scale] : std::exchange(m_columns, {})) {
+        qDeleteAll(std::initializer_list<QWidget*>{meaning, place, unit, scale});
+    }
     const int rows = static_cast<int>(std::min(rows_shown, m_table.lines.size()));
-    auto* preview = new QTableWidget(rows + rows_above, static_cast<int>(m_table.headers.size()));
-    preview->setObjectName("import_preview");
-    preview->setAccessibleName(tr("The first rows"));
-    preview->setEditTriggers(QAbstractItemView::NoEditTriggers);
-    preview->setSelectionMode(QAbstractItemView::NoSelection);
-    preview->setTabKeyNavigation(false);
-    preview->horizontalHeader()->setMinimumSectionSize(105);
-    preview->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-    QStringList lines{tr("Means"), tr("Scale")};
+    m_preview->setRowCount(rows + ControlRows);
+    m_preview->setColumnCount(static_cast<int>(m_table.headers.size()));
+    QStringList lines{tr("Means"), tr("Sensor at"), tr("Unit"), tr("Scale")};
     for (int row = 0; row < rows; ++row) {
         lines << QString::number(m_table.lines[row]);
-        preview->setRowHeight(row + rows_above, fontMetrics().height() + 6);
+        m_preview->setRowHeight(row + ControlRows, fontMetrics().height() + 6);
     }
-    preview->setVerticalHeaderLabels(lines);
-    for (int column = 0; column < preview->columnCount(); ++column) {
+    m_preview->setVerticalHeaderLabels(lines);
+    for (int column = 0; column < m_preview->columnCount(); ++column) {
         const QString header = to_text(m_table.headers[column]);
         const QString unit = to_text(m_table.units[column]);
-        preview->setHorizontalHeaderItem(column,
-                                         new QTableWidgetItem(unit.isEmpty() ? header : header + " [" + unit + ']'));
-        QComboBox* meaning = m_meanings.emplace_back(make_combo("", tr("Meaning of the column %1").arg(header)));
-        meaning->setObjectName(QString("import_column_%1").arg(column));
-        preview->setCellWidget(0, column, meaning);
-        QLineEdit* scale = m_scales.emplace_back(new QLineEdit);
-        scale->setObjectName(QString("import_scale_%1").arg(column));
-        scale->setAccessibleName(tr("Scale of the column %1").arg(header));
-        preview->setCellWidget(1, column, scale);
+        m_preview->setHorizontalHeaderItem(column,
+                                           new QTableWidgetItem(unit.isEmpty() ? header : header + " [" + unit + ']'));
+        add_controls(column);
+        const std::vector<std::string> times = first_times(m_table, column, rows);
         for (int row = 0; row < rows; ++row) {
             const double value = m_table.columns[column][row];
-            const QString gap = m_table.faults[column].line > 0 ? tr("(no number)") : QString();
+            const QString gap = !times.empty()                    ? to_text(times[row])
+                                : m_table.faults[column].line > 0 ? tr("(no number)")
+                                                                  : QString();
             auto* item = new QTableWidgetItem(std::isnan(value) ? gap : format_number(value, 8));
             item->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
-            preview->setItem(row + rows_above, column, item);
+            m_preview->setItem(row + ControlRows, column, item);
         }
+        m_preview->horizontalHeader()->setSectionResizeMode(column, times.empty() ? QHeaderView::Stretch
+                                                                                  : QHeaderView::ResizeToContents);
     }
-    return preview;
 }
 
 QWidget* ImportDialog::make_unknowns() {
@@ -171,9 +280,7 @@ QWidget* ImportDialog::make_table_name() {
     line->setContentsMargins({});
     auto* label = make_label(tr("Its &name in formulas:"));
     label->setBuddy(m_table_name);
-    const std::string last = m_table.headers.empty() ? "" : m_table.headers.back();
     m_table_name->setObjectName("import_name");
-    m_table_name->setText(to_text(unused_name(m_text, {is_name(last) ? last : "measured"})));
     line->addWidget(label);
     line->addWidget(m_table_name);
     return part;
@@ -187,7 +294,7 @@ std::string ImportDialog::table_name() const {
     return m_table_name->text().trimmed().toStdString();
 }
 
-void ImportDialog::offer_meanings() {
+std::vector<std::string> ImportDialog::names_on_offer() const {
     std::vector<std::string> names = m_coordinates;
     const auto offer = [&](const char* section) {
         std::ranges::move(names_in(m_text, {section}), std::back_inserter(names));
@@ -204,92 +311,157 @@ void ImportDialog::offer_meanings() {
     if (purpose() == Observations) {
         offer("parameters"); // which tell experiments apart
     }
-    std::vector<std::string> guesses = guess_meanings(m_table, names);
-    if (purpose() == Table && !guesses.empty()) {
-        guesses.back() = std::string(table_values);
+    return names;
+}
+
+void ImportDialog::offer_meanings() {
+    m_fault->hide();
+    if (m_columns.empty()) {
+        return;
     }
-    const std::vector<std::string> scales = stated_scales(m_text, {"data"}, m_table);
-    for (std::size_t column = 0; column < m_meanings.size(); ++column) {
-        m_scales[column]->setText(purpose() == Observations ? to_text(scales[column]) : QString());
-        m_scales[column]->setEnabled(purpose() != Reference);
-        QComboBox& choice = *m_meanings[column];
-        choice.clear();
-        choice.addItem(tr("not used"), "");
+    const std::vector<std::string> names = names_on_offer();
+    std::vector<ColumnChoice> guesses =
+        guess_columns(m_table, m_text, {purpose() == Observations ? "data" : "none"}, names, m_time);
+    if (purpose() == Table) {
+        guesses.back().meaning = table_values;
+    }
+    const auto& problem = m_document.draft().reading().problem;
+    const std::array is_offered{true, purpose() == Observations && std::ssize(m_coordinates) > 1,
+                                purpose() != Reference && (!problem || has_units(*problem)), purpose() != Reference};
+    for (int row = 0; row < ControlRows; ++row) {
+        m_preview->setRowHidden(row, !is_offered.at(row));
+    }
+    m_times->setVisible(purpose() != Reference && !std::ranges::all_of(m_table.times, &std::string::empty));
+    for (std::size_t column = 0; const auto& [meaning, place, unit, scale] : m_columns) {
+        const ColumnChoice& guess = guesses[column];
+        const bool is_timed = !m_table.times[column++].empty();
+        const auto fill = [](QLineEdit* line, const std::string& text, bool is_enabled) {
+            line->setText(is_enabled ? to_text(text) : QString());
+            line->setEnabled(is_enabled);
+        };
+        meaning->clear();
+        meaning->addItem(tr("not used"), "");
         if (purpose() == Table) {
-            choice.addItem(tr("its values"), table_values);
+            meaning->addItem(tr("its values"), table_values);
         }
         for (const std::string& name : names) {
-            choice.addItem(to_text(name), to_text(name));
+            meaning->addItem(to_text(name), to_text(name));
         }
-        choice.setCurrentIndex(choice.findData(to_text(guesses[column])));
+        if (meaning->findData(to_text(guess.meaning)) < 0) {
+            meaning->addItem(to_text(guess.meaning), to_text(guess.meaning)); // a sensor's formula
+        }
+        meaning->setCurrentIndex(meaning->findData(to_text(guess.meaning)));
+        fill(place, guess.place, is_offered[PlaceRow] && !is_timed);
+        fill(unit, guess.unit, is_offered[UnitRow] && !is_timed);
+        fill(scale, guess.scale, is_offered[ScaleRow]);
     }
 }
 
-std::vector<std::string> ImportDialog::meanings() const {
-    std::vector<std::string> chosen;
-    for (const QComboBox* choice : m_meanings) {
-        const std::string meaning = choice->currentData().toString().toStdString();
-        chosen.push_back(meaning == table_values ? table_name() : meaning);
+std::vector<ColumnChoice> ImportDialog::choices() const {
+    std::vector<std::string> space = m_coordinates;
+    std::erase(space, m_time);
+    std::vector<ColumnChoice> chosen;
+    for (const auto& [meaning, place, unit, scale] : m_columns) {
+        const std::string name = meaning->currentData().toString().toStdString();
+        ColumnChoice& choice = chosen.emplace_back(
+            ColumnChoice{name == table_values ? table_name() : name, typed_in(scale), typed_in(place), typed_in(unit)});
+        if (space.size() == 1 && !choice.place.empty() && choice.place.find('=') == std::string::npos) {
+            choice.place.insert(0, space.front() + " = ");
+        }
     }
     return chosen;
 }
 
-void ImportDialog::require_sense(const std::vector<std::string>& meanings) const {
-    const auto count = std::ssize(meanings) - std::ranges::count(meanings, "");
+TimeChoice ImportDialog::times(const std::vector<ColumnChoice>& choices) const {
+    for (std::size_t column = 0; column < choices.size(); ++column) {
+        if (!choices[column].meaning.empty() && !m_table.times[column].empty()) {
+            return {typed_in(m_start), m_order->currentData().toString().toStdString()};
+        }
+    }
+    return {};
+}
+
+void ImportDialog::require_sense(const std::vector<ColumnChoice>& choices) const {
+    const auto count_of = [&](const std::string& name) {
+        return std::ranges::count(choices, name, &ColumnChoice::meaning);
+    };
+    const auto count = std::ssize(choices) - count_of("");
+    for (const ColumnChoice& choice : choices) {
+        const bool is_argument = purpose() == Table || std::ranges::count(m_coordinates, choice.meaning) > 0 ||
+                                 m_text.has({"parameters", choice.meaning});
+        if (!choice.meaning.empty() && is_argument && (count_of(choice.meaning) > 1 || !choice.place.empty())) {
+            refuse((choice.place.empty() ? tr("Only one column can be %1.")
+                                         : tr("The column for %1 is no sensor, and has no place."))
+                       .arg(to_text(choice.meaning)));
+        }
+    }
     if (purpose() == Table) {
         if (!is_name(table_name()) || unused_name(m_text, {table_name()}) != table_name()) {
             refuse(tr("The table needs a name that nothing else has: a letter, then letters or digits."));
         }
-        if (std::ranges::count(meanings, table_name()) == 0 || count < 2 || count > 3) {
+        if (count_of(table_name()) == 0 || count < 2 || count > 3) {
             refuse(tr("Choose a column of values, and one or two that they depend on."));
         }
         return;
     }
+    const auto is_observed = [&](const ColumnChoice& each) {
+        return !each.meaning.empty() && std::ranges::count(m_coordinates, each.meaning) == 0 &&
+               !m_text.has({"parameters", each.meaning});
+    };
+    const auto is_unplaced = [&](const ColumnChoice& each) { return is_observed(each) && each.place.empty(); };
+    const bool has_sensors_alone =
+        std::ranges::any_of(choices, is_observed) && std::ranges::none_of(choices, is_unplaced);
     for (const std::string& coordinate : m_coordinates) {
-        if (std::ranges::count(meanings, coordinate) == 0) {
-            refuse(tr("Choose the column that holds %1.").arg(to_text(coordinate)));
+        if (count_of(coordinate) == 0 && !has_sensors_alone) {
+            const bool may_be_placed = purpose() == Observations && coordinate != m_time && m_coordinates.size() > 1;
+            refuse((may_be_placed ? tr("Choose the column that holds %1, or say where each sensor is.")
+                                  : tr("Choose the column that holds %1."))
+                       .arg(to_text(coordinate)));
         }
     }
-    if (count == std::ssize(m_coordinates)) {
+    if (std::ranges::none_of(choices, is_observed)) {
         refuse(tr("Choose a column that holds a field."));
     }
     for (const auto& [name, box] : m_to_find) {
-        if (purpose() == Observations && box->isChecked() && std::ranges::count(meanings, name) > 0) {
+        if (purpose() == Observations && box->isChecked() && count_of(name) > 0) {
             refuse(tr("%1 cannot be both a column and something to find.").arg(to_text(name)));
         }
     }
 }
 
-void ImportDialog::add_to_problem(std::vector<std::string> meanings) {
-    std::vector<std::string> scales;
-    std::ranges::transform(m_scales, std::back_inserter(scales),
-                           [](const QLineEdit* scale) { return scale->text().trimmed().toStdString(); });
+void ImportDialog::add_to_problem(const std::vector<ColumnChoice>& choices) {
+    require_values(m_table, choices, times(choices));
     Draft& draft = m_document.draft();
     CsvTable kept = m_table;
-    kept.file = draft.attach(m_table.file, keep_chosen(kept, m_csv, meanings));
-    draft.edit(tr("adding a CSV file"), [&](ProblemText& text) {
+    std::filesystem::path name = m_table.file;
+    kept.file =
+        draft.attach(m_table.sheet.empty() ? name : name.replace_extension(".csv"), keep_chosen(kept, m_csv, choices));
+    draft.edit(tr("adding a data file"), [&](ProblemText& text) {
         if (purpose() == Table) {
-            refer_to_csv(text, {"tables", table_name()}, kept, meanings, scales);
-            std::erase_if(meanings, [&](const std::string& name) { return name.empty() || name == table_name(); });
-            std::ranges::transform(meanings, meanings.begin(), toml_string);
-            return text.set({"tables", table_name(), "of"}, toml_list(meanings));
+            refer_to_csv(text, {"tables", table_name()}, kept, choices, times(choices));
+            std::vector<std::string> arguments;
+            for (const ColumnChoice& choice : choices) {
+                if (!choice.meaning.empty() && choice.meaning != table_name()) {
+                    arguments.push_back(toml_string(choice.meaning));
+                }
+            }
+            return text.set({"tables", table_name(), "of"}, toml_list(arguments));
         }
-        for (const auto& [name, box] : m_to_find) {
+        for (const auto& [parameter, box] : m_to_find) {
             if (box->isChecked()) {
-                make_unknown(text, name);
+                make_unknown(text, parameter);
             }
         }
-        refer_to_csv(text, {"data"}, kept, meanings, scales);
+        refer_to_csv(text, {"data"}, kept, choices, times(choices));
     });
 }
 
 void ImportDialog::accept() {
     try {
-        const std::vector<std::string> chosen = meanings();
+        const std::vector<ColumnChoice> chosen = choices();
         require_sense(chosen);
-        std::string csv = chosen_columns(m_table, chosen);
         if (purpose() == Reference) {
-            m_document.add_overlay(m_table.file, std::move(csv));
+            m_document.add_overlay(m_table.file, chosen_columns(m_table, chosen));
         } else {
             add_to_problem(chosen);
         }

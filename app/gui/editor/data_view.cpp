@@ -32,7 +32,7 @@ void DataView::show_summary() {
     for (const auto& [name, count] : counts) {
         parts << tr("%1 of %2").arg(count).arg(to_text(name));
     }
-    m_summary->setText(counts.empty() ? tr("Drop a CSV file here to add observations, a table or a reference.")
+    m_summary->setText(counts.empty() ? tr("Drop a CSV or .xlsx file here to add observations, a table or a reference.")
                                       : tr("Observations: %1.").arg(parts.join(", ")));
 }
 

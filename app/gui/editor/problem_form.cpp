@@ -7,8 +7,11 @@
 #include "editor/mistake_note.hpp"
 #include "editor/side_menu.hpp"
 #include "editor/sketch_view.hpp"
+#include "templates/named_conditions.hpp"
 #include "widgets/parts.hpp"
 #include "widgets/widgets.hpp"
+
+#include <pinnate/parts.hpp>
 
 #include <QBoxLayout>
 #include <QMenu>
@@ -34,11 +37,12 @@ ProblemForm::ProblemForm(Document& document, QAction& import_csv)
     m_column->setSpacing(3);
 
     Draft& draft = document.draft();
-    const auto space = [&draft] {
+    const auto add_hole = [&draft](ProblemText& text) {
         draft.sketch_now();
-        return draft.sketch() ? draft.sketch()->space : pinnate::Box();
+        return draft.sketch() ? cut_hole(text, draft.sketch()->space, draft.sketch()->units.front())
+                              : cut_hole(text, {});
     };
-    for (Section& section : problem_sections(space)) {
+    for (Section& section : problem_sections(add_hole)) {
         SectionView* view = m_sections.emplace_back(
             new SectionView(std::move(section), m_lexicon, std::bind_front(&ProblemForm::apply, this)));
         connect(view, &SectionView::rows_changed, this, &ProblemForm::order_cells);
@@ -48,6 +52,7 @@ ProblemForm::ProblemForm(Document& document, QAction& import_csv)
     }
     m_sections[0]->place_note(m_note, nullptr);
     add_sketch();
+    add_shape_button();
     add_data_controls(import_csv);
     m_column->addWidget(make_more_button(), 0, Qt::AlignLeft);
     m_column->addStretch(1);
@@ -68,11 +73,29 @@ void ProblemForm::add_sketch() {
     Draft& draft = m_document.draft();
     connect(&draft, &Draft::sketched, view, [view, &draft] { view->show_sketch(draft.sketch()); });
     connect(view, &SketchView::side_chosen, this, &ProblemForm::offer_conditions);
+    section_named("conditions").add_button(make_named_condition_button(draft, *this));
+}
+
+void ProblemForm::add_shape_button() {
+    QToolButton* button = make_quiet_button("domain_shape", tr("+ Shape ▾"),
+                                            tr("Add a part, rounded corners, a pattern or a named side"));
+    button->setMenu(new QMenu(button));
+    fill_shape_menu(*button->menu(), m_document, *this, std::bind_front(&ProblemForm::apply_to_shape, this));
+    section_named("domain").add_button(button);
+}
+
+void ProblemForm::apply_to_shape(const ShapeEdit& edit) {
+    Draft& draft = m_document.draft();
+    draft.sketch_now();
+    const Sketch sketch = draft.sketch() ? *draft.sketch() : Sketch();
+    KeyPath entry;
+    apply(tr("changing the shape"), [&](ProblemText& text) { entry = edit(text, sketch); }, {});
+    focus_entry(entry);
 }
 
 void ProblemForm::add_data_controls(QAction& import_csv) {
     QToolButton* import =
-        make_quiet_button("data_import", tr("+ CSV file…"), tr("Add observations, a table or a reference"));
+        make_quiet_button("data_import", tr("+ Data file…"), tr("Add observations, a table or a reference"));
     connect(import, &QToolButton::clicked, &import_csv, &QAction::trigger);
     section_named("data").add_button(import);
     auto* data_view = new DataView(m_document);
@@ -129,7 +152,7 @@ CellEdit* ProblemForm::focus_entry(const KeyPath& entry) {
     return nullptr;
 }
 
-void ProblemForm::offer_conditions(const Sketch::Side& side, const QPoint& position) {
+void ProblemForm::offer_conditions(const Sketch::Side& side, const QPoint& position, const Sketch::Dot* dot) {
     const auto edit = [this](int index) {
         const std::vector<KeyPath> entries = m_text->entries({"conditions"});
         CellEdit* cell = index < std::ssize(entries) ? focus_entry(entries[index]) : nullptr;
@@ -145,7 +168,18 @@ void ProblemForm::offer_conditions(const Sketch::Side& side, const QPoint& posit
     };
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
-    fill_side_menu(*menu, side, *m_text, add, edit);
+    const bool has_names = offer_named_conditions(*menu, side, m_document.draft(), *this);
+    menu->addSeparator();
+    fill_side_menu(*menu, side, *m_text, has_names ? std::function<void(const QString&)>() : add, edit);
+    const auto& sketch = m_document.draft().sketch();
+    if (dot != nullptr && side.kind == Sketch::Side::Kind::Boundary && sketch && sketch->space.size() > 1) {
+        const ShapeEdit name = [near = dot->position](ProblemText& text, const Sketch& own) {
+            return name_side(text, own, near);
+        };
+        menu->addSeparator();
+        menu->addAction(tr("Name the edge or face here"), this, [this, name] { apply_to_shape(name); })
+            ->setObjectName("name_side");
+    }
     menu->popup(position);
 }
 
@@ -191,13 +225,13 @@ void ProblemForm::mark_mistake() {
     }
     if (const auto& mistake = draft.reading().mistake;
         isVisible() && m_text && draft.reading_is_current() && mistake && draft.is_in_text(*mistake)) {
-        place_note(m_text->position_of(mistake->location()), to_text(mistake->reason()));
+        place_note(m_text->position_of(mistake->location()), mistake->location().length, to_text(mistake->reason()));
     }
     order_cells();
     emit mistake_marked();
 }
 
-void ProblemForm::place_note(const ProblemText::Position& position, const QString& reason) {
+void ProblemForm::place_note(const ProblemText::Position& position, int length, const QString& reason) {
     for (SectionView* view : m_sections) {
         for (EntryRow* row : view->rows()) {
             if (CellEdit* cell = row->cell_at(*m_text, position)) {
@@ -207,7 +241,7 @@ void ProblemForm::place_note(const ProblemText::Position& position, const QStrin
                     return m_note->show_advice(example.isEmpty() ? tr("Fill in the empty box.")
                                                                  : tr("Type something like %1.").arg(example));
                 }
-                cell->mark_mistake(position.character);
+                cell->mark_mistake(position.character, length);
                 return m_note->show_reason(reason, cell->marked_text());
             }
         }

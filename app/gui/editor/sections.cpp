@@ -74,6 +74,31 @@ Adder next_field(const KeyPath& table) {
     };
 }
 
+KeyPath next_sensor(ProblemText& text) {
+    KeyPath entry;
+    for (int number = 1; entry.empty() || text.has(entry); ++number) {
+        entry = {"data", "sensors", "column" + std::to_string(number)};
+    }
+    text.set(entry, toml_string(""));
+    return entry;
+}
+
+KeyPath next_unit(ProblemText& text) {
+    std::vector<std::string> names = names_in(text, {"domain", "coordinates"});
+    std::ranges::transform(coordinate_entries(text), std::back_inserter(names),
+                           [](const KeyPath& entry) { return entry.back(); });
+    for (const char* section : {"fields", "quantities", "define"}) {
+        std::ranges::move(names_in(text, {section}), std::back_inserter(names));
+    }
+    const auto next = std::ranges::find_if(
+        names, [&](const std::string& name) { return is_name(name) && !text.has({"units", name}); });
+    if (next == names.end()) {
+        throw InputError(Form::tr("Every coordinate, field and quantity has its unit already.").toStdString());
+    }
+    text.set({"units", *next}, toml_string(""));
+    return {"units", *next};
+}
+
 KeyPath add_time(ProblemText& text) {
     if (unused_name(text, {"t"}) != "t") {
         throw InputError(Form::tr("The problem has a 't' already.").toStdString());
@@ -85,7 +110,10 @@ KeyPath add_time(ProblemText& text) {
 Adder new_function(const std::string& table, const std::string& keys) {
     return [=](ProblemText& text) {
         const std::vector<KeyPath> coordinates = coordinate_entries(text);
-        const std::string of = coordinates.empty() ? "" : toml_string(coordinates.front().back());
+        const std::string first = text.has({"domain", "coordinates"}) ? text.value({"domain", "coordinates", "0"})
+                                  : coordinates.empty()               ? ""
+                                                                      : coordinates.front().back();
+        const std::string of = first.empty() ? "" : toml_string(first);
         return new_name(table, {"f", "g", "q"}, "{ " + keys + ", of = [" + of + "] }")(text);
     };
 }
@@ -112,11 +140,13 @@ Section formulas(const char* name, const QString& title, const KeyPath& path, co
             .is_rare = true};
 }
 
-std::vector<Section> statement_sections(const std::function<Box()>& space) {
+std::vector<Section> statement_sections(const Adder& add_hole) {
     return {
         {.name = "problem",
-         .columns = {{"title", Form::tr("Title"), {Kind::Text, "title", true}, 5},
-                     {"fields", Form::tr("Fields"), {Kind::Names, "fields"}, 2, Style::Plain, "u, v"}},
+         .columns =
+             {{"title", Form::tr("Title"), {Kind::Text, "title", true}, 5},
+              {"fields", Form::tr("Fields"), {Kind::Names, "fields"}, 2, Style::Plain, "u, v"},
+              {"vectors", Form::tr("Vectors"), {Kind::Names, "vectors", true}, 2, Style::Plain, Form::tr("none")}},
          .rows = Rows::Fixed},
         {.name = "equations",
          .title = Form::tr("Equations"),
@@ -136,18 +166,35 @@ std::vector<Section> statement_sections(const std::function<Box()>& space) {
          .columns = {name_column(), end_column(Kind::Low, false), end_column(Kind::High, false)},
          .additions = {{"add", Form::tr("Coordinate"), new_name("domain", {"x", "y", "z"}, "[0, 1]")},
                        {"add_time", Form::tr("Time"), add_time},
-                       {"add_hole", Form::tr("Hole"), [space](ProblemText& text) { return cut_hole(text, space()); }}},
+                       {"add_hole", Form::tr("Hole"), add_hole}},
          .rows = Rows::Coordinates},
         {.name = "geometry",
          .path = {"domain"},
-         .columns = {{"shape", Form::tr("Shape"), {Kind::Text, "shape", true}, 6, Style::Formula, "box"},
-                     choice_column("system", Form::tr("System"), {"cartesian", "cylindrical", "spherical"})},
+         .columns =
+             {{"shape", Form::tr("Shape"), {Kind::Text, "shape", true}, 6, Style::Formula, "box"},
+              {"coordinates", Form::tr("Spans"), {Kind::Names, "coordinates", true}, 2, Style::Plain, Form::tr("none")},
+              choice_column("system", Form::tr("System"), {"cartesian", "cylindrical", "spherical"})},
          .rows = Rows::Fixed},
         {.name = "shapes",
          .title = Form::tr("Shapes"),
          .path = {"shapes"},
          .columns = {name_column(), formula_column(Form::tr("Shape"), Style::Formula, "disk(0, 0, 1)")},
          .additions = {{"add", Form::tr("Add"), new_name("shapes", {"part"}, toml_string(""))}},
+         .rows = Rows::Typed,
+         .is_rare = true},
+        {.name = "parts",
+         .title = Form::tr("Parts from files"),
+         .path = {"shapes"},
+         .columns = {name_column(3),
+                     {"file", Form::tr("File"), {Kind::Text, "file"}, 5},
+                     {"unit", Form::tr("Unit"), {Kind::Text, "unit", true}, 2, Style::Plain, Form::tr("its own")},
+                     {"layers", Form::tr("Layers"), {Kind::Names, "layers", true}, 3, Style::Plain, Form::tr("all")}},
+         .rows = Rows::Files,
+         .is_rare = true},
+        {.name = "boundaries",
+         .title = Form::tr("Sides, each near some points"),
+         .path = {"boundaries"},
+         .columns = {name_column(), {"near", Form::tr("Near"), {Kind::Points, "near"}, 7, Style::Plain, "0, 5; 2, 5"}},
          .is_rare = true},
         {.name = "conditions",
          .title = Form::tr("Conditions"),
@@ -205,12 +252,20 @@ std::vector<Section> value_sections() {
             {.name = "data",
              .title = Form::tr("Data"),
              .path = {"data"},
-             .columns = {{"file", Form::tr("File of observations"), {Kind::Text, "file"}}},
+             .columns = {{"file", Form::tr("File of observations"), {Kind::Text, "file"}},
+                         {"start", Form::tr("Start, if it has timestamps"), {Kind::Text, "start", true}}},
              .rows = Rows::Itself}};
 }
 
 std::vector<Section> rare_sections() {
     return {
+        {.name = "sensors",
+         .title = Form::tr("Sensors of the data"),
+         .path = {"data", "sensors"},
+         .columns = {name_column(),
+                     {"formula", Form::tr("Observes"), {Kind::Text}, 7, Style::Typeset, "T at x = 0.02"}},
+         .additions = {{"add", Form::tr("Add"), next_sensor}},
+         .is_rare = true},
         {.name = "noise",
          .title = Form::tr("Noise of the data"),
          .path = {"data", "std"},
@@ -233,6 +288,12 @@ std::vector<Section> rare_sections() {
                      {"formula", Form::tr("Formula"), {Kind::Text, "formula"}, 7, Style::Typeset, "mean(u) at t = 1"},
                      override_column("tolerance", Form::tr("Tolerance"), 3)},
          .additions = {{"add", Form::tr("Add"), new_name("quantities", {"result"}, toml_string(""))}},
+         .is_rare = true},
+        {.name = "units",
+         .title = Form::tr("Units of results"),
+         .path = {"units"},
+         .columns = {name_column(), {"unit", Form::tr("Unit"), {Kind::Text}, 7, Style::Plain, "mm"}},
+         .additions = {{"add", Form::tr("Add"), next_unit}},
          .is_rare = true},
         formulas("guess", Form::tr("Starting guess"), {"guess"}, "x*(1 - x)", next_field({"guess"})),
         formulas("exact", Form::tr("Exact solution"), {"exact"}, "sin(pi*x)", next_field({"exact"})),
@@ -259,6 +320,12 @@ std::vector<KeyPath> Section::entries_in(const ProblemText& text) const {
         return text.entries(path);
     case Rows::Coordinates:
         return coordinate_entries(text);
+    case Rows::Typed:
+    case Rows::Files: {
+        std::vector<KeyPath> entries = text.entries(path);
+        std::erase_if(entries, [&](const KeyPath& entry) { return text.is_table(entry) == (rows == Rows::Typed); });
+        return entries;
+    }
     case Rows::Numbers:
     case Rows::Functions: {
         std::vector<KeyPath> entries = text.entries(path);
@@ -272,8 +339,8 @@ std::vector<KeyPath> Section::entries_in(const ProblemText& text) const {
     }
 }
 
-std::vector<Section> problem_sections(const std::function<Box()>& space) {
-    std::vector<Section> sections = statement_sections(space);
+std::vector<Section> problem_sections(const Adder& add_hole) {
+    std::vector<Section> sections = statement_sections(add_hole);
     std::ranges::move(value_sections(), std::back_inserter(sections));
     std::ranges::move(rare_sections(), std::back_inserter(sections));
     return sections;

@@ -71,19 +71,21 @@ void SweepForm::follow_problem() {
         std::vector<Parameter> parameters = problem->parameters;
         std::erase_if(parameters, [](const Parameter& each) { return each.unknown || !each.function.empty(); });
         std::ranges::stable_partition(parameters, has_slider);
+        const UnitNames units = unit_names(*problem);
         QStringList offered;
         for (const Parameter& each : parameters) {
             const Interval range = each.range.value_or(Interval{each.value, each.value});
-            offered << to_text(each.name) << format_number(range.low, 17) << format_number(range.high, 17);
+            offered << format_name(each.name, unit_in(units, each.name)) << format_number(range.low, 17)
+                    << format_number(range.high, 17);
         }
         if (std::exchange(m_offered, offered) != offered) {
-            make_rows(parameters);
+            make_rows(parameters, units);
         }
     }
     show_count();
 }
 
-void SweepForm::make_rows(const std::vector<Parameter>& parameters) {
+void SweepForm::make_rows(const std::vector<Parameter>& parameters, const UnitNames& units) {
     auto* sheet = new QWidget;
     auto* grid = new QGridLayout(sheet);
     grid->setContentsMargins(18, 0, 2, 0);
@@ -105,11 +107,11 @@ void SweepForm::make_rows(const std::vector<Parameter>& parameters) {
         };
         const auto [low, high] =
             each.range.value_or(each.value == 0 ? Interval{0, 1} : Interval{each.value / 2, 2 * each.value});
-        const Row row{
-            each.name,
-            make_check(("sweep_" + each.name).c_str(), name, each.logarithmic ? tr("Spaced by ratio") : QString()),
-            field("_from", tr("The first value of %1"), low), field("_to", tr("The last value of %1"), high),
-            field("_count", tr("The number of values of %1"), m_rows.empty() ? 20 : 3)};
+        const Row row{each.name,
+                      make_check(("sweep_" + each.name).c_str(), format_name(each.name, unit_in(units, each.name)),
+                                 each.logarithmic ? tr("Spaced by ratio") : QString()),
+                      field("_from", tr("The first value of %1"), low), field("_to", tr("The last value of %1"), high),
+                      field("_count", tr("The number of values of %1"), m_rows.empty() ? 20 : 3)};
         row.varied->setChecked(m_rows.empty());
         connect(row.varied, &QCheckBox::toggled, this, &SweepForm::show_count);
         m_rows.push_back(row);
@@ -126,7 +128,7 @@ void SweepForm::make_rows(const std::vector<Parameter>& parameters) {
 }
 
 void SweepForm::choose_file() {
-    if (const auto path = ask_file_to_open(*this, tr("Choose Cases"), tr("Tables (*.csv *.tsv *.txt)"))) {
+    if (const auto path = ask_file_to_open(*this, tr("Choose Cases"), tr("Tables (*.csv *.tsv *.txt *.xlsx)"))) {
         m_file = *path;
         m_from_file->setChecked(true);
         show_count();

@@ -77,11 +77,18 @@ struct CsvTable {
     std::vector<std::string> units;           // per column, from a row under the header; may be empty
     std::vector<bool> has_spelt_numbers; // per column: it has text, all of which was meant as numbers, such as 1/60
     bool is_abridged = false;            // abridged() wrote it
+    // Per column of dates or times of day, its cells as written, each ended by a line break. Otherwise empty.
+    std::vector<std::string> times;
+    std::vector<std::string> remarks; // per column, on how it was read; may be empty
+    int footer_line = 0;              // the first of those after the rows that were passed over, if any
+    std::string sheet;                // of a workbook
 };
 
 // Throws InputError, naming `file` and the line, for anything malformed or ambiguous.
 // `names` are those that will be looked for. They tell the header from a row of units under it.
-CsvTable parse_csv(std::string_view text, const std::string& file, const std::vector<std::string>& names = {});
+// Of a workbook it reads `sheet`, by default the only one with a table.
+CsvTable parse_csv(std::string_view text, const std::string& file, const std::vector<std::string>& names = {},
+                   const std::string& sheet = {});
 
 // In bytes, for observations, tables and points: room for the most rows that a table may have.
 constexpr std::size_t largest_table_file = 400'000'000;
@@ -90,7 +97,8 @@ constexpr std::size_t largest_table_file = 400'000'000;
 struct FieldTable {
     std::vector<std::string> names;
     Columns columns;
-    std::vector<std::string> notes; // for whoever takes the values; in no file
+    std::vector<std::string> notes;           // for whoever takes the values; in no file
+    std::map<std::string, std::string> units; // by name, for the columns that have one
 };
 
 // Its numbers read back exactly.

@@ -5,6 +5,7 @@
 #include <pinnate/data.hpp>
 #include <pinnate/error.hpp>
 #include <pinnate/problem.hpp>
+#include <pinnate/units.hpp>
 
 #include <array>
 #include <cstddef>
@@ -93,6 +94,7 @@ struct Cell {
         Names,  // a list of strings, shown with commas between them
         Low,    // of a range
         High,
+        Points, // one point or a list of them, shown as "0, 5; 2, 5"
     };
 
     Kind kind = Kind::Text;
@@ -118,35 +120,16 @@ std::string unused_name(const ProblemText& text, const std::vector<std::string>&
 void remove_entry(ProblemText& text, const KeyPath& entry);
 
 // For a random function, the value is the number of its draw.
-void set_parameter_value(ProblemText& text, const std::string& name, double value);
+void set_parameter_value(ProblemText& text, const std::string& name, double value, const std::string& unit = {});
 // These move a number between [parameters] and [unknowns], with its range and scale.
 void make_unknown(ProblemText& text, const std::string& parameter);
 void make_parameter(ProblemText& text, const std::string& unknown);
 
 // Cuts a disk or a ball from the middle of `space`, and returns its entry in [shapes].
-KeyPath cut_hole(ProblemText& text, const Box& space);
+KeyPath cut_hole(ProblemText& text, const Box& space, const Unit& unit = {});
 
-// The files that [data] and [tables] name. Nothing if the text is not TOML.
+// The files that [data], [tables] and [shapes] name. Nothing if the text is not TOML.
 std::optional<std::vector<std::string>> files_named_in(const std::string& problem);
-
-// Brings a CSV file into a problem. `meanings` has a name of the problem for each column, or "" for one to leave out.
-
-// What each column probably means, by its header.
-std::vector<std::string> guess_meanings(const CsvTable& table, const std::vector<std::string>& names);
-
-// The chosen columns alone, headed by their meanings. Throws InputError if two share one, or if one holds text.
-std::string chosen_columns(const CsvTable& table, const std::vector<std::string>& meanings);
-
-// What a project keeps of a file whose text is `whole`: the chosen columns alone. A header that would not single out
-// its column gives way to its meaning, in `table` too.
-std::string keep_chosen(CsvTable& table, const std::string& whole, const std::vector<std::string>& meanings);
-
-// For each column, the scale that `entry`, which is [data] or one of [tables], now gives to its header, or "".
-std::vector<std::string> stated_scales(const ProblemText& text, const KeyPath& entry, const CsvTable& table);
-
-// Makes `entry` name the table's file, and say what its headers mean and how they are scaled.
-void refer_to_csv(ProblemText& text, const KeyPath& entry, const CsvTable& table,
-                  const std::vector<std::string>& meanings, const std::vector<std::string>& scales);
 
 // A series for each column whose header is a formula of the problem; none unless every coordinate has a column.
 std::vector<Observations> observations_in(const CsvTable& table, const Problem& problem);
@@ -179,6 +162,7 @@ struct Sketch {
 
     std::vector<std::string> axes; // one or two
     Box box;                       // by axis
+    std::vector<Unit> units;       // by axis, in which to show it; all numbers here are in SI
     Box space;                     // by coordinate in space
     std::vector<bool> inside;      // of each cell, row by row from the bottom; empty if all are
     std::vector<Side> sides;       // of the first few coordinates, and of the shapes

@@ -17,6 +17,9 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit);
 // UTF-8 from UTF-8 or UTF-16, with or without a byte-order mark.
 std::string decode_text(std::string_view bytes);
 
+// The text of a table: a text file's own, or an .xlsx workbook's sheets, which parse_csv reads. Throws InputError.
+std::string read_table_file(const std::filesystem::path& path, std::size_t limit);
+
 // Writes beside `path`, flushes, then renames: any failure leaves the old file whole. A link is written through.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 

@@ -73,7 +73,7 @@ void Coverage::add(std::span<const double> point, bool is_inside) {
 
 void Coverage::refuse_other_units(Draft& draft, const Entry& data, const ColumnFinder& columns) const {
     const Problem& problem = draft.problem;
-    const auto is_vouched = [&](int axis) { return has_scale(data, problem.coordinates[axis].name); };
+    const auto is_vouched = [&](int axis) { return columns.is_vouched_for(problem.coordinates[axis].name); };
     const auto refuse = [&](const std::string& finding, int axis, double reached) {
         const std::string& name = problem.coordinates[axis].name;
         const auto [supposition, scale] = likely_cause(axis == problem.time, reach(m_box[axis]) / reached);
@@ -125,7 +125,7 @@ void refuse_tables_in_other_units(Draft& draft) {
         }
         for (std::size_t i = 0; i < read->operands.size(); ++i) {
             const std::string& name = entry->require("of").list()[i].text().text;
-            if (read->operands[i]->op != Op::Coordinate || has_scale(*entry, name)) {
+            if (read->operands[i]->op != Op::Coordinate || has_scale(*entry, name) || draft.vocabulary.has_units) {
                 continue;
             }
             const int axis = read->operands[i]->index;

@@ -1,6 +1,7 @@
 #include "language/reading/draft.hpp"
 
 #include "archive/csv_records.hpp"
+#include "archive/workbook.hpp"
 #include "base/suggestion.hpp"
 #include "expression/calculus.hpp"
 
@@ -45,7 +46,8 @@ const Symbol& Draft::field_named(const Entry& entry, const std::string& name) co
     return *symbol;
 }
 
-std::shared_ptr<const CsvTable> Draft::load_csv(const Entry& name, const std::vector<std::string>& names) {
+std::shared_ptr<const CsvTable> Draft::load_csv(const Entry& name, const std::vector<std::string>& names,
+                                                const std::string& sheet) {
     const std::string& path = name.text().text;
     const bool is_new = !source->files.contains(path);
     if (is_new) {
@@ -54,32 +56,41 @@ std::shared_ptr<const CsvTable> Draft::load_csv(const Entry& name, const std::ve
                 fmt::format("The file '{}' is not among those kept with this problem. Add it to the project.", path));
         }
         try {
-            source->files[path] = decode_text(read_file(*folder / path, largest_table_file));
+            source->files[path] = read_table_file(*folder / path, largest_table_file);
         } catch (const InputError& error) {
             name.fail(error.what());
         }
     }
-    auto table = std::make_shared<const CsvTable>(parse_csv(source->files.at(path), path, names));
-    if (is_new) {
-        from_folder[path].table = table;
-    } else if (const auto earlier = from_folder.find(path);
-               earlier != from_folder.end() && earlier->second.table->headers != table->headers) {
-        name.fail(fmt::format("The problem takes names from two different lines of '{}'. Use its header alone.", path));
+    auto table = std::make_shared<const CsvTable>(parse_csv(source->files.at(path), path, names, sheet));
+    if (is_new || from_folder.contains(path)) {
+        const LoadedFile& first = from_folder[path].try_emplace(table->sheet, table).first->second;
+        if (first.table->headers != table->headers) {
+            name.fail(
+                fmt::format("The problem takes names from two different lines of '{}'. Use its header alone.", path));
+        }
     }
     return table;
 }
 
 void Draft::keep_column(const CsvTable& table, std::size_t column) {
     if (const auto loaded = from_folder.find(table.file); loaded != from_folder.end()) {
-        loaded->second.kept.insert(column);
+        loaded->second.at(table.sheet).kept.insert(column);
     }
 }
 
 void Draft::drop_unused_columns() {
-    for (const auto& [path, loaded] : std::exchange(from_folder, {})) {
-        if (loaded.kept.size() < loaded.table->headers.size()) {
-            source->files[path] = abridged(*loaded.table, std::vector(loaded.kept.begin(), loaded.kept.end()));
+    for (const auto& [path, sheets] : std::exchange(from_folder, {})) {
+        const std::vector<Sheet> whole = sheets_in(source->files[path]);
+        std::string kept;
+        for (const auto& [sheet, loaded] : sheets) {
+            kept += whole.empty() ? "" : sheet_heading(sheet);
+            if (loaded.kept.size() < loaded.table->headers.size()) {
+                kept += abridged(*loaded.table, std::vector(loaded.kept.begin(), loaded.kept.end()));
+            } else {
+                kept += whole.empty() ? source->files[path] : std::ranges::find(whole, sheet, &Sheet::name)->rows;
+            }
         }
+        source->files[path] = std::move(kept);
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "archive/csv.hpp"
+#include "archive/timestamps.hpp"
 #include "language/reading/formula_reader.hpp"
 
 #include <filesystem>
@@ -38,7 +39,8 @@ struct Draft {
     // Throws InputError, at the key of `entry`, if there is no such field.
     [[nodiscard]] const Symbol& field_named(const Entry& entry, const std::string& name) const;
     // The table that `name` refers to, which the source keeps from then on. `names` will be looked for in it.
-    std::shared_ptr<const CsvTable> load_csv(const Entry& name, const std::vector<std::string>& names);
+    std::shared_ptr<const CsvTable> load_csv(const Entry& name, const std::vector<std::string>& names,
+                                             const std::string& sheet);
     void keep_column(const CsvTable& table, std::size_t column);
     // Of each file that was read from the folder, the source keeps only those columns. Projects are passed on.
     void drop_unused_columns();
@@ -47,7 +49,15 @@ struct Draft {
         std::shared_ptr<const CsvTable> table;
         std::set<std::size_t> kept;
     };
-    std::map<std::string, LoadedFile> from_folder;
+    std::map<std::string, std::map<std::string, LoadedFile>> from_folder; // by path, then by sheet
+
+    // The moment t = 0 of a file that has timestamps.
+    struct Start {
+        Moment moment;
+        std::string file;
+        bool is_stated = false;
+    };
+    std::vector<Start> starts;
 };
 
 void declare_names(Draft& draft);
@@ -62,6 +72,9 @@ void read_field_formulas(Draft& draft);
 void read_observations(Draft& draft);
 void report_unused_shapes(Draft& draft);
 void read_training(Draft& draft);
+
+// The steps up to read_shape, for a problem whose equations and conditions may be unfinished.
+void read_geometry(Draft& draft);
 
 // Whatever follows a formula: `at`, `on` and `where`, up to the end of the text.
 Place read_place(Draft& draft, Parser& parser);

@@ -1,7 +1,10 @@
+#include "analysis/limits.hpp"
 #include "expression/calculus.hpp"
 #include "geometry/domain.hpp"
+#include "language/limits/limits.hpp"
 #include "language/reading/coverage.hpp"
 #include "language/reading/queries.hpp"
+#include "language/reading/sensors.hpp"
 
 #include <fmt/core.h>
 
@@ -18,7 +21,10 @@ struct Observed {
     Expr expr;
     const Column* values = nullptr;
     std::optional<double> deviation;
+    const Sensor* sensor = nullptr;
 };
+
+using Site = std::map<int, double>; // the coordinates that a sensor fixes
 
 class ObservationReader {
 public:
@@ -27,24 +33,65 @@ public:
           m_domain(draft.problem) {}
 
     void read() {
-        for (const Coordinate& axis : m_problem.coordinates) {
-            m_coordinates.push_back(&m_columns.require_argument(axis.name));
+        m_sensors = read_sensors(m_draft, m_data, table());
+        std::ranges::for_each(m_sensors, [this](const Sensor& sensor) { m_columns.reserve(sensor.header); });
+        m_coordinates.resize(m_problem.coordinates.size());
+        if (m_sensors.empty()) {
+            find_coordinates({});
+        }
+        for (const Sensor& sensor : m_sensors) {
+            find_coordinates(site_of(&sensor));
         }
         find_parameters();
         find_observed();
         m_columns.refuse_doubtful_headers();
         read_deviations();
         m_columns.note_unused();
+        reach_all_rows();
         read_rows();
     }
 
 private:
+    struct Reading {
+        const Observed* observed = nullptr;
+        std::size_t series = 0; // the first column that has its name
+    };
+
     [[nodiscard]] const CsvTable& table() const { return m_columns.table(); }
+
+    [[nodiscard]] Site site_of(const Sensor* sensor) const {
+        Site site;
+        for (const Place::Fixed& fixed : sensor != nullptr ? sensor->fixed : std::vector<Place::Fixed>()) {
+            site[fixed.coordinate] = m_draft.formulas.value(fixed.value);
+        }
+        return site;
+    }
+
+    [[nodiscard]] bool is_sensor(const std::string& header) const {
+        return std::ranges::count(m_sensors, header, &Sensor::header) > 0;
+    }
+
+    // Beside sensors, an entry of `columns` that names no header only gives their scale or their unit.
+    [[nodiscard]] bool is_for_sensors(const std::string& name) const {
+        const Entry* columns = m_data.find("columns");
+        const Entry* entry = columns != nullptr ? columns->find(name) : nullptr;
+        return is_sensor(name) ||
+               (entry != nullptr && std::ranges::count(m_sensors, name, &Sensor::formula) > 0 &&
+                header_asked_for(*entry) == name && !find_header(table(), name, m_draft.vocabulary.names(), true));
+    }
+
+    void find_coordinates(const Site& site) {
+        for (int axis = 0; axis < std::ssize(m_coordinates); ++axis) {
+            if (m_coordinates[axis] == nullptr && !site.contains(axis)) {
+                m_coordinates[axis] = &m_columns.require_argument(m_problem.coordinates[axis].name);
+            }
+        }
+    }
 
     void find_parameters() {
         for (int index = 0; index < std::ssize(m_problem.parameters); ++index) {
             const Parameter& entry = m_problem.parameters[index];
-            const Column* column = entry.unknown ? nullptr : m_columns.find(entry.name);
+            const Column* column = entry.unknown || is_sensor(entry.name) ? nullptr : m_columns.find(entry.name);
             if (column == nullptr) {
                 continue;
             }
@@ -68,6 +115,9 @@ private:
             return is_name(header) && vocabulary.as_derivative(header);
         });
         for (const Entry& renamed : m_data.section("columns")) {
+            if (is_for_sensors(renamed.key)) {
+                continue;
+            }
             if (vocabulary.find(renamed.key) == nullptr && !vocabulary.as_derivative(renamed.key)) {
                 renamed.fail_at_key(vocabulary.explain_unknown(renamed.key));
             }
@@ -75,9 +125,14 @@ private:
                 names.push_back(renamed.key);
             }
         }
+        for (const Sensor& sensor : m_sensors) {
+            const Column& values = m_columns.require_sensor(sensor.header, sensor.formula, sensor.location);
+            located(sensor.location, [&] { add_observed(sensor.formula, &values, &sensor); });
+        }
         for (const std::string& name : names) {
-            if (const Column* values = m_columns.find(name)) {
-                add_observed(name, values);
+            if (const Column* values = is_for_sensors(name) ? nullptr : m_columns.find(name)) {
+                find_coordinates({});
+                add_observed(name, values, nullptr);
             }
         }
         if (m_observed.empty()) {
@@ -88,12 +143,17 @@ private:
         }
     }
 
-    void add_observed(const std::string& name, const Column* values) {
+    void add_observed(const std::string& name, const Column* values, const Sensor* sensor) {
         const Passage passage{name};
         const Expr written = m_draft.formulas.real(parse_syntax(passage));
         refuse_parts(written, {Op::Integral, Op::Normal, Op::Delta}, fmt::format("the observed '{}'", name));
         if (contains(written, Op::Field) || holds_unknown_number(m_problem, written)) {
-            m_observed.push_back({name, m_draft.formulas.expanded(written), values});
+            m_observed.push_back({name, m_draft.formulas.expanded(written), values, {}, sensor});
+            for (const Column* further : m_columns.replicates(sensor != nullptr ? sensor->header : name)) {
+                m_observed.emplace_back(m_observed.back()).values = further;
+            }
+        } else if (sensor != nullptr) {
+            throw InputError(fmt::format("'{}' holds no field and no unknown, so there is nothing to observe.", name));
         } else {
             m_draft.note(fmt::format("The column for '{}' is not used, since its definition gives its values.", name));
         }
@@ -106,8 +166,13 @@ private:
         }
         std::vector<std::string> names;
         std::ranges::transform(m_observed, std::back_inserter(names), &Observed::name);
+        std::ranges::transform(m_sensors, std::back_inserter(names), &Sensor::header);
         deviations->allow_keys(names);
         for (Observed& observed : m_observed) {
+            // Sensors of one formula share their noise, but for one that has its own.
+            if (observed.sensor != nullptr && deviations->find(observed.sensor->header) != nullptr) {
+                observed.name = observed.sensor->header;
+            }
             if (const Entry* entry = deviations->find(observed.name)) {
                 observed.deviation = m_draft.formulas.number(*entry);
                 if (*observed.deviation <= 0) {
@@ -125,12 +190,14 @@ private:
         return column[row];
     }
 
-    [[nodiscard]] std::vector<double> point_at(std::size_t row) const {
+    [[nodiscard]] std::vector<double> point_at(std::size_t row, const Site& site) const {
         constexpr double rounding = 1e-5; // of the range: 3.1416 is the end of [0, pi]
         std::vector<double> point;
         for (std::size_t i = 0; i < m_coordinates.size(); ++i) {
             const Interval& range = m_domain.box()[i];
-            const double value = cell(*m_coordinates[i], row, m_problem.coordinates[i].name);
+            const auto fixed = site.find(static_cast<int>(i));
+            const double value =
+                fixed != site.end() ? fixed->second : cell(*m_coordinates[i], row, m_problem.coordinates[i].name);
             const double inside = std::clamp(value, range.low, range.high);
             point.push_back(std::abs(inside - value) <= rounding * range.length() ? inside : value);
         }
@@ -156,14 +223,14 @@ private:
         return entry->second;
     }
 
-    void add_row(std::size_t row, const std::vector<double>& point) {
+    void add_row(std::size_t row, const std::vector<double>& point, std::span<const Reading> readings) {
         const int experiment = experiment_at(row);
-        for (std::size_t i = 0; i < m_observed.size(); ++i) {
-            const Observed& observed = m_observed[i];
+        for (const auto& [each, first_alike] : readings) {
+            const Observed& observed = *each;
             if (std::isnan((*observed.values)[row])) {
                 continue;
             }
-            Observations& series = m_series[{experiment, i}];
+            Observations& series = m_series[{experiment, first_alike}];
             if (series.values.empty()) {
                 series = {observed.name, observed.expr, experiment, {Columns(point.size())}, {}, observed.deviation};
             }
@@ -192,10 +259,15 @@ private:
     }
 
     [[nodiscard]] bool sensors_move() const {
-        return std::ranges::any_of(m_data.section("columns"), [this](const Entry& column) {
-            const Entry* scale = column.kind == Entry::Kind::Table ? column.find("scale") : nullptr;
-            return scale != nullptr && holds_unknown_number(m_problem, m_draft.formulas.size(*scale));
-        });
+        const auto moves = [this](const Sensor& sensor) {
+            return std::ranges::any_of(
+                sensor.fixed, [this](const Place::Fixed& each) { return holds_unknown_number(m_problem, each.value); });
+        };
+        return std::ranges::any_of(m_sensors, moves) ||
+               std::ranges::any_of(m_data.section("columns"), [this](const Entry& column) {
+                   const Entry* scale = column.kind == Entry::Kind::Table ? column.find("scale") : nullptr;
+                   return scale != nullptr && holds_unknown_number(m_problem, m_draft.formulas.size(*scale));
+               });
     }
 
     // With each unknown size a little larger and a little smaller.
@@ -253,41 +325,93 @@ private:
         return m_problem.coordinates[std::ranges::max(m_space, {}, change)].name;
     }
 
+    [[nodiscard]] std::map<Site, std::vector<Reading>> readings_by_site() const {
+        std::map<Site, std::vector<Reading>> sites;
+        for (const Observed& observed : m_observed) {
+            const auto first = std::ranges::find(m_observed, observed.name, &Observed::name);
+            sites[site_of(observed.sensor)].push_back(
+                {&observed, static_cast<std::size_t>(first - m_observed.begin())});
+        }
+        return sites;
+    }
+
+    void require_inside(const Sensor& sensor, const Site& site) const {
+        std::vector<double> point;
+        for (int axis = 0; axis < std::ssize(m_coordinates); ++axis) {
+            point.push_back(site.contains(axis) ? site.at(axis) : m_domain.box()[axis].middle());
+        }
+        if (std::ranges::all_of(m_space, [&](int axis) { return site.contains(axis); }) && !m_domain.contains(point)) {
+            m_draft.doubt(InputError(fmt::format("The sensor '{}' is outside the domain's shape.", sensor.header),
+                                     sensor.location));
+        }
+    }
+
+    [[nodiscard]] std::string explain_no_rows(bool any_outside) const {
+        if (!any_outside) {
+            return ": the columns for fields hold only gaps.";
+        }
+        if (!m_columns.start().empty()) {
+            return fmt::format(" inside the domain. Its times are counted in seconds from {}: is that the start?",
+                               m_columns.start());
+        }
+        for (std::size_t axis = m_coordinates.size(); axis-- > 0;) {
+            if (m_coordinates[axis] != nullptr) {
+                return " inside the domain. Are its coordinates in the units of [domain]? If not, give them a scale, "
+                       "as in " +
+                       m_columns.spell_scale(m_problem.coordinates[axis].name, "0.001") + ".";
+            }
+        }
+        return " inside the domain.";
+    }
+
+    void reach_all_rows() {
+        if (!limit_parameter(m_problem, Parameter::Limit::Infinite)) {
+            return;
+        }
+        for (const int axis : m_space) {
+            for (const double position : m_coordinates[axis] != nullptr ? *m_coordinates[axis] : Column()) {
+                reach_beyond(m_draft, axis, std::isnan(position) ? 0 : position);
+            }
+        }
+        m_domain = Domain(m_problem);
+    }
+
     void read_rows() {
         const bool is_unsettled = has_unknown_outline(m_problem);
         const std::vector<std::pair<int, Domain>> nudged =
             is_unsettled && !m_draft.is_stored && !sensors_move() ? nudged_domains() : decltype(nudged)();
-        std::vector<int> outside;
+        std::set<int> outside;
         Coverage coverage(m_domain.box());
-        for (std::size_t row = 0; row < table().lines.size(); ++row) {
-            if (std::ranges::all_of(m_observed, [&](const Observed& o) { return std::isnan((*o.values)[row]); })) {
-                continue;
+        for (const auto& [site, readings] : readings_by_site()) {
+            if (!site.empty() && !is_unsettled) {
+                require_inside(*readings.front().observed->sensor, site);
             }
-            const std::vector<double> point = point_at(row);
-            const bool is_inside = m_domain.contains(point);
-            const bool may_be_inside = is_inside || (is_unsettled && is_within_known_bounds(point));
-            refuse_moving_face(point, row, nudged);
-            if (is_inside || !may_be_inside || is_far_beyond_bounds(point)) {
-                coverage.add(point, is_inside);
-            }
-            if (may_be_inside) {
-                add_row(row, point);
-            } else {
-                outside.push_back(table().lines[row]);
+            for (std::size_t row = 0; row < table().lines.size(); ++row) {
+                if (std::ranges::all_of(
+                        readings, [&](const Reading& each) { return std::isnan((*each.observed->values)[row]); })) {
+                    continue;
+                }
+                const std::vector<double> point = point_at(row, site);
+                const bool is_inside = m_domain.contains(point);
+                const bool may_be_inside = is_inside || (is_unsettled && is_within_known_bounds(point));
+                refuse_moving_face(point, row, nudged);
+                if (is_inside || !may_be_inside || is_far_beyond_bounds(point)) {
+                    coverage.add(point, is_inside);
+                }
+                if (may_be_inside) {
+                    add_row(row, point, readings);
+                } else {
+                    outside.insert(table().lines[row]);
+                }
             }
         }
         if (m_series.empty()) {
-            m_data.fail(fmt::format("'{}' has no observation{}", m_columns.file(),
-                                    outside.empty()
-                                        ? ": the columns for fields hold only gaps."
-                                        : " inside the domain. Are its coordinates in the units of [domain]? If not, "
-                                          "give them a scale, as in " +
-                                              m_columns.spell_scale(m_problem.coordinates.back().name, "0.001") + "."));
+            m_data.fail(fmt::format("'{}' has no observation{}", m_columns.file(), explain_no_rows(!outside.empty())));
         }
         coverage.refuse_other_units(m_draft, m_data, m_columns);
         if (!outside.empty()) {
             m_draft.note(fmt::format("Rows of '{}' outside the domain are left out: {} in all, the first on line {}.",
-                                     m_columns.file(), outside.size(), outside.front()));
+                                     m_columns.file(), outside.size(), *outside.begin()));
         }
         for (auto& [key, series] : m_series) {
             m_problem.observations.push_back(std::move(series));
@@ -300,7 +424,8 @@ private:
     ColumnFinder m_columns;
     Domain m_domain; // with unknown sizes at their guesses
     std::vector<int> m_space = m_problem.space();
-    std::vector<const Column*> m_coordinates;
+    std::vector<Sensor> m_sensors;
+    std::vector<const Column*> m_coordinates; // null for one that every sensor fixes
     std::map<int, const Column*> m_parameters;
     std::vector<Observed> m_observed;
     std::map<std::map<int, double>, int> m_experiments;
@@ -311,7 +436,7 @@ private:
 
 void read_observations(Draft& draft) {
     if (const Entry* data = draft.file.find("data")) {
-        data->allow_keys({"file", "columns", "std", "missing"});
+        data->allow_keys(file_keys({"sensors", "std"}));
         located(data->location, [&] { ObservationReader(draft, *data).read(); });
     }
 }

@@ -46,6 +46,22 @@ Table make_table(const CsvTable& csv, const std::vector<const TableColumn*>& arg
     return {std::move(knots), std::move(ordered), kind};
 }
 
+// Of replicates, without their gaps.
+TableColumn row_means(const std::vector<const TableColumn*>& readings) {
+    TableColumn means(readings.front()->size());
+    for (std::size_t row = 0; row < means.size(); ++row) {
+        double count = 0;
+        for (const TableColumn* column : readings) {
+            if (!std::isnan((*column)[row])) {
+                means[row] += (*column)[row];
+                ++count;
+            }
+        }
+        means[row] = count > 0 ? means[row] / count : std::nan("");
+    }
+    return means;
+}
+
 Table::Kind read_kind(const Entry& table) {
     const Entry* entry = table.find("interpolate");
     const std::string name = entry != nullptr ? entry->one_of({"linear", "smooth", "step"}) : "linear";
@@ -104,7 +120,7 @@ void note_hole(Draft& draft, const Symbol& symbol) {
 }
 
 void declare_table(Draft& draft, const Entry& entry) {
-    entry.allow_keys({"file", "of", "interpolate", "columns", "beyond", "gaps", "missing"});
+    entry.allow_keys(file_keys({"of", "interpolate", "beyond", "gaps"}));
     const std::span<const Entry> of = entry.require("of").list();
     if (of.empty() || of.size() > 2) {
         entry.require("of").fail("A table takes one or two arguments.");
@@ -119,7 +135,9 @@ void declare_table(Draft& draft, const Entry& entry) {
     for (const Entry& argument : of) {
         arguments.push_back(&columns.require_argument(argument.passage.text));
     }
-    const TableColumn& values = columns.require_values(entry.key);
+    std::vector<const TableColumn*> readings{&columns.require_values(entry.key)};
+    std::ranges::copy(columns.replicates(entry.key), std::back_inserter(readings));
+    const TableColumn values = row_means(readings);
     columns.refuse_doubtful_headers();
     Symbol& symbol = draft.vocabulary.declare({Symbol::Kind::Table, entry.key, entry.key_location});
     symbol.texts.assign(of.begin(), of.end());

@@ -2,10 +2,13 @@
 #include "archive/csv_layout.hpp"
 #include "archive/csv_records.hpp"
 #include "geometry/geometry.hpp"
+#include "language/units/shown_units.hpp"
+#include "problem/units/named_units.hpp"
 #include "study/exporting/run_function.hpp"
 
 #include <pinnate/export.hpp>
 #include <pinnate/files.hpp>
+#include <pinnate/importing.hpp>
 #include <pinnate/problem.hpp>
 #include <pinnate/sizes.hpp>
 
@@ -64,14 +67,18 @@ std::optional<std::vector<double>> onto_shape(const Domain& domain, std::span<co
     return nearest;
 }
 
-double nearest_within(const Interval& range, double value, const std::string& name, std::string_view whole) {
+double nearest_within(const Interval& range, double value, const Caption& caption, std::size_t input,
+                      std::string_view whole) {
+    const std::string& name = caption.inputs[input];
     if (std::isnan(value)) {
         throw InputError(fmt::format("This point has no value for '{}'.", name));
     }
     const double nearest = std::clamp(value, range.low, range.high);
     if (std::abs(value - nearest) > rounding * range.length()) {
-        throw InputError(fmt::format("{0} = {1} is outside the {2}, where {0} runs from {3} to {4}.", name, value,
-                                     whole, range.low, range.high));
+        const Unit& unit = caption.input_units[input];
+        const auto text = [&](double along) { return as_typed(unit.from_si(along), unit); };
+        throw InputError(fmt::format("{0} = {1} is outside the {2}, where {0} runs from {3} to {4}.", name, text(value),
+                                     whole, text(range.low), text(range.high)));
     }
     return nearest;
 }
@@ -81,11 +88,11 @@ std::vector<double> nearest_inside(RunFunction& function, std::vector<double> po
     const Caption& caption = function.caption();
     const std::size_t coordinates = function.problem().coordinates.size();
     for (std::size_t i = coordinates; i < point.size(); ++i) {
-        point[i] = nearest_within(caption.ranges[i], point[i], caption.inputs[i], "family");
+        point[i] = nearest_within(caption.ranges[i], point[i], caption, i, "family");
     }
     const Domain& domain = function.domain_at(point);
     for (std::size_t i = 0; i < coordinates; ++i) {
-        point[i] = nearest_within(domain.box()[i], point[i], caption.inputs[i], "domain");
+        point[i] = nearest_within(domain.box()[i], point[i], caption, i, "domain");
     }
     if (!function.problem().shape || domain.contains(point)) {
         return point;
@@ -94,6 +101,8 @@ std::vector<double> nearest_inside(RunFunction& function, std::vector<double> po
         return std::move(*moved);
     }
     point.resize(coordinates);
+    std::ranges::transform(point, caption.input_units, point.begin(),
+                           [](double value, const Unit& unit) { return unit.from_si(value); });
     throw InputError(fmt::format("The point ({}) is outside the domain's shape.", fmt::join(point, ", ")));
 }
 
@@ -103,6 +112,20 @@ std::vector<std::string> all_names(const Problem& problem) {
     std::ranges::transform(problem.fields, std::back_inserter(names), &Field::name);
     std::ranges::transform(problem.parameters, std::back_inserter(names), &Parameter::name);
     return names;
+}
+
+// The numbers of a column, as the model holds them. Without a unit of its own, it is in the problem's.
+std::optional<std::vector<double>> converted_column(const Problem& problem, const CsvTable& table,
+                                                    const std::string& name) {
+    const std::vector<std::string> names = all_names(problem);
+    const std::vector<double>* values = find_column(table, name, names);
+    if (values == nullptr) {
+        return {};
+    }
+    const std::size_t column = values - table.columns.data();
+    return unit_of_column(problem, *problem.vocabulary, name, unit_in_file(table, column), table.headers[column],
+                          {table.file})
+        .to_si(*values);
 }
 
 // Passing over a column that asks for another parameter value would answer a question that was not asked.
@@ -119,10 +142,9 @@ void require_solved_value(const Parameter& parameter, const std::vector<double>&
 
 // Whether the table picks among the members of a family that the run covers.
 bool picks_members(const Run& run, const Problem& problem, const CsvTable& table) {
-    const std::vector<std::string> names = all_names(problem);
     bool picks = false;
     for (const Parameter& parameter : problem.parameters) {
-        const std::vector<double>* values = find_column(table, parameter.name, names);
+        const std::optional<std::vector<double>> values = converted_column(problem, table, parameter.name);
         if (values && run.covers_family && parameter.range && !parameter.unknown) {
             picks = true;
         } else if (values) {
@@ -156,8 +178,8 @@ Points read_inputs(RunFunction& function, const CsvTable& table) {
     refuse_doubtful_headers(table, function.caption().inputs, names);
     Points points;
     for (const std::string& name : function.caption().inputs) {
-        if (const std::vector<double>* column = find_column(table, name, names)) {
-            points.coordinates.push_back(*column);
+        if (std::optional<std::vector<double>> column = converted_column(function.problem(), table, name)) {
+            points.coordinates.push_back(std::move(*column));
         } else if (const Parameter* parameter = function.parameter_of(points.coordinates.size())) {
             points.coordinates.emplace_back(table.lines.size(), parameter->value);
         } else {
@@ -196,14 +218,16 @@ Problem solved_problem(const Run& run) {
 FieldTable evaluate_at_points(const Run& run, const Problem& problem, const std::filesystem::path& points_file,
                               std::span<const std::string> also, bool family) {
     const CsvTable table =
-        parse_csv(decode_text(read_file(points_file, largest_table_file)), points_file.string(), all_names(problem));
+        parse_csv(read_table_file(points_file, largest_table_file), points_file.string(), all_names(problem));
     RunFunction function(run, problem, picks_members(run, problem, table) || family);
     Points written = read_inputs(function, table);
     FieldTable values = function.table(moved_inside(function, written, table), also);
-    std::ranges::move(written.coordinates, values.columns.begin());
+    std::ranges::transform(
+        written.coordinates, function.caption().input_units, values.columns.begin(),
+        [](std::vector<double>& column, const Unit& unit) { return unit.from_si(std::move(column)); });
     for (const std::string& name : function.caption().inputs) {
         const std::optional<std::size_t> column = find_header(table, name, all_names(problem));
-        if (const auto note = column ? note_on_unit(table, *column, name) : std::nullopt) {
+        if (const auto note = column && !has_units(problem) ? note_on_unit(table, *column, name) : std::nullopt) {
             values.notes.push_back(*note);
         }
     }

@@ -1,9 +1,11 @@
 #include "archive/csv_doubts.hpp"
 #include "base/suggestion.hpp"
+#include "language/units/shown_units.hpp"
 #include "problem/random_function.hpp"
 #include "problem/vocabulary.hpp"
 
 #include <pinnate/files.hpp>
+#include <pinnate/importing.hpp>
 #include <pinnate/sweep.hpp>
 
 #include <fmt/core.h>
@@ -133,7 +135,7 @@ SweepCases grid_of_cases(const Problem& problem, std::span<const Variation> vari
 
 SweepCases read_cases(const Problem& problem, const std::filesystem::path& csv) {
     constexpr std::size_t largest_file = 20'000'000;
-    const CsvTable table = parse_csv(decode_text(read_file(csv, largest_file)), csv.string(), settable_names(problem));
+    const CsvTable table = parse_csv(read_table_file(csv, largest_file), csv.string(), settable_names(problem));
     if (table.lines.empty() || table.lines.size() > most_cases) {
         throw InputError(table.lines.empty() ? "The table has no cases." : too_many, {table.file});
     }
@@ -147,7 +149,11 @@ SweepCases read_cases(const Problem& problem, const std::filesystem::path& csv) 
             place.line = 0;
             const auto [name, values] = meaning_of(problem, table, column);
             add_column(cases, name);
-            if (const std::optional<std::string> note = note_on_unit(table, column, name)) {
+            const bool is_draw = random_function_named(problem, name).has_value();
+            const Unit unit = is_draw ? Unit{}
+                                      : unit_of_column(problem, *problem.vocabulary, name, unit_in_file(table, column),
+                                                       table.headers[column], place);
+            if (const auto note = has_units(problem) ? std::nullopt : note_on_unit(table, column, name)) {
                 cases.notes.push_back(*note);
             }
             if (const std::optional<std::size_t> row = find_missing_code(*values, true)) {
@@ -157,10 +163,9 @@ SweepCases read_cases(const Problem& problem, const std::filesystem::path& csv) 
                                 (*values)[*row], name),
                     {table.file, table.lines[*row]});
             }
-            const bool is_draw = random_function_named(problem, name).has_value();
             for (std::size_t row = 0; row < cases.rows.size(); ++row) {
                 place.line = table.lines[row];
-                const double value = cases.rows[row].emplace_back((*values)[row]);
+                const double value = cases.rows[row].emplace_back(unit.to_si((*values)[row]));
                 if (!std::isfinite(value)) {
                     throw InputError(fmt::format("This case has no value for '{}'.", name));
                 }

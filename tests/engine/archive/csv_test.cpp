@@ -52,6 +52,34 @@ TEST_CASE("digits may be grouped by spaces") {
     CHECK(column("t u\n1 550\n2 300\n", "u") == Numbers{550, 300});
 }
 
+TEST_CASE("digits may be grouped by commas or points where the file leaves no doubt") {
+    const std::string text =
+        GENERATE(as<std::string>(), "x;u\n0,5;900\n1,5;1.200\n", "x,u\n0.5,900\n1.5,\"1,200\"\n",
+                 "x\tu\n1\t900.0\n2\t1,200.0\n", "x;u\n1.234.567;900\n2;1.200\n", "x;u\n1;900,00\n2;1.200,00\n");
+    CAPTURE(text);
+    CHECK(column(text, "u") == Numbers{900, 1200});
+    CHECK(column("x;u\n1;-1,234,567.25\n", "u") == Numbers{-1234567.25});
+}
+
+TEST_CASE("a footer is passed over, and its line is kept") {
+    const std::string footer =
+        GENERATE(as<std::string>(), "MEAN:,1.5\n", "Min,1\nMax,2\nRange,1\n", "Stopped at 10:15\n",
+                 "Samples: 2\n\nOperator,Ada,2026\n", "Stopped,2026-03-04 10:15:00\n");
+    CAPTURE(footer);
+    const CsvTable table = parse_csv("t,u\n1,1\n2,2\n" + footer, "data.csv");
+    CHECK(*find_column(table, "t") == Numbers{1, 2});
+    CHECK(*find_column(table, "u") == Numbers{1, 2});
+    CHECK(table.footer_line == 4);
+}
+
+TEST_CASE("a spreadsheet's error cells are gaps, and are counted") {
+    const CsvTable table = parse_csv("t,u\n1,#DIV/0!\n2,5\n3,#WERT!\n4,Err:502\n5,#NAME?\n", "data.csv");
+    const Numbers& u = *find_column(table, "u");
+    CHECK(std::ranges::count_if(u, [](double value) { return std::isnan(value); }) == 4);
+    CHECK(u[1] == 5);
+    CHECK_THAT(table.remarks[1], ContainsSubstring("4 in all"));
+}
+
 TEST_CASE("gaps keep their rows and rows know their lines") {
     const CsvTable table = parse_csv("Title\nx,u\n1,\n\n2,NaN\n#N/A,7\n4,8\n", "data.csv");
     CHECK(table.lines == std::vector{3, 5, 6, 7});
@@ -74,17 +102,20 @@ TEST_CASE("what is malformed or ambiguous is refused with its line") {
         {"x,u\n1.5,2\n# moved, \"left\n3.5,4\n5.5,6\n", "data.csv:3: A quotation mark"},
         {"x u\n1 2\n# \"left\n3 4\n# \"right\n5 6\n", "data.csv:3: A quotation mark"},
         {"x;u\n1;1,234\n2;12,500\n", "data.csv:2: In '1,234'"},
-        {"x;u\n0,5;900\n1,5;1.200\n", "data.csv:3: In '1.200'"},
-        {"x,u\n0.5,900\n1.5,\"1,200\"\n", "data.csv:3: In '1,200'"},
+        {"x;u\n0,5;1.100\n1,5;1.200\n", "data.csv:2: In '1.100'"},
+        {"x;u\n0,5;1900\n1,5;1.200\n", "data.csv:3: In '1.200'"},
+        {"x,u\n1,900\n2,\"1,200\"\n", "data.csv:3: In '1,200'"},
+        {"x;u\n1;2\n2;1,23,456\n", "data.csv:3: Expected a plain"},
         {"x;u\n1;500\n2;1.500\n", "data.csv:3: In '1.500'"},
         {"x\tu\n1\t1.250\n2\t1.375\n", "data.csv:2: In '1.250'"},
         {"x,u\n1,500\n2,1.500\n", "data.csv:3: In '1.500'"},
         {"u\n1.500\n2.500\n", "data.csv:2: In '1.500'"},
         {"case,u\nA,1\nB,2\nTotal,3\n", "data.csv:4: This row is labelled 'Total'"},
-        {"no,u\n1,1\n2,2\nMEAN:,1.5\n", "data.csv:4: This row is labelled 'MEAN:'"},
+        {"u,no\n1,1\n2,2\n1.5,MEAN:\n", "data.csv:4: This row is labelled 'MEAN:'"},
+        {"u,x\n1,1\n2,2\nhigh,3\n", "data.csv:4: Expected a plain"},
         {"x,u\n1,2\nPaused\n3,4\n", "data.csv:3: This row ends before"},
         {"u\ninf\n3\n", "data.csv:2: Expected a plain"},
-        {"case,u\nA,#DIV/0!\nB,3\n", "data.csv:2: Expected a plain"},
+        {"case,u\nA,#####\nB,3\n", "data.csv:2: Expected a plain"},
         {"x;u\n1;2\n2;12 34\n", "data.csv:3: Expected a plain"},
         {"x;u\n1;2\n2;2024 100\n", "data.csv:3: Expected a plain"},
         {"x,u\n1/60,1/30\n3,4\n", "Write it as a decimal"},

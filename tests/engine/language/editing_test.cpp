@@ -4,6 +4,7 @@
 #include "support/problems.hpp"
 
 #include <pinnate/editing.hpp>
+#include <pinnate/importing.hpp>
 
 #include <rapidcheck.h>
 
@@ -236,13 +237,12 @@ TEST_CASE("Importing a file keeps its chosen columns, and the scales that were s
                      "[data]\nfile = 'old'\nmissing = -1\ncolumns = { t = { name = 'Time', scale = 60 }, u = 'U1' }\n");
     const std::string whole = "Time,owner,U2\n0.5,Ada,3\n0.75,Ada,-1\n1,Ada,4\n";
     CsvTable table = parse_csv(whole, "new");
-    const std::vector<std::string> typed_values{"t", "", "u"};
-    std::vector<std::string> scales = stated_scales(text, {"data"}, table);
-    CHECK(scales == std::vector<std::string>{"60", "", ""});
-    scales[2] = "1/2";
-    const std::string kept = keep_chosen(table, whole, typed_values);
+    std::vector<ColumnChoice> choices = guess_columns(table, text, {"data"}, {"t", "u"}, "t");
+    CHECK(choices == std::vector<ColumnChoice>{{"t", "60"}, {}, {}});
+    choices[2] = {"u", "1/2"};
+    const std::string kept = keep_chosen(table, whole, choices);
     CHECK_THAT(kept, !ContainsSubstring("owner"));
-    refer_to_csv(text, {"data"}, table, typed_values, scales);
+    refer_to_csv(text, {"data"}, table, choices);
     const Observations series = read_problem({.text = text.text(), .files = {{"new", kept}}}).observations.at(0);
     CHECK(series.points.coordinates == Columns{{30, 60}});
     CHECK(series.values == std::vector{1.5, 2.0});
