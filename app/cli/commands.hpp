@@ -22,6 +22,16 @@ struct CompareArguments {
     bool each_run = false;
 };
 
+struct NewArguments {
+    std::string name;
+    std::string shape;
+    std::optional<std::string> part;
+    std::string part_unit;
+    bool is_axisymmetric = false;
+    std::string material;
+    std::vector<std::string> conditions;
+};
+
 // The command line as parsed. Each command reads its own part.
 struct Arguments {
     ProblemArgument problem;
@@ -44,13 +54,16 @@ struct Arguments {
     std::vector<std::string> also;
     bool family = false;
     bool history = false;
+    bool laws = false;
     bool metrics = false;
     std::optional<double> export_seconds; // of a library's model
     std::string listed;
     CompareArguments compare;
+    NewArguments start;
     std::vector<std::string> words; // as typed, after the program's name
 };
 
+Status new_command(const Arguments& arguments);
 Status solve_command(const Arguments& arguments);
 Status eval_command(const Arguments& arguments);
 Status check_command(const Arguments& arguments);

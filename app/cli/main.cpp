@@ -237,15 +237,33 @@ void define_export(CLI::App& command, Arguments& arguments) {
         ->excludes("--family", "--points", "--grid", "--also");
     command.add_flag("--metrics", arguments.metrics, "Write a row for every run instead, as .csv")
         ->excludes("--family", "--points", "--grid", "--also", "--history", "--run");
+    command.add_flag("--laws", arguments.laws, "Write the unknown laws and their bands instead, as .csv")
+        ->excludes("--family", "--points", "--grid", "--also", "--history", "--metrics");
     add_count(command, "--design", arguments.design_study,
               "Write this design study instead, counting from 1: its designs as .csv, or its findings as .json")
-        ->excludes("--family", "--points", "--grid", "--also", "--history", "--run", "--metrics");
+        ->excludes("--family", "--points", "--grid", "--also", "--history", "--run", "--metrics", "--laws");
+}
+
+void define_new(CLI::App& command, Arguments& arguments) {
+    NewArguments& asked = arguments.start;
+    command.add_option("TEMPLATE", asked.name, "One from 'list templates'")->required();
+    command.add_option("--shape", asked.shape, "A ready shape, or a formula such as 'disk(0, 0, 5[mm])'")
+        ->type_name("NAME|FORMULA");
+    command.add_option("--part", asked.part, "A geometry file, in place of a shape")->type_name("FILE");
+    command.add_option("--unit", asked.part_unit, "Of the part's lengths, if its file states none")->type_name("UNIT");
+    command.add_flag("--axisymmetric", asked.is_axisymmetric, "The plane shape is a section, in r and z");
+    command.add_option("--material", asked.material, "One from 'list materials'")->type_name("NAME");
+    add_repeatable(command, "--set", arguments.problem.settings, "A size or a property, such as L=80; repeatable")
+        ->type_name("NAME=VALUE");
+    add_repeatable(command, "--condition", asked.conditions, "Such as 'convection at x = L: h = 25'; repeatable")
+        ->type_name("TEXT");
+    command.add_option("--out", arguments.out, "A new file; by default, standard output")->type_name("FILE.toml");
 }
 
 void define_list(CLI::App& command, Arguments& arguments) {
     command.add_option("WHAT", arguments.listed, "What to list")
         ->required()
-        ->check(CLI::IsMember({"strategies", "libraries", "problems"}));
+        ->check(CLI::IsMember({"strategies", "libraries", "problems", "templates", "materials"}));
     add_json(command, arguments);
 }
 
@@ -269,6 +287,7 @@ struct Command {
 };
 
 constexpr auto commands = std::to_array<Command>({
+    {"new", "Write a problem file from a template", define_new, new_command},
     {"solve", "Train a model of a problem's solution, and check it", define_solve, solve_command},
     {"eval", "Print a project's latest solution at given points, as CSV", define_eval, eval_command},
     {"check", "Read and examine a problem, without training", define_check, check_command},
@@ -278,7 +297,7 @@ constexpr auto commands = std::to_array<Command>({
     {"sensitivity", "Find how the quantities vary as the parameters scatter", define_sensitivity, sensitivity_command},
     {"compare", "Run strategies on the same tasks, and say which pays", define_compare, compare_command},
     {"export", "Write a run, or a library's family, for other programs", define_export, export_command},
-    {"list", "List the strategies, libraries or built-in problems", define_list, list_command},
+    {"list", "List the strategies, libraries, built-in problems, templates or materials", define_list, list_command},
     {"bench", "Time one loss-and-gradient pass on Burgers' equation", define_bench, bench_command},
 });
 
@@ -306,6 +325,16 @@ Status run(int count, char** words) {
     return Status::BadInput;
 }
 
+std::string with_excerpt(const InputError& error) {
+    std::string text = error.what();
+    for (std::string_view rest = error.location().excerpt; !rest.empty();) {
+        const std::string_view line = rest.substr(0, rest.find('\n'));
+        text.append("\n    ").append(line);
+        rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    }
+    return text;
+}
+
 int fail(Status status, const char* reason) {
     std::fprintf(stderr, "%s\n", reason);
     return static_cast<int>(status);
@@ -323,7 +352,7 @@ int main(int count, char** words) {
         }
         return static_cast<int>(status);
     } catch (const pinnate::InputError& error) {
-        return fail(Status::BadInput, error.what());
+        return fail(Status::BadInput, with_excerpt(error).c_str());
     } catch (const std::bad_alloc&) {
         return fail(Status::Failed, "There is not enough memory.");
     } catch (const std::exception& error) {

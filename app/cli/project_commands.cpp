@@ -120,11 +120,16 @@ Status export_command(const Arguments& arguments) {
         return Status::Done;
     }
     const Run& run = chosen_run(project, arguments);
-    if (arguments.history || arguments.metrics) {
+    if (arguments.history || arguments.metrics || arguments.laws) {
         if (!equal_but_for_case(out.extension().string(), ".csv")) {
-            throw InputError("Histories and metrics are tables: write a .csv.", {out.string()});
+            throw InputError("Histories, metrics and laws are tables: write a .csv.", {out.string()});
         }
-        write_file(out, arguments.history ? history_csv(run) : metrics_csv(project.runs));
+        write_file(out, arguments.history ? history_csv(run)
+                        : arguments.laws  ? laws_csv(run)
+                                          : metrics_csv(project.runs));
+        if (arguments.laws) {
+            tell_verdict(run, arguments);
+        }
         tell_notes(notes_on(run));
         return Status::Done;
     }

@@ -28,10 +28,21 @@ Report report_fit(const Run& run) {
     for (const auto& [name, deviation] : fit.functions) {
         functions[name] = {{"relative_std", deviation}};
     }
+    for (const LawResult& law : fit.laws) {
+        functions[law.name].update({{"of", law.argument},
+                                    {"at", law.arguments},
+                                    {"values", law.values},
+                                    {"std", law.deviations.empty() ? Report() : Report(law.deviations)},
+                                    {"unit", or_null(law.unit)},
+                                    {"of_unit", or_null(law.argument_unit)}});
+    }
     Report sensors = Report::array();
-    for (const auto& [name, position, count, misfit, bias] : fit.sensors) {
+    for (const auto& [name, position, count, misfit, bias, unit] : fit.sensors) {
         sensors.push_back(
             {{"name", name}, {"position", or_null(position)}, {"count", count}, {"misfit", misfit}, {"bias", bias}});
+        if (!unit.empty()) {
+            sensors.back()["unit"] = unit;
+        }
     }
     return {{"correlations", correlations},
             {"undetermined", fit.undetermined},
@@ -126,6 +137,9 @@ Report report_run(const Problem& problem, const Run& run) {
     Report unknowns = Report::object();
     for (const UnknownResult& unknown : run.unknowns) {
         unknowns[unknown.name] = {{"value", unknown.value}, {"std", or_null(unknown.deviation)}};
+        if (!unknown.unit.empty()) {
+            unknowns[unknown.name]["unit"] = unknown.unit;
+        }
     }
     Report choices = Report::array();
     for (const Choice& choice : run.choices) {
@@ -155,6 +169,7 @@ Report report_run(const Problem& problem, const Run& run) {
             {"estimate", report_estimate(run.estimate, assessment)},
             {"unknowns", unknowns},
             {"fit", report_fit(run)},
+            {"units", report_units(problem)},
             {"choices", choices},
             {"notes", problem.notes}};
 }

@@ -43,7 +43,10 @@ QWidget* RunViews::make_plots() {
     // A fit shows its unknowns, unless the user is looking at a cut.
     const auto suit_problem = [=, this] {
         const auto& problem = m_document.draft().reading().problem;
-        const bool fitting = problem && std::ranges::any_of(problem->parameters, &Parameter::unknown);
+        const bool fitting =
+            problem &&
+            (std::ranges::any_of(problem->parameters, &Parameter::unknown) ||
+             std::ranges::any_of(problem->fields, [](const Field& each) { return each.argument.has_value(); }));
         if (tabs->currentWidget() != solution->cut_canvas()) {
             tabs->setCurrentWidget(fitting ? static_cast<QWidget*>(unknowns) : cost);
         }

@@ -63,6 +63,8 @@ struct Evidence {
     std::vector<Number> numbers;
     std::vector<double> function_deviations; // each relative to the function's variation
     double freedom = 0;                      // the degrees of freedom spent
+    // For each unknown law: its arguments, its values and its deviations there.
+    std::vector<Columns> bands;
 };
 
 } // namespace pinnate

@@ -1,12 +1,20 @@
+#include "analysis/laws.hpp"
 #include "analysis/posedness/examination.hpp"
 #include "analysis/sizes.hpp"
 #include "expression/work_limit.hpp"
+#include "language/limits/limits.hpp"
+#include "language/reading/axis_limits.hpp"
 #include "language/reading/coverage.hpp"
 #include "language/reading/energy.hpp"
+#include "language/reading/vector_fields.hpp"
+#include "language/tensor_formula.hpp"
+#include "language/units/file_check.hpp"
+#include "language/units/shown_units.hpp"
 #include "problem/continuity.hpp"
 #include "problem/random_function.hpp"
 
 #include <pinnate/files.hpp>
+#include <pinnate/parts.hpp>
 #include <pinnate/problem.hpp>
 
 #include <fmt/core.h>
@@ -34,9 +42,11 @@ void refuse_misplaced_keys(const Entry& file) {
     }
 }
 
-void refuse_unsupported_sizes(const Draft& draft) {
-    if (const std::optional<std::string> reason = why_no_sizes(draft.problem)) {
-        draft.file.require("unknowns").fail_at_key(*reason);
+void refuse_unsupported_unknowns(const Draft& draft) {
+    for (const auto why_not : {why_no_sizes, why_no_laws}) {
+        if (const std::optional<std::string> reason = why_not(draft.problem)) {
+            draft.file.require("unknowns").fail_at_key(*reason);
+        }
     }
 }
 
@@ -52,28 +62,60 @@ Problem parse_problem(ProblemSource source, const std::optional<std::filesystem:
     const WorkLimit limit;
     Draft draft(std::make_shared<ProblemSource>(std::move(source)), folder);
     draft.is_stored = origin == Origin::Stored;
-    draft.file.allow_keys({"title", "fields", "complex", "equations", "conditions", "domain", "parameters", "define",
-                           "tables", "shapes", "unknowns", "data", "guess", "exact", "quantities", "training", "energy",
-                           "steps", "history"});
+    draft.file.allow_keys({"title",  "fields",     "vectors", "complex",    "equations", "conditions",
+                           "domain", "parameters", "define",  "tables",     "shapes",    "unknowns",
+                           "data",   "guess",      "exact",   "quantities", "training",  "energy",
+                           "steps",  "history",    "units",   "boundaries"});
     refuse_misplaced_keys(draft.file);
     const Entry* title = draft.file.find("title");
     draft.problem.title =
         title != nullptr ? title->text().text : std::filesystem::path(draft.source->name).stem().string();
-    for (const auto step :
-         {declare_names, declare_tables, declare_shapes, read_coordinates, declare_steps, read_declared_values,
-          read_shape, read_constraints, read_energy, read_quantities, read_field_formulas, share_guesses,
-          read_observations, report_unused_shapes, refuse_tables_in_other_units, read_training}) {
+    for (const auto step : {declare_units,        declare_names,
+                            declare_tables,       declare_shapes,
+                            read_coordinates,     declare_components,
+                            declare_steps,        check_dimensions,
+                            read_declared_values, read_shape,
+                            read_field_regions,   read_constraints,
+                            read_energy,          read_quantities,
+                            convert_quantities,   read_field_formulas,
+                            share_guesses,        read_observations,
+                            settle_reach,         refuse_misplaced_regions,
+                            report_unused_shapes, refuse_tables_in_other_units,
+                            read_training}) {
         step(draft);
     }
     draft.drop_unused_columns();
     draft.problem.vocabulary = std::make_shared<const Vocabulary>(std::move(draft.vocabulary));
-    refuse_unsupported_sizes(draft); // the examiner would take one with no data for an eigenvalue
+    refuse_unsupported_unknowns(draft); // the examiner would take one with no data for an eigenvalue
     const Entry* conditions = draft.file.find("conditions");
     const Entry& statement = draft.file.require(draft.problem.energy ? "energy" : "equations");
     const Location& location = (conditions != nullptr ? *conditions : statement).key_location;
     located(draft.file.require("domain").location, [&] { examiner(draft.problem, location); });
-    refuse_unsupported_sizes(draft); // it has now found any conditions that are missing
+    refuse_unsupported_unknowns(draft); // it has now found any conditions that are missing
     return std::move(draft.problem);
+}
+
+TensorFormula read_for_points(const Problem& problem, std::string_view text, bool is_scalar) {
+    const Passage passage = typed_formula(text);
+    if (text.size() > largest_file) {
+        passage.fail(0, "A formula is limited to 1 MB.");
+    }
+    const WorkLimit limit;
+    Vocabulary vocabulary = *problem.vocabulary;
+    vocabulary.parameter_values = problem.parameter_values();
+    FormulaReader formulas(problem, vocabulary);
+    const Syntax syntax = parse_syntax(passage);
+    const TypedValue value = is_scalar ? scalar_meaning(formulas.scalar(syntax)) : formulas.read(syntax);
+    shown_unit(problem, vocabulary, text); // checks its dimensions
+    TensorFormula result{value.rank};
+    for (const Complex& written : value.components) {
+        if (!written.is_real()) {
+            syntax.fail("Expected a real value, but this is complex. Take re(), im() or abs() of it.");
+        }
+        refuse_parts(written.re, {Op::Integral, Op::Normal, Op::Delta}, "a formula for points");
+        result.components.push_back(with_axis_limits(problem, formulas.expanded(written.re)));
+    }
+    return result;
 }
 
 } // namespace
@@ -91,6 +133,9 @@ Problem reread_problem(ProblemSource source) {
 }
 
 Problem read_problem_file(const std::filesystem::path& path, const std::map<std::string, double>& settings) {
+    if (is_part_file(path)) {
+        throw InputError(advice_on_part(path));
+    }
     return read_problem(
         {.name = path.string(), .text = decode_text(read_file(path, largest_file)), .settings = settings},
         path.parent_path());
@@ -130,19 +175,11 @@ Problem with_parameters(const Problem& problem, const std::map<std::string, doub
 }
 
 Expr parse_formula(const Problem& problem, std::string_view text) {
-    const Passage passage{std::string(text), [text](std::size_t offset) {
-                              return Location{"formula", 1, 1 + character_count(text.substr(0, offset))};
-                          }};
-    if (text.size() > largest_file) {
-        passage.fail(0, "A formula is limited to 1 MB.");
-    }
-    const WorkLimit limit;
-    Vocabulary vocabulary = *problem.vocabulary;
-    vocabulary.parameter_values = problem.parameter_values();
-    FormulaReader formulas(problem, vocabulary);
-    const Expr written = formulas.real(parse_syntax(passage));
-    refuse_parts(written, {Op::Integral, Op::Normal, Op::Delta}, "a formula for points");
-    return formulas.expanded(written);
+    return read_for_points(problem, text, true).components[0];
+}
+
+TensorFormula parse_tensor(const Problem& problem, std::string_view text) {
+    return read_for_points(problem, text, false);
 }
 
 } // namespace pinnate

@@ -1,3 +1,4 @@
+#include "analysis/laws.hpp"
 #include "analysis/sizes.hpp"
 #include "base/suggestion.hpp"
 #include "model/frozen_basis.hpp"
@@ -124,6 +125,9 @@ std::optional<std::string> ChosenStrategy::why_not(const Problem& problem) const
         !sizes.empty()) {
         return fmt::format("It trains on one shape, and the unknown '{}' is a size. Use 'auto' or 'scratch'.",
                            problem.parameters[sizes.front()].name);
+    }
+    if (has_laws(problem) && !(solves_each_shape && refinements.empty())) {
+        return "An unknown law is fitted over forward solves. Use 'auto' or 'scratch'.";
     }
     for (const ChosenStrategy& refinement : refinements) {
         if (const std::optional<std::string> reason = refinement.why_not(problem)) {

@@ -58,7 +58,7 @@ void ExportCommands::fill_menu(QMenu& menu) {
         add("export_values", tr("&Values at points…"),
             [this] {
                 if (const auto points =
-                        ask_file_to_open(m_window, tr("Choose Points"), tr("Tables (*.csv *.tsv *.txt)"))) {
+                        ask_file_to_open(m_window, tr("Choose Points"), tr("Tables (*.csv *.tsv *.txt *.xlsx)"))) {
                     export_fields(points);
                 }
             }),
@@ -69,6 +69,9 @@ void ExportCommands::fill_menu(QMenu& menu) {
             std::ranges::transform(m_document.runs(), std::back_inserter(runs), &RecordedRun::run);
             write_table(tr("Export Metrics"), "-metrics.csv", metrics_csv(runs));
         })};
+    QAction* laws = add("export_laws", tr("Unknown &laws…"), [=, this] {
+        write_table(tr("Export Laws"), "-laws.csv", laws_csv(m_document.selected()->run));
+    });
     of_runs.front()->setShortcut(Qt::CTRL | Qt::Key_E);
     menu.addSeparator();
     add_plots_in_view(*menu.addMenu(tr("&Plot")));
@@ -78,6 +81,7 @@ void ExportCommands::fill_menu(QMenu& menu) {
         for (QAction* action : of_runs) {
             action->setEnabled(m_document.selected() && m_document.selected()->problem && !m_document.work());
         }
+        laws->setEnabled(of_runs.front()->isEnabled() && !m_document.selected()->run.fit.laws.empty());
         every_plot->setEnabled(!m_document.work()); // it would take cores from timed runs
     };
     connect(&m_document, &Document::runs_changed, this, enable);

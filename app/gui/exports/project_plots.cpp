@@ -77,6 +77,9 @@ std::vector<Figure> training_figures(const std::vector<RunPointer>& runs, const 
     if (recorded->problem && !recorded->run.unknowns.empty()) {
         figures.push_back({"unknowns", unknown_curves(*recorded->problem, history)});
     }
+    for (const LawResult& law : recorded->run.fit.laws) {
+        figures.push_back({"law-" + plain(QString::fromStdString(law.name)), law_curves(law)});
+    }
     return figures;
 }
 

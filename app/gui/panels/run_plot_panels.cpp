@@ -74,16 +74,41 @@ void LossPanel::draw() {
     canvas().show_figure({"loss", std::move(plot)});
 }
 
-UnknownsPanel::UnknownsPanel(const Document& document) : PlotPanel(document, "unknowns_plot", tr("Unknowns")) {
-    make_column(this)->addWidget(&canvas());
+UnknownsPanel::UnknownsPanel(const Document& document)
+    : PlotPanel(document, "unknowns_plot", tr("Unknowns")), m_shown(new QComboBox) {
+    m_shown->setObjectName("unknown_shown");
+    m_shown->setAccessibleName(tr("The unknown to show"));
+    QVBoxLayout* column = make_column(this);
+    column->setSpacing(2);
+    column->addWidget(m_shown, 0, Qt::AlignRight);
+    column->addWidget(&canvas(), 1);
+    m_shown->hide();
+    connect(m_shown, &QComboBox::activated, this, &UnknownsPanel::redraw);
     follow_runs();
 }
 
 void UnknownsPanel::draw() {
+    const RunPointer selected = document().work() ? nullptr : document().selected();
+    const std::span<const LawResult> laws = selected ? selected->run.fit.laws : std::span<const LawResult>();
+    const QString chosen = m_shown->currentText();
+    m_shown->clear();
+    for (const LawResult& law : laws) {
+        m_shown->addItem(QString::fromStdString(law.name + '(' + law.argument + ')'));
+    }
+    if (!laws.empty() && !selected->run.unknowns.empty()) {
+        m_shown->addItem(tr("the numbers"));
+    }
+    m_shown->setCurrentText(chosen);
+    m_shown->setVisible(m_shown->count() > 1);
+    if (const int index = m_shown->currentIndex(); index >= 0 && index < std::ssize(laws)) {
+        canvas().show_figure({"law", law_curves(laws[index])});
+        return;
+    }
     const Training training = training_in_view(document());
     Curves curves = training.problem ? unknown_curves(*training.problem, training.history) : Curves();
     if (curves.curves.empty()) {
-        canvas().show_words(tr("Unknown numbers show here as they are fitted to the data."));
+        canvas().show_words(
+            tr("Unknown numbers show here as they are fitted to the data, and laws once they are found."));
     } else {
         canvas().show_figure({"unknowns", std::move(curves)});
     }

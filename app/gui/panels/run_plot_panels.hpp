@@ -31,6 +31,9 @@ public:
 
 protected:
     void draw() override;
+
+private:
+    QComboBox* m_shown; // one of the laws, or the numbers
 };
 
 class ComparisonPanel : public PlotPanel {

@@ -148,9 +148,10 @@ Curves unknown_curves(const Problem& problem, std::span<const HistoryEntry> hist
     std::size_t index = 0;
     for (const Parameter& each : problem.parameters) {
         if (each.unknown) {
-            add_curve(plot, {to_text(each.name), series_hue(index)}, history, abscissa, [&](const HistoryEntry& at) {
-                return index < at.unknowns.size() ? std::optional(at.unknowns[index]) : std::nullopt;
-            });
+            add_curve(plot, {format_name(each.name, unit_of(problem, each.name).text), series_hue(index)}, history,
+                      abscissa, [&](const HistoryEntry& at) {
+                          return index < at.unknowns.size() ? std::optional(at.unknowns[index]) : std::nullopt;
+                      });
             ++index;
         }
     }
@@ -164,6 +165,23 @@ Curves unknown_curves(const Problem& problem, std::span<const HistoryEntry> hist
         plot.up.logarithmic = least > 0 && most > 30 * least;
     }
     plot.fit_across();
+    plot.fit_up();
+    return plot;
+}
+
+Curves law_curves(const LawResult& law) {
+    Curves plot{.across = {format_name(law.argument, law.argument_unit)}, .up = {format_name(law.name, law.unit)}};
+    const QString key = law.deviations.empty() ? QObject::tr("%1, with no known deviation")
+                                               : QObject::tr("%1 ± one standard deviation");
+    Curve& curve = plot.curves.emplace_back(Curve{{key.arg(format_name(law.name)), Hue::Accent}});
+    for (std::size_t index = 0; index < law.values.size(); ++index) {
+        curve.points.emplace_back(law.arguments[index], law.values[index]);
+        if (!law.deviations.empty()) {
+            curve.spreads.push_back(
+                {law.values[index] - law.deviations[index], law.values[index] + law.deviations[index]});
+        }
+    }
+    plot.across.fit(law.arguments);
     plot.fit_up();
     return plot;
 }

@@ -27,6 +27,9 @@ void number_terms(Curves& losses, const Problem& problem);
 
 Curves unknown_curves(const Problem& problem, std::span<const HistoryEntry> history);
 
+// With a band of one standard deviation, if that is known.
+Curves law_curves(const LawResult& law);
+
 // Either may be null.
 Radar cost_radar(const Run* adapted, const Run* scratch);
 

@@ -73,6 +73,8 @@ std::vector<std::string> export_run(const Run& run, const std::filesystem::path&
 
 // A row for each entry of the history.
 std::string history_csv(const Run& run);
+// The unknown laws that a run found: for each, columns such as "T", "k" and "k std". Throws InputError if it has none.
+std::string laws_csv(const Run& run);
 // A row for each run.
 std::string metrics_csv(std::span<const Run> runs);
 

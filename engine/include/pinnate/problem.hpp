@@ -55,6 +55,10 @@ struct Field {
     std::optional<Expr> guess;
     bool unknown = false; // a function to find from data, which has no equation of its own
     std::vector<int> of;  // the coordinates that it depends on
+    // For an unknown law such as k(T), the field that it is a function of. Through that, it depends on the coordinates.
+    std::optional<int> argument;
+    // A test of coordinates, if it lives on a part of the domain. Outside that, its values mean nothing.
+    std::optional<Expr> region;
 };
 
 struct Parameter {
@@ -66,6 +70,10 @@ struct Parameter {
     // The random function of which this is a coefficient, if it is one. Those are standard normal, with a range of
     // three deviations either way.
     std::string function;
+    // One that the reader adds, for a problem that is a limit of those that can be solved: the number that stands for
+    // infinity, and the weight of a field outside its region.
+    enum class Limit { None, Infinite, Vanishing };
+    Limit limit = Limit::None;
 };
 
 // A part of the domain. With nothing set, all of it.

@@ -72,6 +72,7 @@ struct UnknownResult {
     std::string name;
     double value = 0;
     std::optional<double> deviation; // none if the data do not determine it
+    std::string unit;                // of both; empty for none
 };
 
 // A function of [unknowns]. The model holds its values, as a field.
@@ -82,6 +83,19 @@ struct FunctionResult {
     bool operator==(const FunctionResult&) const = default;
 };
 
+// An unknown law such as k(T), over the range that the data reach. It is among the functions too.
+struct LawResult {
+    std::string name;
+    std::string argument;
+    std::vector<double> arguments; // evenly spaced
+    std::vector<double> values;
+    std::vector<double> deviations; // one standard deviation at each; empty if none is known
+    std::string unit;               // of the values and deviations; empty in a problem without units
+    std::string argument_unit;
+
+    bool operator==(const LawResult&) const = default;
+};
+
 // What a fit to observations says besides its numbers. Empty for any other run.
 struct FitResult {
     Columns correlations; // between the unknown numbers
@@ -89,6 +103,7 @@ struct FitResult {
     std::vector<std::vector<std::string>> undetermined;
     std::vector<FunctionResult> functions;
     std::vector<SensorMisfit> sensors;
+    std::vector<LawResult> laws;
 
     bool operator==(const FitResult&) const = default;
 };

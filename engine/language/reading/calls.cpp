@@ -4,6 +4,7 @@
 #include "expression/functions.hpp"
 #include "language/reading/formula_reader.hpp"
 #include "language/reading/queries.hpp"
+#include "language/reading/tensors.hpp"
 #include "problem/continuity.hpp"
 #include "problem/coordinate_system.hpp"
 
@@ -15,16 +16,6 @@ namespace pinnate {
 namespace {
 
 constexpr std::size_t any_number = 100'000;
-
-void require_operands(const Syntax& call, std::size_t least, std::size_t most, std::string_view example = {}) {
-    const std::size_t count = call.operands.size();
-    if (count < least || count > most) {
-        const std::string wanted = fmt::format("{} argument{}", least, least == 1 ? "" : "s");
-        call.fail(fmt::format("'{}' takes {}, but has {}.", call.name,
-                              example.empty() ? wanted : fmt::format("the form {}", example),
-                              count == 1 ? "1 argument" : fmt::format("{} arguments", count)));
-    }
-}
 
 std::string hint_for_function(const std::string& name, const std::vector<std::string>& known) {
     const std::string_view step = " Write if(x < a, 0, 1).";
@@ -56,7 +47,8 @@ std::string hint_for_function(const std::string& name, const std::vector<std::st
         call.fail(fmt::format("{}() can only be a whole entry of [quantities]. To compare values, write {}(a, b).",
                               call.name, call.name.substr(0, 3)));
     }
-    if (vocabulary.index_of(call.name, Symbol::Kind::Field) || vocabulary.as_derivative(call.name)) {
+    if (vocabulary.index_of(call.name, Symbol::Kind::Field) || vocabulary.index_of(call.name, Symbol::Kind::Vector) ||
+        vocabulary.as_derivative(call.name)) {
         call.fail(fmt::format("'{0}' takes no arguments: write {0}*(...) for a product, or '{0} = 1 at t = 0' for a "
                               "condition. Delays and values from elsewhere are not supported yet.",
                               call.name));
@@ -77,19 +69,6 @@ void refuse_possible_product(const Syntax& call, const Vocabulary& vocabulary) {
     }
 }
 
-std::vector<Expr> parts(const TypedValue& typed_value, Expr Complex::* part) {
-    std::vector<Expr> result;
-    result.reserve(typed_value.components.size());
-    for (const Complex& component : typed_value.components) {
-        result.push_back(component.*part);
-    }
-    return result;
-}
-
-Complex add_all(const TypedValue& terms) {
-    return {sum(parts(terms, &Complex::re)), sum(parts(terms, &Complex::im))};
-}
-
 Complex multiply_all(std::span<const Complex> factors) {
     if (factors.size() < 2) {
         return factors.empty() ? Complex{1} : factors.front();
@@ -101,7 +80,7 @@ Complex multiply_all(std::span<const Complex> factors) {
 void find_family_sizes(const Syntax& syntax, const std::string& index, const Vocabulary& vocabulary,
                        std::set<int>& sizes) {
     if (syntax.kind == Syntax::Kind::Member && syntax.operands[0].name == index) {
-        if (const Symbol* family = vocabulary.find(syntax.name)) {
+        if (const Symbol* family = vocabulary.find(syntax.name); family && family->kind == Symbol::Kind::Family) {
             sizes.insert(family->count);
         }
     }
@@ -111,6 +90,16 @@ void find_family_sizes(const Syntax& syntax, const std::string& index, const Voc
 }
 
 } // namespace
+
+void require_operands(const Syntax& call, std::size_t least, std::size_t most, std::string_view example) {
+    const std::size_t count = call.operands.size();
+    if (count < least || count > most) {
+        const std::string wanted = fmt::format("{} argument{}", least, least == 1 ? "" : "s");
+        call.fail(fmt::format("'{}' takes {}, but has {}.", call.name,
+                              example.empty() ? wanted : fmt::format("the form {}", example),
+                              count == 1 ? "1 argument" : fmt::format("{} arguments", count)));
+    }
+}
 
 TypedValue FormulaReader::read_call(const Syntax& call) {
     using Reader = TypedValue (FormulaReader::*)(const Syntax&);
@@ -126,7 +115,16 @@ TypedValue FormulaReader::read_call(const Syntax& call) {
                                                      {"grad", &FormulaReader::read_gradient},
                                                      {"div", &FormulaReader::read_divergence},
                                                      {"laplacian", &FormulaReader::read_divergence},
+                                                     {"curl", &FormulaReader::read_curl},
                                                      {"dot", &FormulaReader::read_dot},
+                                                     {"ddot", &FormulaReader::read_dot},
+                                                     {"outer", &FormulaReader::read_dot},
+                                                     {"cross", &FormulaReader::read_cross},
+                                                     {"norm", &FormulaReader::read_norm},
+                                                     {"transpose", &FormulaReader::read_tensor_function},
+                                                     {"trace", &FormulaReader::read_tensor_function},
+                                                     {"det", &FormulaReader::read_tensor_function},
+                                                     {"inverse", &FormulaReader::read_tensor_function},
                                                      {"normal", &FormulaReader::read_normal},
                                                      {"integral", &FormulaReader::read_integral},
                                                      {"mean", &FormulaReader::read_integral},
@@ -135,6 +133,15 @@ TypedValue FormulaReader::read_call(const Syntax& call) {
     if (const Symbol* symbol = m_vocabulary.find(call.name); symbol != nullptr && symbol->table) {
         require_operands(call, symbol->texts.size(), symbol->texts.size());
         return read_table(*symbol, call.operands);
+    }
+    if (const std::optional<int> index = m_vocabulary.index_of(call.name, Symbol::Kind::Field);
+        index && m_problem.fields[*index].argument) {
+        const int argument = *m_problem.fields[*index].argument;
+        if (call.operands.size() != 1 || real(call.operands[0]) != field({argument})) {
+            call.fail(fmt::format("An unknown law is read only at its own argument, as {0} or {0}({1}).", call.name,
+                                  m_problem.fields[argument].name));
+        }
+        return meaning_of(call.name);
     }
     if (const auto form = forms.find(plain_spelling(call.name)); form != forms.end()) {
         refuse_possible_product(call, m_vocabulary);
@@ -177,7 +184,11 @@ TypedValue FormulaReader::read_if(const Syntax& call) {
     require_operands(call, 3, 3, "if(condition, a, b)");
     const Expr condition = real(call.operands[0]);
     TypedValue result = read(call.operands[1]);
-    const TypedValue otherwise = result.is_vector ? vector(call.operands[2]) : scalar_meaning(scalar(call.operands[2]));
+    TypedValue otherwise = read(call.operands[2]);
+    if (!match_kinds(result, otherwise)) {
+        call.operands[2].fail(fmt::format("Expected {}, as in the other branch, but this is {}.", rank_in_words(result),
+                                          rank_in_words(otherwise)));
+    }
     for (std::size_t i = 0; i < result.components.size(); ++i) {
         for (Expr Complex::* part : {&Complex::re, &Complex::im}) {
             Expr& chosen = result.components[i].*part;
@@ -277,9 +288,7 @@ TypedValue FormulaReader::read_diff(const Syntax& call) {
         call.operands[2].fail(
             "Expected an order from 1 to 4. Higher and fractional derivatives are not supported yet.");
     }
-    if (typed_value.is_vector && by != m_problem.time && VectorCalculus(m_problem).has_angle()) {
-        call.fail("With an angle as a coordinate, differentiate a vector's components one by one.");
-    }
+    require_steady_frame(typed_value, by, call);
     require_differentiable(typed_value, {&by, 1}, call);
     for (Complex& z : typed_value.components) {
         for (int i = 0; i < order; ++i) {
@@ -287,49 +296,6 @@ TypedValue FormulaReader::read_diff(const Syntax& call) {
         }
     }
     return typed_value;
-}
-
-TypedValue FormulaReader::read_gradient(const Syntax& call) {
-    require_operands(call, 1, 1);
-    const Complex z = scalar(call.operands[0]);
-    require_differentiable(scalar_meaning(z), space_for(call), call);
-    require_system_for_angles(call);
-    const VectorCalculus calculus(m_problem);
-    const std::vector<Expr> re = calculus.gradient(z.re);
-    const std::vector<Expr> im = calculus.gradient(z.im);
-    TypedValue typed_value{.is_vector = true};
-    for (std::size_t i = 0; i < re.size(); ++i) {
-        typed_value.components.push_back({re[i], im[i]});
-    }
-    return typed_value;
-}
-
-TypedValue FormulaReader::read_divergence(const Syntax& call) {
-    require_operands(call, 1, 1);
-    require_system(call);
-    const TypedValue flux = call.name == "laplacian" ? read_gradient(call) : vector(call.operands[0]);
-    require_differentiable(flux, space_for(call), call);
-    const VectorCalculus calculus(m_problem);
-    return scalar_meaning(
-        {calculus.divergence(parts(flux, &Complex::re)), calculus.divergence(parts(flux, &Complex::im))});
-}
-
-TypedValue FormulaReader::vector(const Syntax& syntax) {
-    TypedValue typed_value = read(syntax);
-    if (!typed_value.is_vector) {
-        syntax.fail("Expected a vector, such as grad(u) or [a, b], but this is a scalar.");
-    }
-    return typed_value;
-}
-
-TypedValue FormulaReader::read_dot(const Syntax& call) {
-    require_operands(call, 2, 2);
-    TypedValue terms = vector(call.operands[0]);
-    const TypedValue other = vector(call.operands[1]);
-    for (std::size_t i = 0; i < terms.components.size(); ++i) {
-        terms.components[i] = terms.components[i] * other.components[i];
-    }
-    return scalar_meaning(add_all(terms));
 }
 
 TypedValue FormulaReader::read_normal(const Syntax& call) {
@@ -343,7 +309,10 @@ TypedValue FormulaReader::read_normal(const Syntax& call) {
 
 TypedValue FormulaReader::read_integral(const Syntax& call) {
     require_operands(call, 1, any_number, "integral(e) or integral(e, t)");
-    const Complex integrand = scalar(call.operands[0]);
+    TypedValue result = read(call.operands[0]);
+    if (result.rank > 0 && m_problem.system != CoordinateSystem::Cartesian) {
+        call.fail("The directions of this system turn, so integrate one component, such as the one along the axis.");
+    }
     OpenIntegral integral{.is_mean = call.name == "mean"};
     for (const Syntax& name : std::span(call.operands).subspan(1)) {
         if (name.kind == Syntax::Kind::Number) {
@@ -357,12 +326,13 @@ TypedValue FormulaReader::read_integral(const Syntax& call) {
     } else if (integral.over.empty()) {
         integral.over_space = !space_for(call).empty();
     }
-    Complex result;
-    for (Expr Complex::* part : {&Complex::re, &Complex::im}) {
-        integral.integrand = integrand.*part;
-        result.*part = is_constant(integral.integrand, 0) ? 0 : open_integral(integral, call);
+    for (Complex& component : result.components) {
+        for (Expr Complex::* part : {&Complex::re, &Complex::im}) {
+            integral.integrand = component.*part;
+            component.*part = is_constant(integral.integrand, 0) ? 0 : open_integral(integral, call);
+        }
     }
-    return scalar_meaning(result);
+    return result;
 }
 
 Expr FormulaReader::open_integral(OpenIntegral integral, const Syntax& call) {

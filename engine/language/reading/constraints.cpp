@@ -1,7 +1,11 @@
 #include "analysis/evaluation/integration.hpp"
+#include "analysis/limits.hpp"
 #include "expression/calculus.hpp"
+#include "language/limits/limits.hpp"
+#include "language/reading/axis_limits.hpp"
 #include "language/reading/draft.hpp"
 #include "language/reading/queries.hpp"
+#include "language/reading/vector_fields.hpp"
 #include "problem/coordinate_system.hpp"
 
 #include <fmt/core.h>
@@ -39,7 +43,7 @@ void read_periodic(Draft& draft, Parser& parser) {
     parser.expect_end();
 }
 
-std::pair<Complex, Complex> read_sides(Draft& draft, Parser& parser) {
+std::vector<ScalarEquation> read_sides(Draft& draft, Parser& parser) {
     const Syntax left = parser.arithmetic();
     if (!parser.accept("=")) {
         parser.fail("'='", parser.next_is("<") || parser.next_is(">") || parser.next_is("<=") || parser.next_is(">=")
@@ -50,8 +54,7 @@ std::pair<Complex, Complex> read_sides(Draft& draft, Parser& parser) {
     if (parser.next_is("=")) {
         parser.fail("one '='", " Give each equation a string of its own.");
     }
-    const Complex minuend = draft.formulas.scalar(left);
-    return {minuend, draft.formulas.scalar(right)};
+    return scalar_equations(draft, left, right);
 }
 
 bool holds_something_to_find(const Problem& problem, const Expr& residual) {
@@ -72,9 +75,12 @@ bool tests_for_one_value(const Constraint& constraint) {
 void add_constraint(Draft& draft, Constraint constraint, bool is_equation) {
     Problem& problem = draft.problem;
     const bool pointwise = is_pointwise(draft, constraint.written);
-    if (is_equation && pointwise && !is_everywhere(constraint.place)) {
-        throw InputError("An equation holds in the whole domain. Put this under 'conditions' or, for terms that differ "
-                         "by region, use if(). Fields on a part of the domain are not supported yet.");
+    const bool is_on_region = limit_parameter(problem, Parameter::Limit::Vanishing) &&
+                              constraint.place == Place{.where = constraint.place.where};
+    if (is_equation && pointwise && !is_everywhere(constraint.place) && !is_on_region) {
+        throw InputError(
+            "An equation holds in the whole domain, or on the region of a field such as \"v where x < 1\". "
+            "Put this under 'conditions' or, for terms that differ by region, use if().");
     }
     if (!is_equation && pointwise && is_everywhere(constraint.place)) {
         throw InputError("A condition needs its place, such as 'at t = 0' or 'on boundary'.");
@@ -128,12 +134,13 @@ void read_constraint(Draft& draft, const Entry& entry, bool is_equation) {
     if (draft.vocabulary.find("periodic") == nullptr && parser.accept("periodic")) {
         return read_periodic(draft, parser);
     }
-    const auto [left, right] = read_sides(draft, parser);
-    const Complex difference = left - right;
-    const bool is_flux = contains(left.re, Op::Normal) || contains(left.im, Op::Normal);
+    const std::vector<ScalarEquation> components = read_sides(draft, parser);
+    const bool is_flux = std::ranges::any_of(components, [](const ScalarEquation& each) {
+        return contains(each.left.re, Op::Normal) || contains(each.left.im, Op::Normal);
+    });
     const std::optional<Place> rest = is_equation ? std::nullopt : read_elsewhere(draft, parser);
     const Place place = rest ? *rest : read_place(draft, parser);
-    const auto add = [&](const Expr& written, const char* part) {
+    const auto add = [&](const Expr& written, const std::string& part) {
         Constraint constraint{written, 0, place, entry.passage.text + part, entry.location};
         if (rest) {
             add_open_condition(draft, {std::move(constraint), is_flux});
@@ -142,11 +149,15 @@ void read_constraint(Draft& draft, const Entry& entry, bool is_equation) {
             draft.is_flux.resize(draft.problem.conditions.size(), is_flux);
         }
     };
-    if (difference.is_real() || is_constant(difference.re, 0)) {
-        return add(difference.is_real() ? difference.re : difference.im, "");
+    for (const auto& [left, right, label] : components) {
+        const Complex difference = left - right;
+        if (difference.is_real() || is_constant(difference.re, 0)) {
+            add(difference.is_real() ? difference.re : difference.im, label);
+        } else {
+            add(difference.re, label + " (real part)");
+            add(difference.im, label + " (imaginary part)");
+        }
     }
-    add(difference.re, " (real part)");
-    add(difference.im, " (imaginary part)");
 }
 
 std::vector<int> free_coordinates(const Problem& problem, const Place& place) {
@@ -220,7 +231,8 @@ Quantity read_quantity(Draft& draft, const Entry& entry) {
                             (syntax.name == "maximum" || syntax.name == "minimum");
     const Expr written = draft.formulas.real(is_extreme ? syntax.operands[0] : syntax);
     refuse_parts(written, {Op::Delta}, "a quantity");
-    quantity.expr = draft.formulas.expanded(place_integrals(draft, written, quantity.place));
+    quantity.expr =
+        with_axis_limits(draft.problem, draft.formulas.expanded(place_integrals(draft, written, quantity.place)));
     if (const std::vector<Expr> varying = varying_integrals(draft.problem, quantity.expr); !varying.empty()) {
         throw InputError(
             fmt::format("A quantity is one number, but this integral still varies with '{0}'. Fix it "
@@ -233,12 +245,13 @@ Quantity read_quantity(Draft& draft, const Entry& entry) {
     } else if (contains(quantity.expr, Op::Coordinate) || is_pointwise(draft, written)) {
         complete_point(draft.problem, quantity);
     }
+    quantity.place = within_regions(draft, quantity.expr, quantity.place);
     return quantity;
 }
 
-void read_field_formula(Draft& draft, const std::string& name, const Entry& entry, std::optional<Expr> Field::* role) {
+void set_field_formula(Draft& draft, const std::string& name, const Complex& formula, const Entry& entry,
+                       std::optional<Expr> Field::* role) {
     const Symbol& symbol = draft.field_named(entry, name);
-    const Complex formula = draft.formulas.scalar(entry);
     if (symbol.count == 1 && !formula.is_real()) {
         entry.fail(fmt::format("'{}' is real, but this formula is complex.", name));
     }
@@ -247,7 +260,7 @@ void read_field_formula(Draft& draft, const std::string& name, const Entry& entr
         refuse_parts(written, {Op::Field, Op::Integral, Op::Normal, Op::Delta}, "a guess or an exact solution");
         Field& target = draft.problem.fields[symbol.index + part];
         for (const Expr& leaf : find_all({&written, 1}, Op::Coordinate)) {
-            if (!std::ranges::binary_search(target.of, leaf->index)) {
+            if (!std::ranges::binary_search(target.of, leaf->index) || (target.argument && role == &Field::guess)) {
                 entry.fail(fmt::format("'{}' does not depend on '{}'.", name, print(draft.problem, leaf)));
             }
         }
@@ -291,6 +304,7 @@ void read_constraints(Draft& draft) {
         }
     }
     refuse_unintended_slit(draft);
+    restate_on_whole_domain(draft);
     located(draft.file.require("domain").location, [&] {
         place_open_conditions(draft);
         measure_extents(draft.problem);
@@ -309,7 +323,11 @@ void read_quantities(Draft& draft) {
 
 void read_field_formulas(Draft& draft) {
     const auto read = [&](const std::string& name, const Entry& entry, std::optional<Expr> Field::* role) {
-        located(entry.location, [&] { read_field_formula(draft, name, entry, role); });
+        located(entry.location, [&] {
+            for (const auto& [scalar, formula] : scalar_formulas(draft, name, entry)) {
+                set_field_formula(draft, scalar, formula, entry, role);
+            }
+        });
     };
     for (const Entry& unknown : draft.file.section("unknowns")) {
         if (unknown.find("of") != nullptr && unknown.find("guess") != nullptr) {

@@ -1,7 +1,10 @@
 #include "base/suggestion.hpp"
 #include "expression/calculus.hpp"
+#include "language/limits/limits.hpp"
 #include "language/reading/draft.hpp"
+#include "language/reading/parts.hpp"
 #include "language/reading/random_functions.hpp"
+#include "language/units/shown_units.hpp"
 #include "problem/coordinate_system.hpp"
 
 #include <fmt/core.h>
@@ -39,10 +42,10 @@ void declare_fields(Draft& draft) {
     const Entry* complex = draft.file.find("complex");
     const std::span<const Entry> complex_names = complex != nullptr ? complex->list() : std::span<const Entry>();
     for (const Entry& entry : fields.list()) {
-        const std::string& name = entry.text().text;
+        const std::string name = field_name_in(entry);
         if (name.ends_with(')')) {
             entry.fail("Give the field's name alone. Every field depends on all the coordinates: fields on fewer "
-                       "coordinates, or on a part of the domain, are not supported yet.");
+                       "coordinates are not supported yet.");
         }
         if (std::ranges::any_of(complex_names, [&](const Entry& other) { return other.text().text == name; })) {
             const int index = static_cast<int>(draft.problem.fields.size());
@@ -193,7 +196,8 @@ void refuse_ambiguous_names(Draft& draft) {
     const Vocabulary& vocabulary = draft.vocabulary;
     const bool has_space = !draft.problem.space().empty();
     for (const auto& [spelling, symbol] : vocabulary.symbols) {
-        const std::optional<DerivativeName> derivative = vocabulary.as_derivative(spelling);
+        std::optional<DerivativeName> derivative = vocabulary.as_derivative(spelling);
+        derivative = derivative ? derivative : vocabulary.as_derivative(spelling, Symbol::Kind::Vector);
         if (derivative && (has_space || std::ranges::count(derivative->by, DerivativeName::along_normal) == 0)) {
             throw InputError(fmt::format("'{}' also reads as a derivative of '{}'. Choose another name.", symbol.name,
                                          derivative->of->name),
@@ -212,8 +216,19 @@ void read_arguments(Draft& draft, const Entry& function) {
     std::set<int> arguments;
     for (const Entry& argument : function.require("of").list()) {
         const Syntax name = parse_syntax(argument.text());
-        if (draft.vocabulary.index_of(name.name, Symbol::Kind::Field)) {
-            name.fail("An unknown function of a field is not supported yet. Give it a formula with unknown numbers.");
+        if (const Symbol* symbol = draft.vocabulary.find(name.name);
+            symbol != nullptr && symbol->kind == Symbol::Kind::Field) {
+            if (function.require("of").list().size() > 1 || name.kind != Syntax::Kind::Name || symbol->count > 1 ||
+                draft.problem.fields[symbol->index].unknown) {
+                name.fail("An unknown law is a function of one real field, and of nothing else.");
+            }
+            draft.problem.fields[draft.vocabulary.find(function.key)->index].argument = symbol->index;
+            return;
+        }
+        if (draft.vocabulary.index_of(name.name, Symbol::Kind::Definition) ||
+            draft.vocabulary.as_derivative(name.name)) {
+            name.fail("An unknown function is of coordinates, or of one field. Give this a field and an equation of "
+                      "its own.");
         }
         arguments.insert(draft.formulas.coordinate_index(name));
     }
@@ -235,7 +250,9 @@ void read_parameter(Draft& draft, const Entry& entry) {
         result.logarithmic = scale->one_of({"linear", "log"}) == "log";
     }
     if (result.range) {
-        result.range = draft.formulas.interval(entry.require("range"));
+        const auto [low, high] = draft.formulas.interval(entry.require("range"));
+        const Unit unit = parameter_unit(draft.problem, draft.vocabulary, *draft.vocabulary.find(entry.key));
+        result.range = {unit.from_si(low), unit.from_si(high)};
     }
     if (result.logarithmic && (result.range ? result.range->low : result.value) <= 0) {
         entry.fail(fmt::format("On a log scale, '{}' and its range must be above zero.", entry.key));
@@ -255,6 +272,7 @@ void declare_names(Draft& draft) {
         }
     }
     declare_random_functions(draft);
+    declare_limits(draft);
     for (const Entry& entry : draft.file.section("unknowns")) {
         if (is_function(entry)) {
             entry.allow_keys({"guess", "of"});
@@ -272,7 +290,16 @@ void declare_names(Draft& draft) {
 void read_coordinates(Draft& draft) {
     const Entry& domain = draft.file.require("domain");
     std::vector<const Entry*> ranges;
+    const Entry* of_shape = coordinates_of_shape(domain);
     for (const Entry& entry : domain.table()) {
+        if (&entry == of_shape) {
+            for (const Entry& name : entry.items) {
+                declare_coordinate(draft,
+                                   {.kind = Entry::Kind::List, .key = name.text().text, .key_location = name.location});
+                ranges.push_back(of_shape);
+            }
+            continue;
+        }
         if (entry.kind == Entry::Kind::Text && !is_domain_option(entry)) {
             entry.fail_at_key(fmt::format("Expected [low, high] for '{}'.{}", entry.key,
                                           did_you_mean(entry.key, {"shape", "system", "time"})));
@@ -298,7 +325,15 @@ void read_coordinates(Draft& draft) {
             read_arguments(draft, entry);
         }
     }
+    reach_beyond_ends(draft);
+    if (of_shape != nullptr) {
+        take_ranges_from_shape(draft, *of_shape);
+    }
     for (int index = 0; index < std::ssize(ranges); ++index) {
+        if (ranges[index] == of_shape) {
+            require_range_fits_system(draft.problem, index, draft.range_of(index), *of_shape);
+            continue;
+        }
         require_range_fits_system(draft.problem, index, draft.formulas.bounds(*ranges[index]), *ranges[index]);
         draft.problem.coordinates[index].low = draft.formulas.size(ranges[index]->items[0]);
         draft.problem.coordinates[index].high = draft.formulas.size(ranges[index]->items[1]);

@@ -7,22 +7,33 @@ namespace pinnate::inverse {
 // Whether an unknown function varies with two coordinates or more.
 bool has_wide_function(const Problem& problem);
 
+// The series of an unknown law.
+struct LawBasis {
+    Interval range{-1, 1}; // of its argument
+    int degree = 0;
+};
+
 // A problem with each unknown function written as a Fourier series S = Σ a sin(k·x) + b cos(k·x), less its mean,
 // beside its guess g:
 //
 //     f(x) = level g(x)/|g| + S(x),    or    f(x) = level g(x)/|g| exp(S(x)).
 //
-// The level and the coefficients are further unknown numbers, so all experiments and subdomains share them.
+// The level and the coefficients are further unknown numbers, so all experiments and subdomains share them. The series
+// of a law is of Chebyshev polynomials in its argument instead, and levels off beyond its range.
 class Expansion {
 public:
-    // If it `keeps_signs`, a function such as a conductivity takes the second form.
-    Expansion(const ProblemAnalysis& analysis, bool keeps_signs);
+    // If it `keeps_signs`, a function such as a conductivity takes the second form. `bases` is by law.
+    Expansion(const ProblemAnalysis& analysis, bool keeps_signs, std::span<const LawBasis> bases = {});
 
     struct Series {
         Expr formula;
         int level = 0; // a parameter, like each Fourier term's coefficient
         bool by_factors = false;
         Points probes; // where the problem reads it
+        // For a law, whose formula and probes have the argument as their one coordinate.
+        std::optional<int> argument;
+        Points places;               // of the domain, at which it is read
+        bool is_read_inside = false; // rather than by conditions alone
     };
 
     struct Wave {
@@ -51,6 +62,8 @@ public:
     [[nodiscard]] std::vector<Expr> slopes_of(const Expr& formula) const;
     // The functions at these values, as formulas of the stated problem.
     [[nodiscard]] std::vector<Expr> functions(std::span<const double> values) const;
+    // The values at which laws come closest to those of another expansion, with the same stated numbers.
+    [[nodiscard]] std::vector<double> values_like(const Expansion& other, std::span<const double> values) const;
     // For each function, what its series is too short to hold, as a root mean square at its probes.
     [[nodiscard]] std::vector<double> truncation_errors(std::span<const double> values) const;
     // A model of the expanded problem, as one of the stated problem.
@@ -59,6 +72,9 @@ public:
 private:
     int add_number(double guess);
     void add_series(const ProblemAnalysis& analysis, int index, bool keeps_sign);
+    void add_law(const ProblemAnalysis& analysis, int index, const LawBasis& basis);
+    // Completes the series with a level and a coefficient for each of the terms, which come with their frequencies.
+    void add_terms(Series series, const Expr& guess, bool keeps_sign, std::span<const std::pair<Expr, double>> terms);
 
     std::size_t m_stated_parameters;
     Problem m_problem;
@@ -69,5 +85,8 @@ private:
     std::vector<int> m_unknowns;
     double m_reach = 0;
 };
+
+// An unknown function, with a law's argument as the piece has it.
+Expr in_piece(const Expr& function, const Piece& piece);
 
 } // namespace pinnate::inverse

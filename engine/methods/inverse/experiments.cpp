@@ -62,6 +62,19 @@ Expr experiment_test(const Problem& problem, int experiment) {
     return test;
 }
 
+Model join_experiments(const Problem& problem, std::span<const Model> solutions, std::vector<double> values) {
+    Model whole;
+    whole.parameters = std::move(values);
+    for (int experiment = 0; const Model& solution : solutions) {
+        const Expr test = experiment_test(problem, experiment++);
+        for (const Piece& piece : solution.pieces) {
+            whole.pieces.emplace_back(piece).region =
+                &piece == &solution.pieces.back() ? test : call(Op::And, {test, piece.region});
+        }
+    }
+    return whole;
+}
+
 Experiments::Experiments(const Problem& problem, std::vector<double> values)
     : m_problem(problem), m_values(std::move(values)) {
     for (int experiment = 0; experiment < std::ssize(problem.experiments); ++experiment) {

@@ -8,6 +8,9 @@ namespace pinnate::inverse {
 // True at the parameter values of one experiment.
 Expr experiment_test(const Problem& problem, int experiment);
 
+// One model with the pieces of each experiment's in turn, and these values of the parameters.
+Model join_experiments(const Problem& problem, std::span<const Model> solutions, std::vector<double> values);
+
 // A problem's experiments, with their fields and residuals scaled for given values of the unknowns.
 class Experiments {
 public:

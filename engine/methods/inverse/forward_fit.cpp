@@ -125,16 +125,13 @@ private:
         return *kept;
     }
 
-    // A size is never exchanged for a number of another kind. In time, nothing can be solved with the other sign of a
-    // plain diffusivity or the like.
+    // A size is never exchanged for a number of another kind.
     [[nodiscard]] bool is_worth_solving(const Move& move) const {
         const int first = move.begin()->first;
         if (move.size() > 1) {
             return m_trials.is_size(first) == m_trials.is_size(move.rbegin()->first);
         }
-        const Problem& problem = m_trials.problem;
-        return !problem.time || !moves_by_factors(problem, first) ||
-               !(is_plain_coefficient(problem, first) || is_divisor(problem, first));
+        return !cannot_change_sign(m_trials.problem, first);
     }
 
     // The other starts' minima, changes of sign and exchanges that fit as well.

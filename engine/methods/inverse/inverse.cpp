@@ -1,8 +1,10 @@
 #include "methods/inverse/inverse.hpp"
 
+#include "analysis/laws.hpp"
 #include "analysis/sizes.hpp"
 #include "methods/inverse/alternative_minima.hpp"
 #include "methods/inverse/function_fit.hpp"
+#include "methods/inverse/law_fit.hpp"
 #include "methods/inverse/mesh_fit.hpp"
 #include "methods/inverse/numbers.hpp"
 #include "methods/inverse/refiner.hpp"
@@ -257,6 +259,9 @@ namespace pinnate {
 
 InverseFit fit_observations(Session& session, const SessionOptions& limits, const FitPlan& plan,
                             const MinimumJudge& can_improve) {
+    if (has_laws(session.analysis().problem)) {
+        return inverse::fit_laws(session, plan);
+    }
     if (!unknown_sizes(session.analysis().problem).empty()) {
         return inverse::fit_sizes(session, plan);
     }

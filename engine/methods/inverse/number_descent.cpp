@@ -72,16 +72,7 @@ bool TrialSolver::is_size(int number) const {
 }
 
 Model TrialSolver::joined(const Trial& trial) const {
-    Model whole;
-    whole.parameters = trial.values;
-    for (int experiment = 0; const Model& solution : trial.solutions) {
-        const Expr test = experiment_test(problem, experiment++);
-        for (const Piece& piece : solution.pieces) {
-            whole.pieces.emplace_back(piece).region =
-                &piece == &solution.pieces.back() ? test : call(Op::And, {test, piece.region});
-        }
-    }
-    return whole;
+    return join_experiments(problem, trial.solutions, trial.values);
 }
 
 void TrialSolver::report(const Trial& trial) const {

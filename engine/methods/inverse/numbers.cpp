@@ -174,6 +174,11 @@ bool is_plain_coefficient(const Problem& problem, int number) {
     });
 }
 
+bool cannot_change_sign(const Problem& problem, int number) {
+    return problem.time && moves_by_factors(problem, number) &&
+           (is_plain_coefficient(problem, number) || is_divisor(problem, number));
+}
+
 // Multiples of the golden ratio's roots fill a box evenly, however soon they are cut short.
 std::vector<double> start_across_ranges(const Problem& problem, std::vector<double> values, int start) {
     for (double root = 1; const int index : unknown_numbers(problem)) {

@@ -26,6 +26,9 @@ bool moves_by_factors(const Problem& problem, int number);
 // Whether the equations are linear in the number.
 bool is_plain_coefficient(const Problem& problem, int number);
 
+// In time, nothing can be solved with the other sign of a plain diffusivity or the like.
+bool cannot_change_sign(const Problem& problem, int number);
+
 // `values`, with each unknown number that has a range at the `start`th of a sequence that fills the ranges evenly.
 std::vector<double> start_across_ranges(const Problem& problem, std::vector<double> values, int start);
 

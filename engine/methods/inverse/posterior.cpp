@@ -218,37 +218,55 @@ Columns Posterior::own_effects(const Smoothing& smoothing) const {
     return effects;
 }
 
-// The smoothing is itself uncertain, so this is the mean over all that were tried, by their likelihood, of the variance
-// under each and of its squared distance from the present function. What the series cannot hold is added.
-std::vector<double> Posterior::function_deviations(double noise) const {
+// The smoothing is itself uncertain, so this is the mean over all that were tried, by their likelihood, of the
+// covariance under each, which is L⁻ᵀL⁻¹ for H's factor L, and of the step from the present values to its mean.
+Columns Posterior::departures(double noise) const {
     constexpr double plausible_deviance = 8; // above the least; the rest weigh under 2% each
-    std::vector<Matrix> overlaps;
-    std::vector<double> deviations = m_expansion.truncation_errors(m_values);
-    for (const Expansion::Series& series : m_expansion.series()) {
-        const std::vector<double> values = evaluate({&series.formula, 1}, series.probes, m_values).front();
-        deviations[overlaps.size()] /= variation_of(values);
-        add_products(overlaps.emplace_back(), evaluate(m_expansion.slopes_of(series.formula), series.probes, m_values),
-                     1 / variation_of(values) / std::sqrt(static_cast<double>(values.size())));
-    }
     const std::vector<std::pair<double, Smoothing>> tried = deviances();
     const double least = std::ranges::min(tried, {}, &std::pair<double, Smoothing>::first).first;
-    std::vector<double> squares(overlaps.size());
+    Columns found;
     double total = 0;
     for (const auto& [own, smoothing] : tried) {
         System whole = own < least + plausible_deviance ? system(smoothing, true) : System();
-        if (whole.downhill.empty() || !cholesky(whole.matrix.view())) {
+        const std::size_t size = whole.downhill.size();
+        if (size == 0 || !cholesky(whole.matrix.view())) {
             continue;
         }
-        const double weight = std::exp((least - own) / 2);
-        const std::vector<double> change = step(smoothing, whole.downhill.size()).change;
-        for (std::size_t index = 0; index < squares.size(); ++index) {
-            squares[index] += weight * (noise * noise * trace_with_inverse(whole.matrix, overlaps[index]) +
-                                        quadratic_form(overlaps[index], change));
+        const double root = std::exp((least - own) / 4);
+        Matrix factor(size, size);
+        for (std::size_t j = 0; j < size; ++j) {
+            factor(j, j) = root * noise;
         }
-        total += weight;
+        solve_lower_transposed(whole.matrix.view(), factor.view());
+        for (std::size_t j = 0; j < size; ++j) {
+            found.emplace_back(factor.column(j).begin(), factor.column(j).end());
+        }
+        std::vector<double> change = step(smoothing, size).change;
+        change.resize(size);
+        add_scaled(found.emplace_back(size), root, change);
+        total += root * root;
     }
-    for (std::size_t index = 0; index < squares.size(); ++index) {
-        deviations[index] = total > 0 ? std::hypot(deviations[index], std::sqrt(squares[index] / total)) : infinity;
+    for (std::vector<double>& departure : found) {
+        std::ranges::for_each(departure, [root = std::sqrt(total)](double& each) { each /= root; });
+    }
+    return found;
+}
+
+// What the series cannot hold is added.
+std::vector<double> Posterior::function_deviations(double noise) const {
+    const Columns errors = departures(noise);
+    std::vector<double> deviations = m_expansion.truncation_errors(m_values);
+    for (std::size_t index = 0; const Expansion::Series& series : m_expansion.series()) {
+        const std::vector<double> values = evaluate({&series.formula, 1}, series.probes, m_values).front();
+        Matrix overlaps;
+        add_products(overlaps, evaluate(m_expansion.slopes_of(series.formula), series.probes, m_values),
+                     1 / std::sqrt(static_cast<double>(values.size())));
+        double square = errors.empty() ? infinity : 0;
+        for (const std::vector<double>& departure : errors) {
+            square += quadratic_form(overlaps, departure);
+        }
+        deviations[index] = std::hypot(deviations[index], std::sqrt(square)) / variation_of(values);
+        ++index;
     }
     return deviations;
 }

@@ -54,7 +54,9 @@ public:
     // To the posterior's mean, for the first `moving` unknowns. Numbers that press on their bounds stay there.
     // `damping` is the strength of a smoothing of the step itself, which shortens it.
     [[nodiscard]] Step step(const Smoothing& smoothing, std::size_t moving, double damping = 0) const;
-    // If the data's residuals have this noise.
+    // Changes of the unknowns whose outer products add up to the mean square of their errors. None if there is no
+    // posterior. For this and the next, the data's residuals have this noise.
+    [[nodiscard]] Columns departures(double noise) const;
     [[nodiscard]] Evidence evidence(const Smoothing& smoothing, double noise) const;
 
 private:

@@ -1,34 +1,16 @@
 #include "methods/inverse/size_fit.hpp"
 
 #include "methods/inverse/mesh_solves.hpp"
-#include "methods/planner.hpp"
-#include "problem/training.hpp"
 
 #include <pinnate/sizes.hpp>
 
 namespace pinnate::inverse {
 namespace {
 
-// [training] is for the answer. A trial takes the quickest method. Throws InputError for sizes that make no problem.
+// Throws InputError for sizes that make no problem.
 Fit solve_afresh(Session& session, const std::vector<double>& values, double share) {
-    Problem forward = forward_problem(with_sizes(session.analysis().problem, values), values, {});
-    forward.quantities.clear();
-    const auto scales = forward.training->scales;
-    forward.training = automatic_training();
-    change_training(forward).scales = scales;
-    SessionOptions options = session.share_of_rest(share);
-    options.tolerance *= forward_share;
-    options.observer = {};
-    const ProblemAnalysis analysis(std::move(forward));
-    Session aside(analysis, options);
-    Fit fit = train_from_scratch(aside);
-    aside.ledger().history.clear();
-    session.charge(aside);
-    fit.model.parameters = values;
-    if (!fit.error && fit.ending == Ending::Converged) {
-        fit.error = std::min(aside.estimated_error(), options.tolerance);
-    }
-    return fit;
+    return solve_aside(session, forward_problem(with_sizes(session.analysis().problem, values), values, {}),
+                       forward_share * session.tolerance(), share);
 }
 
 } // namespace

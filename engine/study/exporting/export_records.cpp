@@ -3,8 +3,11 @@
 
 #include <pinnate/export.hpp>
 #include <pinnate/problem.hpp>
+#include <pinnate/units.hpp>
 
 #include <fmt/format.h>
+
+#include <cmath>
 
 namespace pinnate {
 namespace {
@@ -80,13 +83,16 @@ void add_results(Records& records, const Run& run) {
             records.add(problem.parameters[i].name, run.model->parameters.at(i));
         }
     }
-    for (const auto& [name, value, deviation] : run.unknowns) {
+    for (const auto& [name, value, deviation, unit] : run.unknowns) {
         records.add(name, value);
         records.add(name + " std", deviation);
     }
     for (const QuantityResult& quantity : run.assessment.quantities) {
         records.add(quantity.name, quantity.diverges ? std::nullopt : std::optional(quantity.value));
         records.add(quantity.name + " error", quantity.error);
+    }
+    for (const auto& [name, unit] : unit_names(problem)) {
+        records.add(name + " unit", unit);
     }
 }
 
@@ -111,6 +117,25 @@ std::string history_csv(const Run& run) {
         }
     }
     return std::move(records).csv();
+}
+
+std::string laws_csv(const Run& run) {
+    if (run.fit.laws.empty()) {
+        throw InputError("This run found no law, which is an unknown such as k = { guess = 1, of = [\"T\"] }.");
+    }
+    FieldTable table;
+    for (LawResult law : run.fit.laws) {
+        law.deviations.resize(law.values.size(), std::nan(""));
+        // Two laws of one field have different ranges.
+        const std::string argument = run.fit.laws.size() > 1 ? law.argument + " of " + law.name : law.argument;
+        table.names.insert(table.names.end(), {labelled(argument, law.argument_unit), labelled(law.name, law.unit),
+                                               labelled(law.name + " std", law.unit)});
+        table.columns.insert(table.columns.end(), {law.arguments, law.values, law.deviations});
+    }
+    for (std::vector<double>& column : table.columns) {
+        column.resize(table.columns.front().size(), std::nan(""));
+    }
+    return to_csv(table.names, table.columns);
 }
 
 std::string metrics_csv(std::span<const Run> runs) {

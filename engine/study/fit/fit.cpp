@@ -8,12 +8,14 @@
 #include "methods/inverse/inverse.hpp"
 #include "methods/model_kind.hpp"
 #include "methods/planner.hpp"
+#include "study/fit/law_check.hpp"
 #include "study/fit/library_fit.hpp"
 #include "study/fit/quantity_deviations.hpp"
 #include "verify/fits/alternative_minima.hpp"
 #include "verify/fits/held_out.hpp"
 
 #include <pinnate/sizes.hpp>
+#include <pinnate/units.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -33,6 +35,9 @@ struct Case {
 };
 
 Findings findings_of(const Problem& problem, const InverseFit& found) {
+    if (found.laws) {
+        return {found.fit.model.parameters, found.laws->expansion->functions(found.laws->values), found.evidence};
+    }
     const std::vector<Expr>& fields = found.fit.model.pieces.front().fields;
     const std::ptrdiff_t functions = std::ranges::count(problem.fields, true, &Field::unknown);
     return {found.fit.model.parameters, {fields.end() - functions, fields.end()}, found.evidence};
@@ -74,6 +79,18 @@ int gravity(Verdict verdict) {
     return verdict == Verdict::Inaccurate ? 2 : verdict == Verdict::Unchecked ? 1 : 0;
 }
 
+// The other check holds the laws fixed. Misses with a pattern explain more than a wide band does, so they come first.
+void allow_for_laws(const LawAssessment& laws, FitAssessment& fit) {
+    if (laws.objection && (!fit.objection || laws.objection->verdict == Verdict::Inaccurate)) {
+        fit.objection = laws.objection;
+    }
+    for (std::size_t index = 0; fit.uncertainty && index < laws.number_deviations.size(); ++index) {
+        if (std::optional<double>& deviation = fit.uncertainty->deviations[index]) {
+            deviation = std::fmax(*deviation, laws.number_deviations[index]);
+        }
+    }
+}
+
 } // namespace
 
 struct FitStudy::State {
@@ -91,6 +108,7 @@ struct FitStudy::State {
     bool is_by_library = false;           // alone
     bool is_solved_forward = false;       // at each of the fit's steps
     std::optional<Problem> resized;       // with the sizes that were found
+    std::shared_ptr<const inverse::LawFit> laws;
 
     [[nodiscard]] Fit fit();
     [[nodiscard]] InverseFit find_unknowns();
@@ -102,6 +120,9 @@ struct FitStudy::State {
     [[nodiscard]] double misfit() const;
     Ending solve_forward(Case& each, double loss);
     [[nodiscard]] Assessment assess_fields();
+    // With a check, classical solutions give the evidence on laws in place of the fit's own.
+    [[nodiscard]] LawAssessment assess_laws();
+    void report_functions(Run& run) const;
     // Objects if other values fit as well.
     std::optional<Objection> report_numbers(Run& run, std::optional<Uncertainty> uncertainty) const;
 };
@@ -148,7 +169,9 @@ Model FitStudy::State::joined() const {
         std::vector<Piece> pieces = each.model.pieces;
         for (Piece& piece : pieces) {
             piece.region = &piece == &pieces.back() ? each.test : call(Op::And, {each.test, piece.region});
-            std::ranges::copy(findings.functions, std::back_inserter(piece.fields));
+            for (const Expr& function : findings.functions) {
+                piece.fields.push_back(inverse::in_piece(function, piece));
+            }
         }
         whole.pieces.insert(whole.pieces.begin(), pieces.begin(), pieces.end());
     }
@@ -189,9 +212,12 @@ Ending FitStudy::State::solve_forward(Case& each, double loss) {
     Fit fit{fitted, loss, Ending::Converged};
     std::optional<Model> reduced = is_by_library ? library->answer(forward, fitted.parameters) : std::nullopt;
     // Forward solves and local networks paid no regard to the quantities, and a fresh solve takes no longer than one
-    // more step.
-    const bool falls_short = !reduced && (is_solved_forward || fitted.pieces.empty() ||
-                                          !fitted.pieces.front().local.empty() || !forward.accepts(fitted, loss));
+    // more step. Those of a law are far finer than the tolerance, though.
+    const bool is_rough =
+        fitted.pieces.empty() || (!laws && (is_solved_forward || !fitted.pieces.front().local.empty()));
+    const bool falls_short =
+        !reduced && (is_rough || (laws ? !forward.accepts_estimate(fitted, std::sqrt(loss), loss < 1)
+                                       : !forward.accepts(fitted, loss)));
     if (reduced) {
         fit.model = std::move(*reduced);
     } else if (falls_short && plan.start) {
@@ -262,6 +288,29 @@ std::optional<Objection> FitStudy::State::report_numbers(Run& run, std::optional
                                               ". A range in [unknowns] that holds just one of them chooses it."};
 }
 
+LawAssessment FitStudy::State::assess_laws() {
+    if (!laws || !check || !findings.evidence) {
+        return {};
+    }
+    LawAssessment found = check_laws(problem, *laws, limits.tolerance, *check_seconds, limits.stop);
+    findings.evidence = found.evidence ? found.evidence : findings.evidence;
+    return found;
+}
+
+void FitStudy::State::report_functions(Run& run) const {
+    const std::optional<Evidence>& evidence = findings.evidence;
+    for (std::size_t index = 0; evidence && index < findings.functions.size(); ++index) {
+        const Field& function = std::span(problem.fields).last(findings.functions.size())[index];
+        run.fit.functions.push_back({function.name, evidence->function_deviations[index]});
+    }
+    std::vector<LawResult> found = laws ? laws->laws : std::vector<LawResult>();
+    for (std::size_t index = 0; evidence && index < found.size(); ++index) {
+        const Columns& band = evidence->bands[index];
+        found[index] = {found[index].name, found[index].argument, band[0], band[1], band[2]};
+    }
+    run.fit.laws = as_shown(problem, std::move(found));
+}
+
 std::optional<FitAssessment> FitStudy::State::assess(const InverseFit& found) {
     const Stopwatch clock;
     std::optional assessment = check ? std::optional(check->assess(findings_of(problem, found))) : std::nullopt;
@@ -299,6 +348,7 @@ Fit FitStudy::State::fit() {
     is_solved_forward = !found.solutions.empty();
     findings = findings_of(problem, found);
     alternatives = found.alternatives;
+    laws = found.laws;
     make_cases(found);
 
     Ending ending = found.fit.ending;
@@ -377,10 +427,14 @@ void FitStudy::report(Run& run) {
     const std::optional<Evidence>& evidence = state.findings.evidence;
     const Problem& resized = state.resized ? *state.resized : state.problem;
     run.fit.sensors = sensor_misfits(resized, inverse::misses_of(resized, *run.model));
-    for (std::size_t index = 0; evidence && index < state.findings.functions.size(); ++index) {
-        const Field& function = std::span(state.problem.fields).last(state.findings.functions.size())[index];
-        run.fit.functions.push_back({function.name, evidence->function_deviations[index]});
+    for (SensorMisfit& sensor : run.fit.sensors) {
+        const Unit unit = unit_of(resized, sensor.name).difference();
+        sensor.misfit /= unit.scale;
+        sensor.bias /= unit.scale;
+        sensor.unit = unit.text;
     }
+    const LawAssessment laws = state.assess_laws();
+    state.report_functions(run);
     if (state.held_out) {
         state.judge_by_data(run);
         return;
@@ -390,6 +444,7 @@ void FitStudy::report(Run& run) {
         return;
     }
     FitAssessment fit = state.check->assess(state.findings);
+    allow_for_laws(laws, fit);
     std::optional<Objection> alternative = state.report_numbers(run, fit.uncertainty);
     const RangeSearch search =
         fit.objection || alternative ? RangeSearch() : state.check->search_ranges(state.findings);
@@ -405,7 +460,8 @@ void FitStudy::report(Run& run) {
         assessment = state.assess_fields();
     }
     if (!fit.objection) {
-        assessment.reason += " With the values found, it matches the observations down to their noise." + fit.remark;
+        assessment.reason += " With the values found, it matches the observations down to their noise." + fit.remark +
+                             describe_reach(run.fit.laws);
         if (!search.shortfalls.empty()) {
             assessment.reason += fmt::format(" The search for other values that do so covered only {}.",
                                              fmt::join(search.shortfalls, ", and "));
@@ -421,8 +477,11 @@ void FitStudy::report(Run& run) {
             quantity = {.name = quantity.name, .value = quantity.value, .diverges = quantity.diverges};
         }
     } else {
-        allow_for_noise(state.problem, own.problem, own.lazy_check ? own.lazy_check->reference().get() : nullptr,
-                        *state.check_seconds / 2, state.limits.stop, run);
+        const Solution* reference = own.lazy_check ? own.lazy_check->reference().get() : nullptr;
+        allow_for_noise(state.laws ? laws.quantity_deviations
+                                   : quantity_deviations(state.problem, own.problem, reference,
+                                                         *state.check_seconds / 2, state.limits.stop, run),
+                        assessment.quantities);
         withhold_for_quantities(assessment, "The effect of the noise could not be found");
     }
 }

@@ -63,13 +63,13 @@ Columns changes_by_deviation(const Problem& fitted, const Problem& forward, cons
 
 } // namespace
 
-void allow_for_noise(const Problem& fitted, const Problem& forward, const Solution* reference, double seconds,
-                     const std::stop_token& stop, Run& run) {
-    std::vector<QuantityResult>& results = run.assessment.quantities;
+std::vector<double> quantity_deviations(const Problem& fitted, const Problem& forward, const Solution* reference,
+                                        double seconds, const std::stop_token& stop, const Run& run) {
+    const std::vector<QuantityResult>& results = run.assessment.quantities;
+    std::vector<double> deviations;
     if (results.empty()) {
-        return;
+        return deviations;
     }
-    constexpr double deviations_in_error = 3;
     const Columns changes = changes_by_deviation(fitted, forward, reference, seconds, stop, run);
     for (std::size_t k = 0; k < results.size(); ++k) {
         double variance = 0;
@@ -83,8 +83,17 @@ void allow_for_noise(const Problem& fitted, const Problem& forward, const Soluti
         for (const FunctionResult& function : run.fit.functions) {
             variance += reads_fields(fitted.quantities[k]) ? std::pow(function.deviation * results[k].value, 2) : 0;
         }
+        deviations.push_back(std::sqrt(std::max(variance, 0.0)));
+    }
+    return deviations;
+}
+
+void allow_for_noise(std::span<const double> deviations, std::vector<QuantityResult>& results) {
+    constexpr double deviations_in_error = 3;
+    for (std::size_t k = 0; k < results.size(); ++k) {
         QuantityResult& result = results[k];
-        result.deviation = std::isfinite(variance) ? std::optional(std::sqrt(std::max(variance, 0.0))) : std::nullopt;
+        const bool is_known = k < deviations.size() && std::isfinite(deviations[k]);
+        result.deviation = is_known ? std::optional(deviations[k]) : std::nullopt;
         result.error = result.error && result.deviation
                            ? std::optional(*result.error + deviations_in_error * *result.deviation)
                            : std::nullopt;

@@ -2,14 +2,14 @@
 
 #include <pinnate/solve.hpp>
 
-#include <stop_token>
-
 namespace pinnate {
 
-// A fit's quantities are checked for the unknowns as found. This gives each the standard deviation that follows from
-// theirs, and widens its error by three of those. One that cannot be had leaves the quantity without an error.
-// `forward` is the problem with the values found, and `reference` its classical solution, which may be null.
-void allow_for_noise(const Problem& fitted, const Problem& forward, const Solution* reference, double seconds,
-                     const std::stop_token& stop, Run& run);
+// For each quantity of a fit, the standard deviation that the unknowns' own give it, or NaN if that cannot be found.
+// `forward` is the problem at the values found, and `reference` its classical solution, or null.
+std::vector<double> quantity_deviations(const Problem& fitted, const Problem& forward, const Solution* reference,
+                                        double seconds, const std::stop_token& stop, const Run& run);
+
+// Adds three of those to each quantity's error. One that has none is left unchecked.
+void allow_for_noise(std::span<const double> deviations, std::vector<QuantityResult>& results);
 
 } // namespace pinnate

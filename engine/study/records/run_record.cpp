@@ -20,13 +20,18 @@ constexpr auto endings = std::to_array<StoredName<Ending>>({{Ending::Converged, 
 constexpr auto verdicts = std::to_array<StoredName<Verdict>>(
     {{Verdict::Verified, "verified"}, {Verdict::Inaccurate, "inaccurate"}, {Verdict::Unchecked, "unchecked"}});
 
+std::string read_unit(const JsonView& view) {
+    return view.find("unit") ? view["unit"].text() : "";
+}
+
 Json write_quantity(const QuantityResult& quantity) {
     return {{"name", quantity.name},
             {"value", json_number(quantity.value)},
             {"error", json_number(quantity.error)},
             {"verified", quantity.verified},
             {"diverges", quantity.diverges},
-            {"std", json_number(quantity.deviation)}};
+            {"std", json_number(quantity.deviation)},
+            {"unit", quantity.unit}};
 }
 
 QuantityResult read_quantity(const JsonView& view) {
@@ -36,15 +41,22 @@ QuantityResult read_quantity(const JsonView& view) {
             .error = view.optional_number("error"),
             .verified = flag("verified"),
             .diverges = flag("diverges"),
-            .deviation = view.optional_number("std")};
+            .deviation = view.optional_number("std"),
+            .unit = read_unit(view)};
 }
 
 Json write_unknown(const UnknownResult& unknown) {
-    return {{"name", unknown.name}, {"value", json_number(unknown.value)}, {"std", json_number(unknown.deviation)}};
+    return {{"name", unknown.name},
+            {"value", json_number(unknown.value)},
+            {"std", json_number(unknown.deviation)},
+            {"unit", unknown.unit}};
 }
 
 UnknownResult read_unknown(const JsonView& view) {
-    return {.name = view["name"].text(), .value = view["value"].number(), .deviation = view.optional_number("std")};
+    return {.name = view["name"].text(),
+            .value = view["value"].number(),
+            .deviation = view.optional_number("std"),
+            .unit = read_unit(view)};
 }
 
 Json write_function(const FunctionResult& function) {
@@ -55,12 +67,33 @@ FunctionResult read_function(const JsonView& view) {
     return {.name = view["name"].text(), .deviation = view["relative_std"].number()};
 }
 
+Json write_law(const LawResult& law) {
+    return {{"name", law.name},
+            {"of", law.argument},
+            {"at", json_numbers(law.arguments)},
+            {"values", json_numbers(law.values)},
+            {"std", json_numbers(law.deviations)},
+            {"unit", law.unit},
+            {"of_unit", law.argument_unit}};
+}
+
+LawResult read_law(const JsonView& view) {
+    LawResult law{view["name"].text(),   view["of"].text(),   view["at"].numbers(),  view["values"].numbers(),
+                  view["std"].numbers(), view["unit"].text(), view["of_unit"].text()};
+    if (law.arguments.empty() || law.values.size() != law.arguments.size() ||
+        (!law.deviations.empty() && law.deviations.size() != law.arguments.size())) {
+        view.refuse("a value for each argument");
+    }
+    return law;
+}
+
 Json write_sensor(const SensorMisfit& sensor) {
     return {{"name", sensor.name},
             {"position", sensor.position},
             {"count", sensor.count},
             {"misfit", json_number(sensor.misfit)},
-            {"bias", json_number(sensor.bias)}};
+            {"bias", json_number(sensor.bias)},
+            {"unit", sensor.unit}};
 }
 
 SensorMisfit read_sensor(const JsonView& view) {
@@ -68,14 +101,16 @@ SensorMisfit read_sensor(const JsonView& view) {
             .position = view["position"].text(),
             .count = view["count"].count(),
             .misfit = view["misfit"].number(),
-            .bias = view["bias"].number()};
+            .bias = view["bias"].number(),
+            .unit = read_unit(view)};
 }
 
 Json write_fit(const FitResult& fit) {
     return {{"correlations", write_each(fit.correlations, json_numbers)},
             {"undetermined", fit.undetermined},
             {"functions", write_each(fit.functions, write_function)},
-            {"sensors", write_each(fit.sensors, write_sensor)}};
+            {"sensors", write_each(fit.sensors, write_sensor)},
+            {"laws", write_each(fit.laws, write_law)}};
 }
 
 FitResult read_fit(const JsonView& view, std::size_t unknowns) {
@@ -89,6 +124,9 @@ FitResult read_fit(const JsonView& view, std::size_t unknowns) {
                   .undetermined = read_each(view["undetermined"], read_names),
                   .functions = read_each(view["functions"], read_function),
                   .sensors = read_each(view["sensors"], read_sensor)};
+    if (view.find("laws")) {
+        fit.laws = read_each(view["laws"], read_law);
+    }
     if (std::ranges::any_of(fit.correlations, [&](const std::vector<double>& row) {
             return row.size() != unknowns || fit.correlations.size() != unknowns;
         })) {
@@ -262,6 +300,7 @@ Json write_sweep_record(const Sweep& sweep) {
             {"parameters", sweep.cases.parameters},
             {"cases", write_each(sweep.cases.rows, json_numbers)},
             {"quantities", sweep.quantities},
+            {"units", write_unit_names(sweep.units)},
             {"rows", write_each(sweep.rows, write_sweep_row)}};
 }
 
@@ -269,7 +308,8 @@ Sweep read_sweep_record(const JsonView& record) {
     Sweep sweep{.options = read_options(record["options"]),
                 .cases = {.parameters = read_each(record["parameters"], std::mem_fn(&JsonView::text)),
                           .rows = read_each(record["cases"], std::mem_fn(&JsonView::numbers))},
-                .quantities = read_each(record["quantities"], std::mem_fn(&JsonView::text))};
+                .quantities = read_each(record["quantities"], std::mem_fn(&JsonView::text)),
+                .units = read_unit_names(record)};
     for (const std::vector<double>& values : sweep.cases.rows) {
         if (values.size() != sweep.cases.parameters.size()) {
             record["cases"].refuse("a value for each parameter");
@@ -278,6 +318,22 @@ Sweep read_sweep_record(const JsonView& record) {
     sweep.rows =
         read_each(record["rows"], [&](const JsonView& row) { return read_sweep_row(row, sweep.cases.rows.size()); });
     return sweep;
+}
+
+Json write_unit_names(const UnitNames& units) {
+    Json all = Json::array();
+    for (const auto& [name, unit] : units) {
+        all.push_back({{"name", name}, {"unit", unit}});
+    }
+    return all;
+}
+
+UnitNames read_unit_names(const JsonView& record) {
+    UnitNames units;
+    for (const JsonView& each : record.find("units") ? record["units"].items() : std::vector<JsonView>()) {
+        units[each["name"].text()] = read_unit(each);
+    }
+    return units;
 }
 
 Ending read_ending(const JsonView& view) {

@@ -2,6 +2,7 @@
 
 #include "compute/dense.hpp"
 #include "geometry/grouping.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <pinnate/reports.hpp>
 
@@ -162,8 +163,9 @@ std::optional<Objection> object_to_misses(const Problem& problem, const DataColu
     if (square <= allowed) {
         return {};
     }
-    const std::string missed = fmt::format(
-        "A classical solution with the values found misses the observed {} by {:.3g}", column.name, std::sqrt(square));
+    const Unit unit = unit_named(problem, column.name).difference();
+    const std::string missed = fmt::format("A classical solution with the values found misses the observed {} by {}",
+                                           column.name, as_typed(unit.from_si(std::sqrt(square)), unit, 3));
     const double stated = std::pow(column.stated_noise.value_or(0), 2);
     if (!std::isfinite(square) ||
         (column.stated_noise && significance((square - allowed) / stated, static_cast<double>(column.count),
@@ -217,8 +219,8 @@ std::vector<SensorMisfit> sensor_misfits(const Problem& problem, const Columns& 
         for (const auto& [position, own] : by_position) {
             std::string text;
             for (std::size_t axis = 0; axis < space.size(); ++axis) {
-                text += fmt::format("{}{} = {:g}", axis > 0 ? ", " : "", problem.coordinates[space[axis]].name,
-                                    position[axis]);
+                text += fmt::format("{}{} = {}", axis > 0 ? ", " : "", problem.coordinates[space[axis]].name,
+                                    position_text(problem, space[axis], position[axis], 6));
             }
             sensors.push_back(summary(column.name, text, own));
         }

@@ -2,6 +2,7 @@
 
 #include "analysis/sizes.hpp"
 #include "compute/vectors.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/format.h>
 
@@ -183,7 +184,8 @@ std::optional<Objection> object_to_strays(const Problem& problem, const Resizing
     }
     std::vector<std::string> position;
     for (const double value : own.observations[rows.front().first].points.at(rows.front().second)) {
-        position.push_back(fmt::format("{} = {:.6g}", problem.coordinates[position.size()].name, value));
+        const int index = static_cast<int>(position.size());
+        position.push_back(problem.coordinates[index].name + " = " + position_text(problem, index, value, 6));
     }
     return Objection{Verdict::Inaccurate,
                      fmt::format("Observations lie outside the shape that was found: {} in all, the first at {}. "

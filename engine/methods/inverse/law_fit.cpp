@@ -1,0 +1,438 @@
+#include "methods/inverse/law_fit.hpp"
+
+#include "base/infinity.hpp"
+#include "methods/inverse/alternative_minima.hpp"
+#include "methods/inverse/law_trials.hpp"
+#include "methods/inverse/mesh_solves.hpp"
+#include "methods/inverse/numbers.hpp"
+#include "methods/inverse/posterior_steps.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+// Output least squares for a coefficient that depends on the state (Beck and Arnold, Parameter Estimation in
+// Engineering and Science, 1977). Each law is a Chebyshev series over the values that its argument takes. The
+// coefficients take Gauss-Newton steps under their prior, with slopes that are differences of forward solves. The laws
+// start as constants, since their range is known only from a solution, and gain terms in stages.
+namespace pinnate::inverse {
+namespace {
+
+constexpr std::array law_degrees{0, 3, 8, 14, 22};
+constexpr std::size_t usual_stage = 2;  // later ones are for laws that it cannot hold
+constexpr int most_law_steps = 25;      // in one stage
+constexpr double law_solve_share = 0.1; // of what is left of the budget, for one solve
+constexpr double first_accuracy = 3e-4;
+constexpr double finest_accuracy = 3e-8;
+constexpr double law_nudge = 0.05;        // of what moves by factors
+constexpr double law_nudge_effect = 0.01; // of the data's spread, for the rest
+
+class LawFitter {
+public:
+    LawFitter(Session& session, const FitPlan& plan)
+        : m_session(session), m_stated(session.analysis().problem),
+          m_accuracy(std::min(first_accuracy, forward_share * session.tolerance())) {
+        expand(std::vector(std::ranges::count(m_stated.fields, true, &Field::unknown), LawBasis{}));
+        m_trial.values = m_expansion->problem().parameter_values();
+        std::ranges::copy(plan.values, m_trial.values.begin());
+    }
+
+    InverseFit run() {
+        if (!start()) {
+            return unmoved();
+        }
+        bool converged = false;
+        for (std::size_t stage = 0; stage < law_degrees.size() && !m_session.interruption(); ++stage) {
+            if (stage > usual_stage && !(converged && needs_terms())) {
+                break;
+            }
+            const bool has_begun = stage == 0 || widen_series(law_degrees.at(stage));
+            converged = has_begun ? (stage < usual_stage ? descend(false) : settle(law_degrees.at(stage))) &&
+                                        stage >= usual_stage
+                                  : converged;
+        }
+        return result(converged);
+    }
+
+private:
+    [[nodiscard]] const std::vector<int>& unknowns() const { return m_expansion->unknowns(); }
+    [[nodiscard]] Posterior posterior() const { return {*m_expansion, m_information, m_trial.values, m_sizes}; }
+    [[nodiscard]] double random_noise() const { return unit_noise(m_trials->columns(), m_noise); }
+    [[nodiscard]] double noise() const { return std::hypot(random_noise(), m_trial.error); }
+
+    // The worst column's, relative to its spread.
+    [[nodiscard]] double misfit(const Columns& misses) const {
+        double worst = 0;
+        for (const DataColumn& column : m_trials->columns()) {
+            worst = std::max(worst, std::sqrt(column.mean_square(misses)) / column.spread);
+        }
+        return worst;
+    }
+
+    // Of the data alone, as Information scales it.
+    [[nodiscard]] double loss(const LawTrial& trial) const {
+        double total = 0;
+        for (std::size_t index = 0; const DataColumn& column : m_trials->columns()) {
+            total += static_cast<double>(column.count) * column.mean_square(trial.misses) *
+                     std::pow(random_noise() / m_noise[index++], 2);
+        }
+        return total;
+    }
+
+    std::optional<LawSolve> solve(const Problem& forward) {
+        constexpr double slack = 5; // by which a solve may miss what it was asked for
+        try {
+            Fit fit = m_session.interruption() ? Fit() : solve_aside(m_session, forward, m_accuracy, law_solve_share);
+            if (fit.error && *fit.error <= slack * m_accuracy) {
+                return LawSolve{std::make_shared<Model>(std::move(fit.model)), *fit.error};
+            }
+        } catch (const InputError&) { // NOLINT(bugprone-empty-catch): a step has led to values that make no problem
+        }
+        return {};
+    }
+
+    void expand(const std::vector<LawBasis>& bases) {
+        adopt(std::make_shared<const Expansion>(m_session.analysis(), true, bases));
+    }
+
+    void adopt(std::shared_ptr<const Expansion> expansion) {
+        m_expansion = std::move(expansion);
+        m_trials.emplace(m_stated, *m_expansion, [this](const Problem& forward) { return solve(forward); });
+    }
+
+    // Slopes say little of a guess that is orders of magnitude out, so each law that is a factor walks by decades.
+    bool start() {
+        constexpr double poor_misfit = 0.3;
+        constexpr int most_decades = 12;
+        constexpr double as_poor = 1.02;
+        std::optional<LawTrial> best = m_trials->solve(m_trial.values);
+        for (const Expansion::Series& series : m_expansion->series()) {
+            const std::vector<double> first = best ? best->values : m_trial.values;
+            for (int decades = 1, open = 0b11; series.by_factors && decades <= most_decades && open != 0 &&
+                                               !(best && misfit(best->misses) < poor_misfit);
+                 ++decades) {
+                for (const int side : {0b01, 0b10}) {
+                    std::vector<double> values = first;
+                    values[series.level] *= std::pow(10, side == 1 ? decades : -decades);
+                    std::optional<LawTrial> trial = (open & side) != 0 ? m_trials->solve(values) : std::nullopt;
+                    if (best && !(trial && misfit(trial->misses) < as_poor * misfit(best->misses))) {
+                        open &= ~side;
+                    } else if (trial && (!best || misfit(trial->misses) < misfit(best->misses))) {
+                        best = std::move(trial);
+                    }
+                }
+            }
+        }
+        m_trial = best.value_or(m_trial);
+        return best.has_value();
+    }
+
+    // By law. Observed values count too, since an early solution may be far from them.
+    [[nodiscard]] std::vector<Interval> ranges(bool with_observed) const {
+        const std::optional<LawTrial> whole =
+            m_stated.experiments.front().empty() ? std::nullopt : m_trials->solve(m_trial.values, true);
+        std::vector<Interval> all;
+        for (const LawReach& reach : m_trials->reaches(whole ? *whole : m_trial)) {
+            const Expansion::Series& law = m_expansion->series()[all.size()];
+            Interval& range = all.emplace_back(reach.whole);
+            for (const Observations& series : m_stated.observations) {
+                if (with_observed && law.is_read_inside && series.expr == field({*law.argument})) {
+                    const auto [low, high] = std::ranges::minmax(series.values);
+                    range = {std::min(range.low, low), std::max(range.high, high)};
+                }
+            }
+        }
+        return all;
+    }
+
+    // The same laws, in series of this degree over the ranges that they now have. False if nothing changed.
+    bool widen_series(int degree) {
+        std::vector<LawBasis> bases;
+        for (const Interval& range : ranges(m_expansion->waves().empty())) {
+            if (!std::isnormal(range.length()) || range.length() < 0) {
+                return false;
+            }
+            bases.push_back({range, degree});
+        }
+        const std::shared_ptr<const Expansion> earlier = m_expansion;
+        expand(bases);
+        std::optional<LawTrial> trial = m_trials->solve(m_expansion->values_like(*earlier, m_trial.values));
+        if (!trial) {
+            adopt(earlier);
+            return false;
+        }
+        m_bases = std::move(bases);
+        m_trial = std::move(*trial);
+        m_slopes.clear();
+        return true;
+    }
+
+    [[nodiscard]] bool is_factor(std::size_t which) const {
+        const int number = unknowns()[which];
+        const auto series = std::ranges::find(m_expansion->series(), number, &Expansion::Series::level);
+        return series != m_expansion->series().end()
+                   ? series->by_factors
+                   : m_trial.values[number] != 0 && moves_by_factors(m_expansion->problem(), number);
+    }
+
+    // The nudge of what does not move by factors is fitted to its effect on the way.
+    std::optional<Columns> slope_by_number(std::size_t which, bool central) {
+        constexpr int most_nudges = 8;
+        constexpr double most_growth = 100;
+        const double usual = law_nudge * std::abs(m_trial.values[unknowns()[which]]);
+        double& nudge = m_nudges[which];
+        nudge = is_factor(which) || nudge == 0 ? (usual > 0 ? usual : law_nudge) : nudge;
+        std::optional<Columns> slope;
+        for (int attempt = 0; attempt < most_nudges && !m_session.interruption(); ++attempt) {
+            slope = m_trials->slope(m_trial, which, nudge, central);
+            const double growth =
+                slope ? std::min(law_nudge_effect / (nudge * misfit(*slope)), most_growth) : 1 / most_growth;
+            if (is_factor(which) || (growth > 1.0 / 3 && growth < 3) || attempt + 1 == most_nudges) {
+                break;
+            }
+            nudge *= growth;
+        }
+        return slope;
+    }
+
+    bool find_slopes(bool central) {
+        const std::vector<int>& numbers = m_expansion->numbers();
+        m_nudges.resize(unknowns().size());
+        std::vector<Columns> slopes;
+        for (std::size_t which = 0; which < unknowns().size(); ++which) {
+            if (which >= numbers.size()) {
+                const Expansion::Wave& wave = m_expansion->waves()[which - numbers.size()];
+                m_nudges[which] =
+                    wave.by_factors ? law_nudge : m_nudges[std::ranges::find(numbers, wave.level) - numbers.begin()];
+            }
+            std::optional<Columns> slope = which < numbers.size()
+                                               ? slope_by_number(which, central)
+                                               : m_trials->slope(m_trial, which, m_nudges[which], central);
+            if (!slope) {
+                return false;
+            }
+            slopes.push_back(std::move(*slope));
+        }
+        m_slopes = std::move(slopes);
+        m_are_central = central;
+        m_travel = 0;
+        m_sizes.assign(m_trial.values.size(), 1);
+        for (std::size_t which = 0; which < numbers.size(); ++which) {
+            const bool is_level = which + m_expansion->series().size() >= numbers.size();
+            const double least = is_factor(which) ? 0 : m_nudges[which] / (is_level ? law_nudge_effect : 1);
+            m_sizes[numbers[which]] = std::max(std::abs(m_trial.values[numbers[which]]), least);
+        }
+        return true;
+    }
+
+    void weigh() {
+        m_noise = noise_levels(m_trials->columns(), m_trial.misses, m_freedom);
+        m_information = m_trials->information(m_trial, m_slopes, m_noise, m_trial.error);
+    }
+
+    // A step is shortened until it has a solution that fits no worse, but for what smoothing may cost.
+    bool move_towards(std::vector<double> values) {
+        constexpr int most_halvings = 5;
+        constexpr double slack = 1.2;
+        const double allowed = slack * loss(m_trial) + static_cast<double>(values.size()) * noise() * noise();
+        for (int halving = 0; halving <= most_halvings && !m_session.interruption(); ++halving) {
+            if (std::optional<LawTrial> trial = m_trials->solve(values); trial && loss(*trial) < allowed) {
+                double travel = 0;
+                for (std::size_t which = 0; which < unknowns().size(); ++which) {
+                    travel = std::hypot(travel, (values[unknowns()[which]] - m_trial.values[unknowns()[which]]) /
+                                                    m_nudges[which]);
+                }
+                m_travel += travel;
+                m_trial = std::move(*trial);
+                m_session.report(
+                    [&] {
+                        return Progress{"fitting",
+                                        {.loss = loss(m_trial)},
+                                        std::make_shared<Model>(m_expansion->restated(joined()))};
+                    },
+                    true);
+                return true;
+            }
+            std::ranges::transform(values, m_trial.values, values.begin(),
+                                   [](double a, double b) { return (a + b) / 2; });
+        }
+        return false;
+    }
+
+    // Slopes serve until the unknowns have moved by a few nudges. A rough descent ends once steps are short.
+    bool descend(bool to_minimum) {
+        constexpr double most_travel = 2;
+        PosteriorSteps steps(*m_expansion, m_session.tolerance());
+        for (int count = 0; count < most_law_steps && !m_session.interruption(); ++count) {
+            if ((m_slopes.empty() || m_travel > most_travel || m_are_central != to_minimum) &&
+                !find_slopes(to_minimum)) {
+                return false;
+            }
+            weigh();
+            const std::optional<PosteriorSteps::Step> step = steps.next(posterior(), m_trial.values, noise());
+            if (!step) {
+                return false;
+            }
+            m_smoothing = steps.smoothing();
+            m_freedom = posterior().freedom(m_smoothing);
+            const bool are_fresh = m_travel == 0;
+            if (!move_towards(step->values)) {
+                if (are_fresh || step->is_last) {
+                    return step->is_near;
+                }
+                m_travel = infinity;
+            } else if (to_minimum ? step->is_last : !step->is_far && m_travel < most_travel) {
+                weigh();
+                return true;
+            }
+        }
+        return false;
+    }
+
+    [[nodiscard]] Evidence evidence() const { return m_trials->evidence(m_trial, posterior(), m_smoothing, noise()); }
+
+    // Solves are made finer while their error, rather than the noise, is what leaves a law in doubt.
+    bool sharpen() {
+        constexpr double finer = 0.1;
+        constexpr double harmless = 0.5; // of the noise, or of the tolerance
+        const double coarse = m_accuracy;
+        const double wanted = std::max({harmless * random_noise(), finer * finer * coarse, finest_accuracy});
+        if (wanted > harmless * coarse || m_trial.error < harmless * random_noise() ||
+            std::ranges::max(evidence().function_deviations) < finer * m_session.tolerance()) {
+            return false;
+        }
+        for (const double accuracy : {wanted, std::sqrt(wanted * coarse)}) {
+            m_accuracy = std::max(accuracy, m_unreached / finer);
+            std::optional<LawTrial> trial =
+                m_accuracy < harmless * coarse ? m_trials->solve(m_trial.values) : std::nullopt;
+            if (trial && trial->error < m_trial.error) {
+                const LawTrial kept = std::exchange(m_trial, std::move(*trial));
+                if (find_slopes(true)) {
+                    return true;
+                }
+                m_trial = kept;
+            }
+            m_unreached = std::max(m_unreached, accuracy);
+        }
+        m_accuracy = coarse;
+        return false;
+    }
+
+    [[nodiscard]] bool has_left_ranges() const {
+        constexpr double most_shift = 0.05; // of a range
+        return !std::ranges::equal(ranges(false), m_bases, [](const Interval& now, const LawBasis& basis) {
+            return std::max(std::abs(now.low - basis.range.low), std::abs(now.high - basis.range.high)) <
+                   most_shift * now.length();
+        });
+    }
+
+    bool settle(int degree) {
+        constexpr int most_rounds = 6;
+        bool converged = descend(true);
+        for (int round = 0; round < most_rounds && converged && (has_left_ranges() ? widen_series(degree) : sharpen());
+             ++round) {
+            converged = descend(true);
+        }
+        return converged;
+    }
+
+    // Whether the data fix nearly every term, so that they might ask for more.
+    [[nodiscard]] bool needs_terms() const {
+        constexpr double spare_terms = 1;
+        constexpr double ample = 0.2; // of the tolerance
+        return m_freedom > static_cast<double>(unknowns().size()) - spare_terms * static_cast<double>(m_bases.size()) &&
+               std::ranges::max(evidence().function_deviations) > ample * m_session.tolerance();
+    }
+
+    // A model of the expanded problem.
+    [[nodiscard]] Model joined() const { return join_experiments(m_stated, solutions(), m_trial.values); }
+
+    [[nodiscard]] std::vector<Model> solutions() const {
+        std::vector<Model> models;
+        for (const LawSolve& each : std::span(m_trial.solves).first(m_stated.experiments.size())) {
+            models.push_back(static_cast<const Model&>(*each.solution));
+        }
+        return models;
+    }
+
+    // Changes of sign and exchanges of the stated numbers that fit as well.
+    [[nodiscard]] Columns alternatives() const {
+        Columns found;
+        for (const Move& move : moves_within_ranges(m_stated, m_trial.values)) {
+            std::vector<double> values = m_trial.values;
+            std::ranges::for_each(move, [&](const auto& entry) { values[entry.first] = entry.second; });
+            const bool is_hopeless =
+                move.size() == 1 && cannot_change_sign(m_expansion->problem(), move.begin()->first);
+            const std::optional<LawTrial> other = is_hopeless ? std::nullopt : m_trials->solve(values);
+            if (other && fits_as_well(m_trials->columns(), m_noise, other->misses, m_trial.misses, m_trial.error)) {
+                values.resize(m_stated.parameters.size());
+                found.push_back(std::move(values));
+            }
+        }
+        return found;
+    }
+
+    [[nodiscard]] InverseFit result(bool converged) const {
+        InverseFit found{.fit = {m_expansion->restated(joined()), m_trial.error * m_trial.error},
+                         .solutions = solutions()};
+        found.fit.error = m_trial.error;
+        found.laws = std::make_shared<const LawFit>(
+            LawFit{m_expansion, m_trial.values, m_sizes, m_nudges, m_accuracy, m_freedom, m_trials->laws(m_trial)});
+        if (converged && shows_noise(m_trials->columns(), m_freedom)) {
+            found.alternatives = alternatives();
+            const std::optional<LawTrial> whole = m_trials->solve(m_trial.values, true);
+            found.evidence =
+                whole ? std::optional(m_trials->evidence(*whole, posterior(), m_smoothing, noise())) : std::nullopt;
+        }
+        if (!m_bases.empty()) {
+            m_session.choose("smoothing", describe(m_smoothing, m_freedom));
+            m_session.choose("laws", fmt::format("Chebyshev series of degree {}, over solves to {:.0e}",
+                                                 m_bases.front().degree, m_accuracy));
+        }
+        found.fit.ending = m_session.interruption().value_or(converged ? Ending::Converged : Ending::Stalled);
+        return found;
+    }
+
+    // Each experiment as far as it can be solved.
+    InverseFit unmoved() {
+        m_session.choose("laws left at their guesses", "no forward solve came within the tolerance");
+        m_trial.solves.clear();
+        std::vector<double> stated = m_trial.values;
+        stated.resize(m_stated.parameters.size());
+        for (int experiment = 0; experiment < std::ssize(m_stated.experiments); ++experiment) {
+            const Problem forward = forward_problem(m_stated, experiment_values(m_stated, experiment, stated),
+                                                    m_expansion->functions(m_trial.values));
+            m_trial.solves.push_back({std::make_shared<Model>(
+                solve_aside(m_session, forward, m_session.tolerance(), law_solve_share).model)});
+        }
+        m_trial.error = 1;
+        return result(false);
+    }
+
+    Session& m_session;
+    const Problem& m_stated;
+    double m_accuracy;      // that solves are asked for
+    double m_unreached = 0; // one that they failed at
+    std::vector<LawBasis> m_bases;
+    std::shared_ptr<const Expansion> m_expansion;
+    std::optional<LawTrials> m_trials;
+    LawTrial m_trial;
+    std::vector<Columns> m_slopes; // these two are by unknown
+    std::vector<double> m_nudges;
+    bool m_are_central = false;
+    double m_travel = 0;         // since the slopes were found, in nudges
+    std::vector<double> m_sizes; // by parameter
+    std::vector<double> m_noise; // by column
+    Information m_information;
+    Smoothing m_smoothing;
+    double m_freedom = 0;
+};
+
+} // namespace
+
+InverseFit fit_laws(Session& session, const FitPlan& plan) {
+    return LawFitter(session, plan).run();
+}
+
+} // namespace pinnate::inverse
