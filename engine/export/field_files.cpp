@@ -3,9 +3,11 @@
 #include "archive/csv.hpp"
 
 #include <pinnate/data.hpp>
+#include <pinnate/units.hpp>
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -41,7 +43,8 @@ void append_base64(std::string& text, std::string_view bytes) {
 
 // The count of bytes, and then the numbers as they lie in memory. As text, VTK would read -inf as +inf.
 template <typename Number>
-void append_array(std::string& text, std::string_view attributes, const std::vector<Number>& values) {
+void append_array(std::string& text, std::string_view attributes, const std::vector<Number>& values,
+                  const std::string& unit = {}) {
     static_assert(std::endian::native == std::endian::little && sizeof(Number) == 8);
     const std::uint64_t size = values.size() * sizeof(Number);
     std::string bytes(reinterpret_cast<const char*>(&size), sizeof size);
@@ -49,7 +52,23 @@ void append_array(std::string& text, std::string_view attributes, const std::vec
     text += fmt::format("<DataArray type=\"{}\" {} format=\"binary\">\n",
                         std::is_integral_v<Number> ? "Int64" : "Float64", attributes);
     append_base64(text, bytes);
+    if (!unit.empty()) {
+        text += fmt::format("\n<InformationKey name=\"UNITS_LABEL\" location=\"vtkDataArray\">{}</InformationKey>",
+                            to_attribute(unit));
+    }
     text += "\n</DataArray>\n";
+}
+
+std::vector<double> interleaved(const FieldTable& table, const ColumnGroup& group) {
+    const std::size_t width = group.columns.size();
+    std::vector<double> values(width * table.columns.front().size());
+    for (std::size_t k = 0; k < width; ++k) {
+        const std::size_t column = std::ranges::find(table.names, group.columns[k]) - table.names.begin();
+        for (std::size_t point = 0; column < table.names.size() && point < table.columns[column].size(); ++point) {
+            values[width * point + k] = table.columns[column][point];
+        }
+    }
+    return values;
 }
 
 std::string opening(std::string_view type) {
@@ -65,7 +84,8 @@ std::string to_csv(const FieldTable& table) {
     return to_csv(table.names, table.columns, "nan");
 }
 
-std::string to_vtu(const FieldTable& table, std::span<const std::size_t> axes, std::span<const Cells> cells) {
+std::string to_vtu(const FieldTable& table, std::span<const std::size_t> axes, std::span<const Cells> cells,
+                   std::span<const ColumnGroup> groups) {
     const std::size_t count = table.columns.front().size();
     std::vector<double> positions(3 * count);
     for (std::size_t k = 0; k < axes.size(); ++k) {
@@ -92,7 +112,13 @@ std::string to_vtu(const FieldTable& table, std::span<const std::size_t> axes, s
     append_array(text, "Name=\"types\"", kinds);
     text += "</Cells>\n<PointData>\n";
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
-        append_array(text, fmt::format("Name=\"{}\"", to_attribute(table.names[column])), table.columns[column]);
+        append_array(text, fmt::format("Name=\"{}\"", to_attribute(table.names[column])), table.columns[column],
+                     unit_in(table.units, table.names[column]));
+    }
+    for (const ColumnGroup& group : groups) {
+        append_array(
+            text, fmt::format(R"(Name="{}" NumberOfComponents="{}")", to_attribute(group.name), group.columns.size()),
+            interleaved(table, group), unit_in(table.units, std::ranges::max(group.columns)));
     }
     text += "</PointData>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>\n";
     return text;

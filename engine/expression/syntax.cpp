@@ -1,5 +1,7 @@
 #include "expression/syntax.hpp"
 
+#include "expression/units.hpp"
+
 #include <pinnate/formula.hpp>
 
 #include <fmt/core.h>
@@ -47,7 +49,9 @@ Syntax Parser::name(std::string_view expected) {
     ++m_next;
     if (accept("[")) {
         result.kind = Syntax::Kind::Member;
-        result.operands.push_back(nested(OrLevel));
+        do {
+            result.operands.push_back(nested(OrLevel));
+        } while (accept(","));
         expect("]");
     }
     return result;
@@ -73,6 +77,7 @@ void Parser::expect_end() const {
     if (m_tokens[m_next].kind != Token::Kind::End) {
         fail("the end of the formula", next_is(")")   ? " It closes no bracket."
                                        : next_is(",") ? " Decimals take a point, as in 0.5."
+                                       : next_is("[") ? " A unit follows a plain number, as in (1/3)*1[mm]."
                                                       : "");
     }
 }
@@ -89,6 +94,13 @@ Syntax Parser::chain(std::size_t level) {
     }
     if (level == SignedLevel) {
         while (accept("+")) {
+        }
+        if (next_is("-") && has_offset(m_tokens[m_next + 1])) {
+            m_tokens[m_next + 1] = below_zero(m_passage, m_tokens[m_next], m_tokens[m_next + 1]);
+            if (m_tokens[++m_next + 1].text == "^") {
+                m_passage.fail(m_tokens[m_next].offset,
+                               "Is this temperature below zero, or its power negated? Put it in brackets.");
+            }
         }
         return next_is("-") ? prefixed("-", level) : power();
     }

@@ -13,6 +13,7 @@ public:
     [[nodiscard]] std::optional<int> stray_coordinate() const;
     [[nodiscard]] std::optional<int> radius() const { return m_radius; }
     [[nodiscard]] std::optional<int> azimuth() const { return m_azimuth; }
+    [[nodiscard]] std::optional<int> polar() const { return m_polar; }
     [[nodiscard]] bool has_angle() const { return m_azimuth || m_polar; }
 
     // A component per space coordinate.

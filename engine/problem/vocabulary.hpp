@@ -9,21 +9,23 @@
 
 namespace pinnate {
 
-// What a formula stands for: a scalar, or a vector with a component per space coordinate.
+struct Dimensions;
+
+// What a formula stands for: a scalar, a vector or a tensor, with components as TensorCalculus lists them.
 struct TypedValue {
     std::vector<Complex> components;
-    bool is_vector = false;
+    int rank = 0;
 };
 
 struct Symbol {
-    enum class Kind { Coordinate, Family, Field, Parameter, Definition, Table };
+    enum class Kind { Coordinate, Family, Field, Parameter, Definition, Table, Vector };
     enum class Beyond { Unstated, Constant, Linear };
 
     Kind kind = Kind::Definition;
     std::string name; // as declared
     Location location;
     int index = 0;            // of the coordinate, field or parameter; for several, of the first
-    int count = 1;            // a family's coordinates; a complex field has 2 parts
+    int count = 1;            // a family's coordinates; a complex field has 2 parts; a vector's real fields
     std::vector<Entry> texts; // the formula of a parameter or a definition; a table's arguments
     std::shared_ptr<const Table> table;
     Beyond beyond = Beyond::Unstated;      // how the table goes on past its ends
@@ -48,9 +50,13 @@ struct DerivativeName {
     bool ambiguous = false;
 };
 
-// An entry of [shapes].
+struct ImportedPart;
+
+// An entry of [shapes], or a region in the file that such an entry names.
 struct NamedShape {
     Entry entry;
+    std::shared_ptr<const Shape> imported;
+    std::vector<std::shared_ptr<const ImportedPart>> parts; // that it comes from
     bool is_used = false;
     bool being_read = false;
     std::optional<Expr> indicator; // once inside() has asked for it
@@ -67,6 +73,8 @@ struct Vocabulary {
     // Others whose change means reading the file again: those that follow or lead another, or say where a table is
     // read.
     std::set<int> linked;
+    bool has_units = false;
+    std::shared_ptr<Dimensions> dimensions; // with units; it no longer changes once the file is read
     bool has_complex_fields = false;
     bool declares_system = false;
     std::string doubtful_time; // a coordinate that may be time or space

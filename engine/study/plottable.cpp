@@ -1,5 +1,9 @@
+#include "analysis/limits.hpp"
 #include "expression/calculus.hpp"
+#include "expression/units.hpp"
 #include "geometry/domain.hpp"
+#include "language/tensor_formula.hpp"
+#include "problem/tensor_calculus.hpp"
 #include "problem/vocabulary.hpp"
 
 #include <pinnate/plotting.hpp>
@@ -31,25 +35,11 @@ std::vector<std::string> split_at_outer_commas(const std::string& text) {
     std::vector<std::string> parts(1);
     int depth = 0;
     for (const char character : text) {
-        depth += static_cast<int>(character == '(') - static_cast<int>(character == ')');
+        depth += static_cast<int>(character == '(' || character == '[') -
+                 static_cast<int>(character == ')' || character == ']');
         character == ',' && depth == 0 ? void(parts.emplace_back()) : parts.back().push_back(character);
     }
     return parts;
-}
-
-// Formulas for points are scalars, so a vector is read one component at a time.
-std::optional<Plottable> read_plottable_vector(const Problem& problem, const std::string& text) {
-    try {
-        std::vector<Expr> components;
-        for (const int axis : problem.space()) {
-            components.push_back(
-                parse_formula(problem, fmt::format("dot({0}, grad({1}))/sqrt(dot(grad({1}), grad({1})))", text,
-                                                   problem.coordinates[axis].name)));
-        }
-        return components.empty() ? std::nullopt : std::optional(plottable_vector(problem, text, components));
-    } catch (const InputError&) {
-        return {};
-    }
 }
 
 Plottable read_plottable(const Problem& problem, const std::string& text) {
@@ -59,34 +49,70 @@ Plottable read_plottable(const Problem& problem, const std::string& text) {
                                [&](const auto& part) { return parse_formula(problem, part); });
         return plottable_vector(problem, text, components);
     }
-    try {
-        return {text, parse_formula(problem, text)};
-    } catch (const InputError&) {
-        if (std::optional<Plottable> vector = read_plottable_vector(problem, text)) {
-            return *vector;
-        }
-        throw;
-    }
+    const TensorFormula formula = parse_tensor(problem, text);
+    return formula.rank == 1 ? plottable_vector(problem, text, formula.components)
+                             : Plottable{text, parse_formula(problem, text)};
 }
 
-bool depends_on_fields(const Problem& problem, const std::string& definition) {
-    try {
-        return contains(read_plottable(problem, definition).expr, Op::Field);
-    } catch (const InputError&) {
-        return false; // it is complex, or has a value only on the boundary
+// The vector whose first component is this field.
+std::optional<std::string> vector_from(const Problem& problem, int first) {
+    for (const std::string& name : problem.vocabulary->names(Symbol::Kind::Vector)) {
+        if (problem.vocabulary->find(name)->index == first) {
+            return name;
+        }
     }
+    return {};
+}
+
+// Itself if it depends on the fields; for a tensor, those of its entries on and above the diagonal that do.
+std::vector<std::string> plottables_in(const Problem& problem, const std::string& definition) {
+    TensorFormula formula;
+    try {
+        formula = parse_tensor(problem, definition);
+    } catch (const InputError&) {
+        return {}; // it is complex, or has a value only on the boundary
+    }
+    if (formula.rank < 2) {
+        return std::vector(find_all(formula.components, Op::Field).empty() ? 0 : 1, definition);
+    }
+    std::vector<std::string> entries;
+    const int side = TensorCalculus(problem).size();
+    for (int i = 0; i < side; ++i) {
+        for (int j = i; j < side; ++j) {
+            if (contains(formula.components[i * side + j], Op::Field)) {
+                entries.push_back(fmt::format("{}[{}, {}]", definition, i + 1, j + 1));
+            }
+        }
+    }
+    return entries;
+}
+
+Plottable named_plottable(const Problem& problem, const std::string& text) {
+    if (const auto found = std::ranges::find(problem.fields, text, &Field::name); found != problem.fields.end()) {
+        return {text, field({.field = static_cast<int>(found - problem.fields.begin())}), {}, unit_of(problem, text)};
+    }
+    const auto observed = std::ranges::find(problem.observations, text, &Observations::name);
+    Plottable found =
+        observed == problem.observations.end() ? read_plottable(problem, text) : Plottable{text, observed->expr};
+    found.unit = unit_of(problem, split_at_outer_commas(text).size() > 1 ? '[' + text + ']' : text);
+    return found;
 }
 
 } // namespace
 
 std::vector<std::string> list_plottables(const Problem& problem) {
-    std::vector<std::string> names(problem.fields.size());
-    std::ranges::transform(problem.fields, names.begin(), &Field::name);
+    std::vector<std::string> names;
     const auto add = [&](const std::string& name) {
         if (std::ranges::count(names, name) == 0) {
             names.push_back(name);
         }
     };
+    for (int index = 0; index < std::ssize(problem.fields); ++index) {
+        if (const std::optional<std::string> vector = vector_from(problem, index)) {
+            std::ranges::for_each(plottables_in(problem, *vector), add);
+        }
+        add(problem.fields[index].name);
+    }
     if (const std::optional<Plottable> flow = find_flow(problem)) {
         add(flow->name);
     }
@@ -94,19 +120,20 @@ std::vector<std::string> list_plottables(const Problem& problem) {
         add(observations.name);
     }
     for (const std::string& name : problem.vocabulary->names(Symbol::Kind::Definition)) {
-        if (depends_on_fields(problem, name)) {
-            add(name);
-        }
+        std::ranges::for_each(plottables_in(problem, name), add);
     }
     return names;
 }
 
+Expr Plottable::shown() const {
+    return from_si(expr, unit);
+}
+
 Plottable find_plottable(const Problem& problem, const std::string& text) {
-    if (const auto found = std::ranges::find(problem.fields, text, &Field::name); found != problem.fields.end()) {
-        return {text, field({.field = static_cast<int>(found - problem.fields.begin())})};
-    }
-    const auto observed = std::ranges::find(problem.observations, text, &Observations::name);
-    return observed == problem.observations.end() ? read_plottable(problem, text) : Plottable{text, observed->expr};
+    Plottable found = named_plottable(problem, text);
+    found.expr = confined_to_regions(problem, found.expr);
+    std::ranges::for_each(found.components, [&](Expr& part) { part = confined_to_regions(problem, part); });
+    return found;
 }
 
 std::optional<Plottable> find_flow(const Problem& problem) {
@@ -132,7 +159,11 @@ std::optional<Plottable> find_flow(const Problem& problem) {
             components.push_back(component);
         }
         if (is_divergence) {
-            return plottable_vector(problem, name, components);
+            const bool is_in_order = std::ranges::is_sorted(slopes, {}, &Jet::field) &&
+                                     slopes.back().field - slopes[0].field + 1 == std::ssize(slopes);
+            const std::optional<std::string> vector =
+                is_in_order ? vector_from(problem, slopes[0].field) : std::nullopt;
+            return plottable_vector(problem, vector.value_or(name), components);
         }
     }
     return {};

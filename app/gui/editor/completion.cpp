@@ -32,10 +32,14 @@ Lexicon::Lexicon(const ProblemText& text) : notation(notation_of(text)) {
                      "product( conj( inside( pi at on where elsewhere and or not boundary box periodic disk( ellipse( "
                      "rectangle( polygon( ball( cuboid( cylinder(")
                  .split(' ');
+    words << QString("transpose( trace( det( inverse( ddot( cross( outer( curl( norm( identity normal").split(' ');
     words.removeDuplicates();
 }
 
-std::pair<qsizetype, qsizetype> word_at(const QString& line, qsizetype position) {
+std::pair<qsizetype, qsizetype> word_at(const QString& line, qsizetype position, int length) {
+    if (length > 0) {
+        return {position, position + position_of_character(line.mid(position), length)};
+    }
     static const QRegularExpression word(R"(\G(?:"[^"]*"|\w+|\S))", QRegularExpression::UseUnicodePropertiesOption);
     const QRegularExpressionMatch match = word.match(line, position);
     return match.hasMatch() ? std::pair(position, match.capturedEnd()) : std::pair(qsizetype(0), line.size());

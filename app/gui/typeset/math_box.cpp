@@ -14,11 +14,12 @@ constexpr double line_ascent = 0.78;
 constexpr double line_descent = 0.22;
 constexpr double script_size = 0.72;
 
-QFont math_font(bool italic) {
+QFont math_font(bool italic, bool bold = false) {
     QFont font("DejaVu Serif");
     font.setStyleHint(QFont::Serif);
     font.setPixelSize(design_size);
     font.setItalic(italic);
+    font.setBold(bold);
     font.setHintingPreference(QFont::PreferNoHinting);
     return font;
 }
@@ -80,7 +81,7 @@ void MathBox::paint(QPainter& painter, QPointF origin, double em) const {
         painter.setTransform(whole);
         painter.translate(run.origin);
         painter.scale(run.size / design_size, run.size * run.stretch / design_size);
-        painter.setFont(math_font(run.italic));
+        painter.setFont(math_font(run.italic, run.bold));
         painter.drawText(QPointF(), run.text);
     }
     painter.restore();
@@ -94,6 +95,13 @@ MathBox upright(const QString& text) {
 
 MathBox italic(const QString& text) {
     return text_box(text, true);
+}
+
+MathBox bold(const QString& text) {
+    MathBox box = upright(text);
+    box.runs[0].bold = true;
+    box.width = QFontMetricsF(math_font(false, true)).horizontalAdvance(text) / design_size;
+    return box;
 }
 
 MathBox space(double width) {
@@ -160,6 +168,20 @@ MathBox stack(const std::vector<MathBox>& lines) {
         y += line.height() + leading;
     }
     return box;
+}
+
+MathBox grid(const std::vector<std::vector<MathBox>>& rows) {
+    constexpr double gap = 0.8;
+    std::vector<MathBox> lines(rows.size());
+    for (std::size_t column = 0; column < rows.front().size(); ++column) {
+        const auto width_in = [column](const std::vector<MathBox>& row) { return row[column].width; };
+        const double widest = width_in(*std::ranges::max_element(rows, {}, width_in));
+        for (std::size_t row = 0; row < rows.size(); ++row) {
+            const double margin = (widest - width_in(rows[row])) / 2;
+            lines[row] += space(margin + (column > 0 ? gap : 0)) + rows[row][column] + space(margin);
+        }
+    }
+    return stack(lines);
 }
 
 } // namespace math

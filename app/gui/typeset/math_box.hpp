@@ -18,6 +18,7 @@ struct MathBox {
         QPointF origin;
         double size = 1;
         double stretch = 1; // of its height, for brackets
+        bool bold = false;
     };
 
     std::vector<Run> runs;
@@ -40,6 +41,8 @@ namespace math {
 
 MathBox upright(const QString& text);
 MathBox italic(const QString& text);
+// Upright, as vectors and tensors are.
+MathBox bold(const QString& text);
 MathBox space(double width);
 MathBox fraction(const MathBox& numerator, const MathBox& denominator);
 // Either script may be empty.
@@ -51,6 +54,9 @@ MathBox root(const MathBox& inside);
 MathBox large(const QString& sign, double height);
 // Left-aligned, and centred on the line as a whole.
 MathBox stack(const std::vector<MathBox>& lines);
+
+// Rows of equal length, with each column centred.
+MathBox grid(const std::vector<std::vector<MathBox>>& rows);
 
 } // namespace math
 } // namespace pinnate::gui

@@ -4,6 +4,7 @@
 
 #include <pinnate/editing.hpp>
 #include <pinnate/formula.hpp>
+#include <pinnate/units.hpp>
 
 #include <QRegularExpression>
 
@@ -18,12 +19,17 @@ using Operands = std::span<const Syntax>;
 
 constexpr qsizetype longest_formula = 1500;
 
+const std::map<QString, std::string> vector_products{{"dot", "·"}, {"ddot", ":"}, {"cross", "×"}, {"outer", "⊗"}};
+
 // How tightly a formula holds together, loosest first. The parser drops brackets, and this says where they belong.
-enum class Binding { Or, And, Not, Comparison, Sum, Negation, Product, Power, Atom };
+enum class Binding { Or, And, Not, Comparison, Sum, Negation, WithUnit, Product, Power, Atom };
 
 Binding binding_of(const Syntax& syntax) {
     if (syntax.kind == Kind::Prefix) {
         return syntax.name == "not" ? Binding::Not : Binding::Negation;
+    }
+    if (syntax.kind == Kind::Number && !split_unit(syntax.name).second.empty()) {
+        return Binding::WithUnit; // or a factor after it would read as part of the unit
     }
     if (syntax.kind != Kind::Chain) {
         return Binding::Atom;
@@ -74,10 +80,19 @@ MathBox number(const QString& written) {
                    upright(match.captured(2).replace('-', "−") + match.captured(3)));
 }
 
+MathBox number_with_unit(std::string_view written) {
+    const auto [digits, unit] = split_unit(written);
+    const bool is_negative = digits.starts_with('-');
+    const MathBox value =
+        (is_negative ? upright("−") : MathBox()) + number(to_text(std::string(digits.substr(is_negative ? 1 : 0))));
+    return unit.empty() ? value : value + space(0.2) + upright(to_text(typeset_unit(unit)));
+}
+
 // Whether it has a shape of its own that a script, or a factor after it, would be misread with.
 bool trails_off(const Syntax& syntax) {
-    static const QStringList open{"diff", "sum", "product", "integral", "if",  "laplacian",
-                                  "grad", "div", "dot",     "exp",      "conj"};
+    static const QStringList open{"diff", "sum",   "product", "integral",  "if",     "laplacian",
+                                  "grad", "div",   "dot",     "exp",       "conj",   "curl",
+                                  "ddot", "cross", "outer",   "transpose", "inverse"};
     return syntax.kind == Kind::Call && open.contains(to_text(syntax.name));
 }
 
@@ -114,13 +129,13 @@ private:
         const QString name = to_text(syntax.name);
         switch (syntax.kind) {
         case Kind::Number:
-            return number(name);
+            return number_with_unit(syntax.name);
         case Kind::Name:
-            return named_derivative(name).value_or(symbol(name));
+            return named_derivative(name).value_or(named_tensor(name).value_or(symbol(name)));
         case Kind::Member:
-            return scripts(letters(name), set(syntax.operands[0]), {});
+            return member(name, syntax.operands);
         case Kind::Vector:
-            return fenced("[", list(syntax.operands), "]");
+            return fenced("[", matrix(syntax.operands).value_or(list(syntax.operands)), "]");
         case Kind::Prefix:
             return upright(name == "-" ? "−" : "not ") + tighter_than(binding_of(syntax), syntax.operands[0]);
         case Kind::Call:
@@ -149,10 +164,47 @@ private:
         return line;
     }
 
+    [[nodiscard]] bool is_built_in(const QString& name, const char* word) const {
+        return name == word && !m_notation.declared.contains(name);
+    }
+
+    [[nodiscard]] std::optional<MathBox> named_tensor(const QString& name) const {
+        if (is_built_in(name, "normal") || is_built_in(name, "identity")) {
+            return bold(name == "normal" ? "n" : "I");
+        }
+        const MathBox plain = letters(name);
+        return m_notation.vectors.contains(to_text(plain_spelling(name.toStdString())))
+                   ? std::optional(bold(plain.runs.front().text))
+                   : std::nullopt;
+    }
+
+    [[nodiscard]] MathBox member(const QString& name, Operands indices) const {
+        const auto is_short = [](const Syntax& index) { return index.operands.empty() && index.name.size() == 1; };
+        const MathBox below = indices.size() == 2 && std::ranges::all_of(indices, is_short)
+                                  ? set(indices[0]) + set(indices[1])
+                                  : list(indices);
+        if (name.contains('_')) {
+            return scripts(in_brackets(named_derivative(name).value_or(symbol(name))), below, {});
+        }
+        return scripts(letters(is_built_in(name, "normal") ? "n" : name), below, {});
+    }
+
+    [[nodiscard]] std::optional<MathBox> matrix(Operands rows) const {
+        std::vector<std::vector<MathBox>> cells;
+        for (const Syntax& row : rows) {
+            if (row.kind != Kind::Vector || row.operands.size() != rows.size()) {
+                return {};
+            }
+            std::ranges::transform(row.operands, std::back_inserter(cells.emplace_back()),
+                                   [this](const Syntax& entry) { return set(entry); });
+        }
+        return cells.empty() ? std::nullopt : std::optional(grid(cells));
+    }
+
     [[nodiscard]] MathBox power(const Syntax& base, const MathBox& exponent) const {
         const QString name = to_text(base.name);
         const bool is_derivative = base.kind == Kind::Name && named_derivative(name);
-        if (base.kind == Kind::Name && !is_derivative) {
+        if (base.kind == Kind::Name && !is_derivative && !named_tensor(name)) {
             return symbol(name, exponent);
         }
         const bool has_exponent = base.kind == Kind::Number && name.contains('e', Qt::CaseInsensitive);
@@ -230,10 +282,14 @@ private:
             return {};
         }
         const std::optional<QStringList> by = coordinates_in(name.mid(cut + 1), 4);
-        return by ? std::optional(derivative(symbol(name.left(cut)), *by)) : std::nullopt;
+        const MathBox of = named_tensor(name.left(cut)).value_or(symbol(name.left(cut)));
+        return by ? std::optional(derivative(of, *by)) : std::nullopt;
     }
 
-    [[nodiscard]] MathBox argument(const Syntax& syntax) const { return tighter_than(Binding::Power, syntax); }
+    [[nodiscard]] MathBox argument(const Syntax& syntax) const {
+        const bool is_product = syntax.kind == Kind::Call && vector_products.contains(to_text(syntax.name));
+        return is_product ? in_brackets(set(syntax)) : tighter_than(Binding::Power, syntax);
+    }
 
     [[nodiscard]] std::optional<MathBox> of_one(const QString& name, const Syntax& inside) const {
         if (name == "sqrt") {
@@ -241,6 +297,15 @@ private:
         }
         if (name == "abs") {
             return fenced("|", set(inside), "|");
+        }
+        if (name == "norm") {
+            return fenced("‖", set(inside), "‖");
+        }
+        if (name == "transpose" || name == "inverse") {
+            return power(inside, upright(name == "inverse" ? "−1" : "T"));
+        }
+        if (name == "trace") {
+            return upright("tr") + in_brackets(set(inside));
         }
         if (name == "mean") {
             return fenced("⟨", set(inside), "⟩");
@@ -254,8 +319,8 @@ private:
         if (name == "laplacian") {
             return scripts(upright("∇"), {}, upright("2")) + argument(inside);
         }
-        if (name == "grad" || name == "div") {
-            return upright(name == "div" ? "∇·" : "∇") + argument(inside);
+        if (name == "grad" || name == "div" || name == "curl") {
+            return upright(name == "div" ? "∇·" : name == "curl" ? "∇×" : "∇") + argument(inside);
         }
         if (name == "exp") {
             const MathBox exponent = set(inside);
@@ -275,8 +340,8 @@ private:
             const QStringList by(count == 3 ? static_cast<int>(all[2].value) : 1, to_text(all[1].name));
             return derivative({}, by) + in_brackets(set(all[0]));
         }
-        if (name == "dot" && count == 2) {
-            return argument(all[0]) + operator_sign("·") + argument(all[1]);
+        if (const auto sign = vector_products.find(name); sign != vector_products.end() && count == 2) {
+            return argument(all[0]) + operator_sign(sign->second) + argument(all[1]);
         }
         if (name == "if" && count == 3) {
             return fenced(
@@ -323,6 +388,8 @@ QString plain_name(const std::string& name) {
 Notation notation_of(const ProblemText& text) {
     Notation notation;
     std::ranges::transform(names_in(text, {"fields"}), std::back_inserter(notation.fields), plain_name);
+    std::ranges::transform(names_in(text, {"vectors"}), std::back_inserter(notation.vectors), plain_name);
+    std::ranges::transform(declared_names(text), std::back_inserter(notation.declared), plain_name);
     for (const KeyPath& unknown : text.entries({"unknowns"})) {
         if (text.has(unknown / "of")) {
             notation.fields << plain_name(unknown.back());

@@ -15,6 +15,8 @@ namespace pinnate::gui {
 struct Notation {
     QStringList fields;
     QStringList coordinates;
+    QStringList vectors;
+    QStringList declared; // which take the place of `normal` and `identity`
 
     bool operator==(const Notation&) const = default;
 };

@@ -1,6 +1,7 @@
 #include "analysis/weak/formula_tidier.hpp"
 #include "analysis/weak/transient_form.hpp"
 #include "expression/calculus.hpp"
+#include "problem/units/named_units.hpp"
 #include "problem/vocabulary.hpp"
 
 #include <pinnate/weak_form.hpp>
@@ -15,7 +16,7 @@ namespace {
 // Nobody reads further, and a random function written out goes on for pages.
 constexpr std::size_t longest_coefficient = 400;
 
-// The real scalars of [define], expanded, with each before those that hold it.
+// The real scalars of [define], and parameters that are converted to SI, expanded, with each before those that hold it.
 std::vector<std::pair<Expr, std::string>> named_formulas(const Problem& problem) {
     std::vector<std::pair<Expr, std::string>> named;
     if (!problem.vocabulary) {
@@ -23,8 +24,9 @@ std::vector<std::pair<Expr, std::string>> named_formulas(const Problem& problem)
     }
     for (const auto& [spelling, symbol] : problem.vocabulary->symbols) {
         const std::optional<TypedValue>& value = symbol.typed_value;
-        if (symbol.kind == Symbol::Kind::Definition && value && !value->is_vector && value->components[0].is_real() &&
-            !contains(value->components[0].re, Op::Integral)) {
+        const bool is_converted = symbol.kind == Symbol::Kind::Parameter && !unit_named(problem, symbol.name).is_si();
+        if ((symbol.kind == Symbol::Kind::Definition || is_converted) && value && value->rank == 0 &&
+            value->components[0].is_real() && !contains(value->components[0].re, Op::Integral)) {
             named.emplace_back(expand(value->components[0].re), symbol.name);
         }
     }

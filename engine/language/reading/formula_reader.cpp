@@ -1,8 +1,10 @@
 #include "language/reading/formula_reader.hpp"
 
+#include "analysis/limits.hpp"
 #include "base/suggestion.hpp"
 #include "expression/calculus.hpp"
 #include "expression/work_limit.hpp"
+#include "language/reading/tensors.hpp"
 #include "problem/coordinate_system.hpp"
 
 #include <fmt/core.h>
@@ -68,7 +70,9 @@ TypedValue FormulaReader::read_node(const Syntax& syntax) {
     case Syntax::Kind::Call:
         return read_call(syntax);
     case Syntax::Kind::Member:
-        return scalar_meaning({coordinate(member_index(syntax))});
+        return m_vocabulary.index_of(syntax.name, Symbol::Kind::Family)
+                   ? scalar_meaning({coordinate(member_index(syntax))})
+                   : read_component(syntax);
     case Syntax::Kind::Vector:
         return read_vector(syntax);
     case Syntax::Kind::Prefix: {
@@ -95,8 +99,10 @@ TypedValue FormulaReader::read_node(const Syntax& syntax) {
 
 Complex FormulaReader::scalar(const Syntax& syntax) {
     const TypedValue typed_value = read(syntax);
-    if (typed_value.is_vector) {
-        syntax.fail("Expected a scalar, but this is a vector. Use dot() or div(), or write out each component.");
+    if (typed_value.rank > 0) {
+        syntax.fail(fmt::format("Expected a scalar, but this is {}. Use dot(), div() or norm(), or a component such "
+                                "as {}.",
+                                rank_in_words(typed_value), typed_value.rank == 1 ? "u[1]" : "s[1, 2]"));
     }
     return typed_value.components[0];
 }
@@ -111,7 +117,9 @@ Expr FormulaReader::real(const Syntax& syntax) {
 
 TypedValue FormulaReader::read_entry(const Entry& entry) {
     if (entry.kind == Entry::Kind::Number) {
-        return scalar_meaning({entry.number});
+        const std::optional<int> reach =
+            std::isinf(entry.number) ? limit_parameter(m_problem, Parameter::Limit::Infinite) : std::nullopt;
+        return scalar_meaning({reach ? std::copysign(1, entry.number) * parameter(*reach) : entry.number});
     }
     if (entry.kind != Entry::Kind::Text) {
         entry.fail(fmt::format("Expected a number, or a formula in quotation marks, for '{}'.", entry.key));
@@ -149,6 +157,9 @@ TypedValue FormulaReader::read_name(const Syntax& syntax) {
     }
     if (const std::optional<DerivativeName> derivative = m_vocabulary.as_derivative(spelling)) {
         return read_derivative(syntax, *derivative);
+    }
+    if (std::optional<TypedValue> tensor = read_tensor_name(syntax)) {
+        return std::move(*tensor);
     }
     syntax.fail(m_vocabulary.explain_unknown(syntax.name));
 }
@@ -208,26 +219,15 @@ TypedValue FormulaReader::read_derivative(const Syntax& syntax, const Derivative
     return scalar_meaning(result);
 }
 
-TypedValue FormulaReader::read_vector(const Syntax& syntax) {
-    const std::size_t size = space_for(syntax).size();
-    if (syntax.operands.size() != size) {
-        syntax.fail(
-            fmt::format("Square brackets hold a vector, with {} components here. Group with round ones.", size));
-    }
-    TypedValue typed_value{.is_vector = true};
-    for (const Syntax& component : syntax.operands) {
-        typed_value.components.push_back(scalar(component));
-    }
-    return typed_value;
-}
-
 TypedValue FormulaReader::read_sum(const Syntax& syntax) {
     std::vector<TypedValue> terms;
     for (const Syntax& operand : syntax.operands) {
         terms.push_back(read(operand));
         WorkLimit::spend(terms.back().components.size());
-        if (terms.back().is_vector != terms.front().is_vector) {
-            operand.fail("A vector and a scalar cannot be added.");
+        if (terms.back().rank != terms.front().rank) {
+            operand.fail(terms.back().rank + terms.front().rank == 1
+                             ? "A vector and a scalar cannot be added."
+                             : "A tensor can be added only to a tensor. A scalar p stands in one as p*identity.");
         }
     }
     TypedValue total = terms.front();
@@ -248,16 +248,17 @@ TypedValue FormulaReader::read_product(const Syntax& syntax) {
     TypedValue product = read(syntax.operands[0]);
     for (const Syntax& operand : std::span(syntax.operands).subspan(1)) {
         const bool divides = operand.joiner == "/";
-        TypedValue factor = divides || product.is_vector ? scalar_meaning(scalar(operand)) : read(operand);
-        if (factor.is_vector) {
+        TypedValue factor = divides || product.rank > 0 ? scalar_meaning(scalar(operand)) : read(operand);
+        if (factor.rank > 0) {
             std::swap(product, factor);
         }
+        WorkLimit::spend(product.components.size() - 1);
         const Complex& by = factor.components[0];
         if (divides && by.is_real() && is_constant(by.re, 0)) {
             operand.fail("This divides by zero.");
         }
         for (Complex& component : product.components) {
-            component = divides ? component / by : product.is_vector ? by * component : component * by;
+            component = divides ? component / by : product.rank > 0 ? by * component : component * by;
         }
     }
     return product;
@@ -281,8 +282,10 @@ Expr FormulaReader::read_logic(const Syntax& syntax) {
 int FormulaReader::member_index(const Syntax& syntax) {
     const Symbol* family = m_vocabulary.find(syntax.name);
     if (family == nullptr || family->kind != Symbol::Kind::Family) {
-        syntax.fail(fmt::format("'{}' takes no index: only a coordinate with a count does. Calls take round brackets.",
-                                syntax.name));
+        syntax.fail(fmt::format("Expected a coordinate, but '{}' is not one with a count.", syntax.name));
+    }
+    if (syntax.operands.size() > 1) {
+        syntax.operands[1].fail("A family of coordinates takes one index.");
     }
     return family->index + whole_number(syntax.operands[0], 1, family->count) - 1;
 }

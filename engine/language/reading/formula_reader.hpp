@@ -14,6 +14,7 @@ public:
     TypedValue read(const Syntax& syntax);
     Complex scalar(const Syntax& syntax);
     Expr real(const Syntax& syntax);
+    TypedValue read_entry(const Entry& entry);
     Complex scalar(const Entry& entry);
     TypedValue meaning_of(const std::string& declared_name);
 
@@ -39,11 +40,9 @@ public:
 
 private:
     TypedValue read_node(const Syntax& syntax);
-    TypedValue read_entry(const Entry& entry);
     TypedValue read_name(const Syntax& syntax);
     TypedValue read_symbol(Symbol& symbol);
     TypedValue read_derivative(const Syntax& syntax, const DerivativeName& name);
-    TypedValue read_vector(const Syntax& syntax);
     TypedValue read_sum(const Syntax& syntax);
     TypedValue read_product(const Syntax& syntax);
     Expr read_logic(const Syntax& syntax);
@@ -58,6 +57,22 @@ private:
     // In shapes.cpp.
     TypedValue read_inside(const Syntax& call);
 
+    // In tensors.cpp.
+    TypedValue of_rank(const Syntax& syntax, int least, int most);
+    // `identity`, `normal`, or a derivative of a vector, such as u_t. Nothing for another name.
+    std::optional<TypedValue> read_tensor_name(const Syntax& syntax);
+    TypedValue read_vector(const Syntax& syntax);
+    TypedValue read_component(const Syntax& syntax);
+    TypedValue gradient_of(const TypedValue& argument, const Syntax& use);
+    TypedValue read_gradient(const Syntax& call);
+    TypedValue read_divergence(const Syntax& call);
+    TypedValue read_curl(const Syntax& call);
+    TypedValue read_cross(const Syntax& call);
+    TypedValue read_dot(const Syntax& call);
+    TypedValue read_norm(const Syntax& call);
+    TypedValue read_tensor_function(const Syntax& call);
+    void require_steady_frame(const TypedValue& typed_value, int by, const Syntax& use) const;
+
     // In calls.cpp.
     TypedValue read_call(const Syntax& call);
     TypedValue read_function(const Syntax& call, Op op);
@@ -67,13 +82,9 @@ private:
     TypedValue read_complex_part(const Syntax& call);
     TypedValue read_table(const Symbol& table, std::span<const Syntax> arguments);
     TypedValue read_diff(const Syntax& call);
-    TypedValue read_gradient(const Syntax& call);
-    TypedValue read_divergence(const Syntax& call);
-    TypedValue read_dot(const Syntax& call);
     TypedValue read_normal(const Syntax& call);
     TypedValue read_integral(const Syntax& call);
     TypedValue read_series(const Syntax& call);
-    TypedValue vector(const Syntax& syntax);
     Expr open_integral(OpenIntegral integral, const Syntax& call);
     void require_differentiable(const TypedValue& typed_value, std::span<const int> by, const Syntax& call) const;
     void require_system(const Syntax& call) const;
@@ -87,6 +98,7 @@ private:
 };
 
 TypedValue scalar_meaning(const Complex& value);
+void require_operands(const Syntax& call, std::size_t least, std::size_t most, std::string_view example = {});
 
 // Runs `step`, and gives `location` to any mistake that has none.
 template <typename Step>

@@ -1,6 +1,8 @@
 #include "expression/calculus.hpp"
 #include "expression/tape.hpp"
+#include "expression/units.hpp"
 #include "language/reading/formula_reader.hpp"
+#include "language/units/shown_units.hpp"
 
 #include <fmt/core.h>
 
@@ -36,23 +38,25 @@ TypedValue FormulaReader::read_parameter(const Symbol& symbol) {
     const Entry& entry = symbol.texts[0];
     TypedValue typed_value = read_entry(entry);
     const Complex& formula = typed_value.components[0];
-    if (typed_value.is_vector || !formula.is_real() || (formula.re->ops & varying_ops) != 0) {
+    if (typed_value.rank > 0 || !formula.is_real() || (formula.re->ops & varying_ops) != 0) {
         entry.fail(fmt::format("'{}' must be a real number, of parameters alone. Move it to [define].", symbol.name));
     }
     const Parameter& declared = m_problem.parameters[symbol.index];
+    const Unit unit = parameter_unit(m_problem, m_vocabulary, symbol);
     double& result = m_vocabulary.parameter_values[symbol.index];
     if (const auto setting = m_problem.source->settings.find(symbol.name);
         setting != m_problem.source->settings.end()) {
         result = setting->second;
-        return scalar_meaning({parameter(symbol.index)});
+        return scalar_meaning({to_si(parameter(symbol.index), unit)});
     }
     const bool follows = !declared.range && !declared.unknown && contains(formula.re, Op::Parameter);
     result = follows ? value(formula.re) : located(entry.location, [&] { return known_value(built_in(typed_value)); });
+    result = unit.from_si(result);
     if (!std::isfinite(result)) {
         entry.fail(fmt::format("'{}' must be finite, but comes to {}.", symbol.name, result));
     }
     if (!follows) {
-        return scalar_meaning({parameter(symbol.index)});
+        return scalar_meaning({to_si(parameter(symbol.index), unit)});
     }
     m_vocabulary.linked.insert(symbol.index);
     link_parameters({&formula.re, 1});
@@ -67,7 +71,7 @@ void FormulaReader::link_parameters(std::span<const Expr> exprs) {
 
 Expr FormulaReader::built_in(const TypedValue& typed_value) {
     const Expr& expr = typed_value.components[0].re;
-    if (typed_value.is_vector || !typed_value.components[0].is_real() || (expr->ops & varying_ops) != 0) {
+    if (typed_value.rank > 0 || !typed_value.components[0].is_real() || (expr->ops & varying_ops) != 0) {
         throw InputError("Expected a real number, of parameters alone. Bounds and places that move are not supported "
                          "yet: change coordinates so that they stand still.");
     }
@@ -75,9 +79,7 @@ Expr FormulaReader::built_in(const TypedValue& typed_value) {
         m_vocabulary.built_in.insert(leaf->index);
     }
     if (!std::isfinite(value(expr))) {
-        throw InputError(fmt::format("Expected a finite number, but this comes to {}. Infinite bounds are not "
-                                     "supported yet: cut the domain off far away.",
-                                     value(expr)));
+        throw InputError(fmt::format("Expected a finite number, but this comes to {}.", value(expr)));
     }
     return expr;
 }

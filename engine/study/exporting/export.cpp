@@ -3,12 +3,13 @@
 #include "model/model_file.hpp"
 #include "study/exporting/export_format.hpp"
 #include "study/exporting/export_grid.hpp"
+#include "study/exporting/tensor_columns.hpp"
 
 #include <pinnate/export.hpp>
 #include <pinnate/files.hpp>
 #include <pinnate/project.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -23,6 +24,9 @@ constexpr auto formats = std::to_array<ExportFormat>({{".safetensors", "Weights 
                                                       {".csv", "Fields as a table"},
                                                       {".vtu", "Fields for ParaView"},
                                                       {".pvd", "Fields for ParaView, a file for each time"}});
+
+// A reader of an earlier version would not convert the inputs.
+constexpr int version_with_units = 4;
 
 // Version 2 adds local networks, and 3 those with a home. A model has the least that holds it, so that it stays
 // readable wherever it can be.
@@ -41,6 +45,14 @@ std::string to_safetensors(const Model& model, const Caption& caption) {
     std::map<std::string, std::string> metadata = metadata_of(caption);
     metadata.insert(
         {{"format", "pinnate-model"}, {"version", std::to_string(version_for(model))}, {"model", stored.description}});
+    if (caption.converts_inputs()) {
+        std::vector<std::string> pairs;
+        for (const Unit& unit : caption.input_units) {
+            pairs.push_back(fmt::format("[{}, {}]", unit.scale, unit.offset));
+        }
+        metadata["inputs_to_si"] = fmt::format("[{}]", fmt::join(pairs, ", "));
+        metadata["version"] = std::to_string(version_with_units);
+    }
     return encode_safetensors(stored.tensors, metadata);
 }
 
@@ -92,11 +104,13 @@ void write_series(const fs::path& path, std::span<const double> times,
     write_file(path, to_pvd(times, files));
 }
 
-void export_at_points(const Problem& problem, const FieldTable& table, std::size_t inputs, std::string_view ending,
-                      const fs::path& path) {
+void export_at_points(const Problem& problem, const FieldTable& table, std::span<const std::string> also,
+                      std::string_view ending, const fs::path& path) {
+    const std::size_t inputs = std::ranges::find(table.names, problem.fields.front().name) - table.names.begin();
     const auto vtu_of = [&](const FieldTable& rows) {
         const Cells vertices = separate_points(rows.columns.front().size());
-        return to_vtu(rows, drawn_axes(problem, std::span(rows.columns).first(inputs)), {&vertices, 1});
+        const std::vector<std::size_t> axes = drawn_axes(problem, std::span(rows.columns).first(inputs));
+        return to_vtu(rows, axes, {&vertices, 1}, column_groups(problem, also, axes));
     };
     if (ending != ".pvd") {
         write_file(path, ending == ".csv" ? to_csv(table) : vtu_of(table));
@@ -114,22 +128,29 @@ void export_at_points(const Problem& problem, const FieldTable& table, std::size
     std::vector<double> times;
     std::ranges::transform(rows_at, std::back_inserter(times), [](const auto& entry) { return entry.first; });
     const Points all{table.columns};
-    write_series(path, times,
-                 [&](double time) { return vtu_of({table.names, all.select(rows_at.at(time)).coordinates}); });
+    write_series(path, times, [&](double time) {
+        return vtu_of({table.names, all.select(rows_at.at(time)).coordinates, {}, table.units});
+    });
 }
 
-void export_on_grid(RunFunction& function, const ExportOptions& options, std::string_view ending,
-                    const fs::path& path) {
+// Returns the notes.
+std::vector<std::string> export_on_grid(RunFunction& function, const ExportOptions& options, std::string_view ending,
+                                        const fs::path& path) {
+    std::vector<std::string> notes;
     const IsInside is_inside = [&](std::span<const double> point) { return function.contains(point); };
     const auto table_of = [&](Points points) {
         if (points.size() == 0) {
             throw InputError("No point of this grid is inside the domain.");
         }
-        return function.table(std::move(points), options.also);
+        FieldTable table = function.table(std::move(points), options.also);
+        notes = table.notes;
+        return table;
     };
     const auto vtu_of = [&](const Columns& ticks) {
         GridMesh mesh = grid_mesh(ticks, is_inside);
-        return to_vtu(table_of(std::move(mesh.points)), drawn_axes(function.problem(), ticks), mesh.cells);
+        const std::vector<std::size_t> axes = drawn_axes(function.problem(), ticks);
+        return to_vtu(table_of(std::move(mesh.points)), axes, mesh.cells,
+                      column_groups(function.problem(), options.also, axes));
     };
     if (ending == ".csv") {
         write_file(path, to_csv(table_of(grid_points(grid_ticks(function, options, GridUse::Table), is_inside))));
@@ -138,11 +159,14 @@ void export_on_grid(RunFunction& function, const ExportOptions& options, std::st
     } else {
         const int clock = time_of(function.problem());
         Columns ticks = grid_ticks(function, options, GridUse::Series);
-        write_series(path, std::vector(ticks[clock]), [&](double time) {
-            ticks[clock] = {time};
-            return vtu_of(ticks);
-        });
+        const std::vector<double> times = ticks[clock];
+        write_series(path, function.caption().input_units[clock].from_si(times),
+                     [&, next = times.begin()](double /*shown*/) mutable {
+                         ticks[clock] = {*next++};
+                         return vtu_of(ticks);
+                     });
     }
+    return notes;
 }
 
 } // namespace
@@ -165,16 +189,14 @@ std::vector<std::string> export_run(const Run& run, const fs::path& path, const 
     if (options.points) {
         require_other_file(path, *options.points);
         const FieldTable table = evaluate_at_points(run, problem, *options.points, options.also, options.family);
-        const std::size_t inputs = table.columns.size() - problem.fields.size() - options.also.size();
-        export_at_points(problem, table, inputs, format.ending, path);
+        export_at_points(problem, table, options.also, format.ending, path);
         return table.notes;
     }
     RunFunction function(run, std::move(problem), options.family);
-    if (format.holds_model) {
-        write_file(path, encode_model(function, format.ending, path));
-    } else {
-        export_on_grid(function, options, format.ending, path);
+    if (!format.holds_model) {
+        return export_on_grid(function, options, format.ending, path);
     }
+    write_file(path, encode_model(function, format.ending, path));
     return function.notes();
 }
 

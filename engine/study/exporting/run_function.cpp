@@ -1,9 +1,12 @@
 #include "study/exporting/run_function.hpp"
 
+#include "analysis/limits.hpp"
 #include "export/confinement.hpp"
 #include "export/rewriting.hpp"
+#include "expression/units.hpp"
 #include "library/family.hpp"
 #include "problem/vocabulary.hpp"
+#include "study/exporting/tensor_columns.hpp"
 
 #include <pinnate/problem.hpp>
 
@@ -24,6 +27,12 @@ std::vector<int> family_parameters(const Run& run, const Problem& problem) {
     return Family(problem).varied();
 }
 
+void add_unit(UnitNames& units, const std::string& name, const Unit& unit) {
+    if (!unit.text.empty()) {
+        units[name] = unit.text;
+    }
+}
+
 bool follows_any(const Problem& problem, const std::string& name, std::span<const int> parameters) {
     const Symbol* symbol = problem.vocabulary->find(name);
     if (symbol == nullptr || !symbol->typed_value) {
@@ -31,14 +40,6 @@ bool follows_any(const Problem& problem, const std::string& name, std::span<cons
     }
     const Expr& formula = symbol->typed_value->components.front().re;
     return with_parameters_as_inputs(formula, parameters, 0) != formula;
-}
-
-Expr read_formula(const Problem& problem, const std::string& text) {
-    try {
-        return parse_formula(problem, text);
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("In '{}': {}", text, error.reason()));
-    }
 }
 
 } // namespace
@@ -52,11 +53,20 @@ RunFunction::RunFunction(const Run& run, Problem problem, bool family)
                 .verdict = describe(run.assessment.verdict),
                 .tolerance = run.options.tolerance,
                 .error = run.assessment.error} {
+    m_caption.mesh_margin = mesh_margin_of(m_problem);
     std::ranges::transform(m_problem.coordinates, std::back_inserter(m_caption.inputs), &Coordinate::name);
     std::ranges::transform(m_problem.fields, std::back_inserter(m_caption.fields), &Field::name);
     std::ranges::transform(m_problem.parameters, std::back_inserter(m_caption.parameters), &Parameter::name);
+    for (const std::vector<std::string>* names : {&m_caption.inputs, &m_caption.fields, &m_caption.parameters}) {
+        for (const std::string& name : *names) {
+            add_unit(m_caption.units, name, unit_of(m_problem, name));
+        }
+    }
+    std::ranges::transform(m_caption.inputs, std::back_inserter(m_caption.input_units),
+                           [&](const std::string& name) { return unit_of(m_problem, name); });
     for (const int index : m_parameters) {
         const Parameter& each = m_problem.parameters[index];
+        m_caption.input_units.push_back({unit_in(m_caption.units, each.name)}); // it is held in that already
         m_caption.inputs.push_back(each.name);
         m_caption.ranges.push_back({std::min(each.range->low, each.value), std::max(each.range->high, each.value)});
     }
@@ -69,7 +79,14 @@ RunFunction::RunFunction(const Run& run, Problem problem, bool family)
 }
 
 Model RunFunction::confined_model() const {
-    return confined(m_model, m_problem, m_parameters, m_caption.ranges);
+    Model model = confined(m_model, m_problem, m_parameters, m_caption.ranges);
+    for (std::size_t index = 0; index < m_caption.fields.size(); ++index) {
+        const Unit unit = unit_of(m_problem, m_caption.fields[index]);
+        for (Piece& piece : model.pieces) {
+            piece.fields[index] = from_si(piece.fields[index], unit);
+        }
+    }
+    return model;
 }
 
 std::vector<std::string> RunFunction::notes() const {
@@ -108,19 +125,32 @@ bool RunFunction::contains(std::span<const double> inputs) {
 
 FieldTable RunFunction::table(Points inputs, std::span<const std::string> also) const {
     std::vector<std::string> names = m_caption.inputs;
+    UnitNames units = m_caption.units;
     std::vector<Expr> formulas;
     for (const std::string& name : m_caption.fields) {
         names.push_back(name);
-        formulas.push_back(field({.field = static_cast<int>(formulas.size())}));
+        formulas.push_back(from_si(field({.field = static_cast<int>(formulas.size())}), unit_of(m_problem, name)));
     }
     for (const std::string& text : also) {
-        names.push_back(text);
-        formulas.push_back(
-            with_parameters_as_inputs(read_formula(m_problem, text), m_parameters, m_problem.coordinates.size()));
+        for (const auto& [name, formula] : columns_of(m_problem, text)) {
+            names.push_back(name);
+            const Unit unit = unit_of(m_problem, text);
+            add_unit(units, name, unit);
+            formulas.push_back(
+                with_parameters_as_inputs(from_si(formula, unit), m_parameters, m_problem.coordinates.size()));
+        }
     }
+    std::ranges::for_each(formulas, [this](Expr& formula) { formula = confined_to_regions(m_problem, formula); });
     Columns values = evaluate(formulas, inputs, m_problem, m_model);
+    for (std::size_t input = 0; std::vector<double> & column : inputs.coordinates) {
+        column = m_caption.input_units[input++].from_si(std::move(column));
+    }
     std::ranges::move(values, std::back_inserter(inputs.coordinates));
-    return {std::move(names), std::move(inputs.coordinates), notes()};
+    FieldTable table{std::move(names), std::move(inputs.coordinates), notes(), std::move(units)};
+    if (std::optional<std::string> note = note_on_units(table.units, table.names)) {
+        table.notes.push_back(std::move(*note));
+    }
+    return table;
 }
 
 } // namespace pinnate

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <pinnate/problem.hpp>
+
+namespace pinnate {
+
+// An expanded formula for points, in which hoop terms such as u/r have their limits on the axis, and not 0/0.
+Expr with_axis_limits(const Problem& problem, const Expr& formula);
+
+} // namespace pinnate
