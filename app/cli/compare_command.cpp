@@ -6,6 +6,7 @@
 
 #include <pinnate/compare.hpp>
 #include <pinnate/project.hpp>
+#include <pinnate/units.hpp>
 
 #include <fmt/core.h>
 
@@ -44,7 +45,8 @@ void read_truth(const Problem& problem, const std::string& text, StudyPlan& plan
         throw InputError(fmt::format("--truth {}: Expected NAME=VALUE, as in nu=0.02.", text));
     }
     const std::string name = text.substr(0, equals);
-    if (!plan.truth.emplace(name, number_in(problem, std::string_view(text).substr(equals + 1))).second) {
+    if (!plan.truth.emplace(name, number_in(problem, std::string_view(text).substr(equals + 1), unit_of(problem, name)))
+             .second) {
         throw InputError(fmt::format("--truth {}: '{}' is given twice.", text, name));
     }
 }

@@ -18,6 +18,14 @@ std::string design_number(double value, int digits = 6) {
     return std::isfinite(value) ? fmt::format("{:.{}g}", value, digits) : "-";
 }
 
+std::string column_label(const DesignStudy& study, std::size_t column) {
+    return labelled(study.names[column], unit_in(study.units, study.names[column]));
+}
+
+std::string in_unit_of(const DesignStudy& study, std::size_t column, const std::string& number) {
+    return with_unit(number, unit_in(study.units, study.names[column]));
+}
+
 void print_design_table(const std::vector<std::vector<std::string>>& rows) {
     std::vector<std::size_t> widths(rows.front().size());
     for (const std::vector<std::string>& row : rows) {
@@ -35,18 +43,20 @@ void print_design_table(const std::vector<std::vector<std::string>>& rows) {
 void print_best_design(const DesignStudy& study) {
     fmt::print("\n{}\n", is_feasible(study) ? "Design" : "The design that comes nearest");
     for (std::size_t column = 0; column < study.parameter_count; ++column) {
-        print_row(study.names[column], fmt::format("{}", study.best[column].front()));
+        print_row(study.names[column], in_unit_of(study, column, fmt::format("{}", study.best[column].front())));
     }
     fmt::print("\n");
     for (std::size_t index = 0; index < study.objectives.size(); ++index) {
         const std::size_t column = study.objectives[index];
         print_row(study.request.objectives[index].maximise ? "maximise" : "minimise",
-                  fmt::format("{} = {}", study.names[column], design_number(study.best[column].front())));
+                  fmt::format("{} = {}", study.names[column],
+                              in_unit_of(study, column, design_number(study.best[column].front()))));
     }
     for (const DesignLimit& limit : study.limits) {
         const double value = study.best[limit.column].front();
-        print_row("subject to", fmt::format("{}: {} at {}", describe(study, limit),
-                                            limit.is_met_by(value) ? "met" : "missed", design_number(value)));
+        print_row("subject to",
+                  fmt::format("{}: {} at {}", describe(study, limit), limit.is_met_by(value) ? "met" : "missed",
+                              in_unit_of(study, limit.column, design_number(value))));
     }
     if (study.check) {
         fmt::print("\nIts solve is {}. {}\n", describe(study.check->verdict), study.check->reason);
@@ -65,7 +75,7 @@ void print_front(const DesignStudy& study) {
     }
     std::vector<std::vector<std::string>> rows(1 + row_count(study.best));
     for (const std::size_t column : columns) {
-        rows.front().push_back(study.names[column]);
+        rows.front().push_back(column_label(study, column));
         for (std::size_t row = 1; row < rows.size(); ++row) {
             rows[row].push_back(design_number(study.best[column][row - 1]));
         }
@@ -86,8 +96,9 @@ void print_spreads(const DesignStudy& study) {
     const std::vector<double> shares = quantile_shares();
     for (std::size_t quantity = 0; quantity < study.spreads.size(); ++quantity) {
         const QuantitySpread& spread = study.spreads[quantity];
-        fmt::print("\n{}: {} at the problem's values; mean {}, std {}\n", study.names[study.parameter_count + quantity],
-                   design_number(spread.value, 4), design_number(spread.mean, 4), design_number(spread.deviation, 3));
+        fmt::print("\n{}: {} at the problem's values; mean {}, std {}\n",
+                   column_label(study, study.parameter_count + quantity), design_number(spread.value, 4),
+                   design_number(spread.mean, 4), design_number(spread.deviation, 3));
         std::vector<std::vector<std::string>> quantiles{{"share"}, {"quantile"}};
         for (std::size_t index = 0; index < shares.size(); ++index) {
             quantiles[0].push_back(fmt::format("{:g}%", 100 * shares[index]));
@@ -97,8 +108,8 @@ void print_spreads(const DesignStudy& study) {
         std::vector<std::vector<std::string>> rows{{"parameter", "derivative", "first order", "total"}};
         for (std::size_t index = 0; index < study.parameter_count; ++index) {
             const auto& [derivative, first_order, total] = spread.influences[index];
-            rows.push_back(
-                {study.names[index], design_number(derivative, 3), describe_index(first_order), describe_index(total)});
+            rows.push_back({column_label(study, index), design_number(derivative, 3), describe_index(first_order),
+                            describe_index(total)});
         }
         fmt::print("\n");
         print_design_table(rows);
@@ -148,6 +159,7 @@ Status design_command(const Arguments& arguments, Study carry_out) {
         if (outcome.run) {
             Report solved = report_run(problem, *outcome.run);
             solved.erase("library"); // the search's is the one to know, whatever the last solve made of it
+            solved["units"].update(all["units"]);
             all.update(solved);
         }
         all["library_file"] = outcome.saved ? Report(outcome.saved->string()) : Report();

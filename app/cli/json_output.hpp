@@ -1,10 +1,12 @@
 #pragma once
 
 #include <pinnate/solve.hpp>
+#include <pinnate/units.hpp>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <optional>
 
 namespace pinnate::cli {
@@ -32,8 +34,27 @@ inline Report report_quantities(const Assessment& assessment) {
                                      {"verified", quantity.verified},
                                      {"diverges", quantity.diverges},
                                      {"std", or_null(quantity.deviation)}};
+        if (!quantity.unit.empty()) {
+            quantities[quantity.name]["unit"] = quantity.unit;
+        }
     }
     return quantities;
+}
+
+// Of the coordinates, fields, parameters and quantities that have one.
+inline Report report_units(const Problem& problem) {
+    Report units = Report::object();
+    const auto add = [&](const std::string& name) {
+        if (const Unit unit = unit_of(problem, name); !unit.text.empty()) {
+            units[name] = unit.text;
+        }
+    };
+    std::ranges::for_each(problem.coordinates, add, &Coordinate::name);
+    std::ranges::for_each(problem.fields, add, &Field::name);
+    for (const auto& [name, unit] : unit_names(problem)) {
+        units.emplace(name, unit);
+    }
+    return units;
 }
 
 // Null unless a reduced basis gave the answer.

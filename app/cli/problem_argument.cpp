@@ -17,7 +17,7 @@ using Settings = std::map<std::string, double>;
 
 double formula_value(const Problem& problem, const Settings& earlier, const std::string& name, std::string_view text) {
     try {
-        return number_in(problem, text, earlier);
+        return number_in(problem, text, unit_of(problem, name), earlier);
     } catch (const InputError& error) {
         throw InputError(fmt::format("--set {}={}: {}", name, text, error.reason()));
     }
@@ -44,9 +44,10 @@ Variation read_variation(const Problem& problem, std::string_view text) {
         if (equals > first || std::ranges::count(text, ':') != 2) {
             throw InputError("Expected NAME=LOW:HIGH:COUNT, as in nu=0.01:0.1:20.");
         }
-        Variation variation{std::string(trimmed(text.substr(0, equals))),
-                            number_in(problem, trimmed(text.substr(equals + 1, first - equals - 1))),
-                            number_in(problem, trimmed(text.substr(first + 1, last - first - 1)))};
+        const std::string name(trimmed(text.substr(0, equals)));
+        const Unit unit = unit_of(problem, name);
+        Variation variation{name, number_in(problem, trimmed(text.substr(equals + 1, first - equals - 1)), unit),
+                            number_in(problem, trimmed(text.substr(first + 1, last - first - 1)), unit)};
         const std::optional<std::size_t> count = whole_number<std::size_t>(trimmed(text.substr(last + 1)));
         if (!count) {
             throw InputError("COUNT, which comes last, must be a whole number of values.");

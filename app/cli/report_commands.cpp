@@ -6,6 +6,7 @@
 #include <pinnate/plotting.hpp>
 #include <pinnate/problem.hpp>
 #include <pinnate/strategies.hpp>
+#include <pinnate/templates.hpp>
 #include <pinnate/weak_form.hpp>
 
 #include <utility>
@@ -20,9 +21,12 @@ Report outline(const Problem& problem) {
                   {"conditions", Report::array()},  {"notes", problem.notes}};
     const Box box = outline_domain(problem).box;
     for (std::size_t i = 0; i < box.size(); ++i) {
-        report["coordinates"].push_back(
-            {{"name", problem.coordinates[i].name}, {"low", box[i].low}, {"high", box[i].high}});
+        const Unit unit = unit_of(problem, problem.coordinates[i].name);
+        report["coordinates"].push_back({{"name", problem.coordinates[i].name},
+                                         {"low", unit.from_si(box[i].low)},
+                                         {"high", unit.from_si(box[i].high)}});
     }
+    report["units"] = report_units(problem);
     for (const Field& field : problem.fields) {
         report[field.unknown ? "unknowns" : "fields"].push_back(field.name);
     }
@@ -46,16 +50,20 @@ Report outline(const Problem& problem) {
 }
 
 void print_outline(const Report& report) {
+    const auto unit = [&](const std::string& name) { return report["units"].value(name, ""); };
     for (const Report& coordinate : report["coordinates"]) {
-        print_row("coordinate", fmt::format("{} from {:g} to {:g}", coordinate["name"].get<std::string>(),
-                                            coordinate["low"].get<double>(), coordinate["high"].get<double>()));
+        const auto name = coordinate["name"].get<std::string>();
+        print_row("coordinate", with_unit(fmt::format("{} from {:g} to {:g}", name, coordinate["low"].get<double>(),
+                                                      coordinate["high"].get<double>()),
+                                          unit(name)));
     }
     for (const auto& parameter : report["parameters"].items()) {
-        print_row("parameter", fmt::format("{} = {:g}", parameter.key(), parameter.value().get<double>()));
+        print_row("parameter", with_unit(fmt::format("{} = {:g}", parameter.key(), parameter.value().get<double>()),
+                                         unit(parameter.key())));
     }
     for (const std::string label : {"field", "unknown", "equation", "condition"}) {
         for (const Report& text : report[label + "s"]) {
-            print_row(label, text.get<std::string>());
+            print_row(label, labelled(text.get<std::string>(), unit(text.get<std::string>())));
         }
     }
     const char* heading = "weak form";
@@ -72,6 +80,50 @@ struct Listed {
     std::string summary;
 };
 
+Listed list_template(const ProblemTemplate& each) {
+    Listed row{{{"name", each.name},
+                {"title", each.title},
+                {"summary", each.summary},
+                {"spaces", each.spaces},
+                {"materials", Report::array()}},
+               each.summary};
+    const auto add = [&](const char* list, const std::string& name, const std::string& summary,
+                         const std::vector<TemplateValue>& values) {
+        Report usual = Report::object();
+        std::string text;
+        for (const TemplateValue& value : values) {
+            usual[value.name] = value.usual;
+            text += fmt::format("{} {} = {}", text.empty() ? ":" : ",", value.name, value.usual);
+        }
+        row.record[list].push_back({{"name", name}, {"summary", summary}, {"values", usual}});
+        return name + text;
+    };
+    for (const TemplateShape& shape : each.shapes) {
+        add("shapes", shape.name, shape.title, shape.sizes);
+        row.summary += (&shape == each.shapes.data() ? "\n    --shape " : "|") + shape.name;
+    }
+    for (const Material& material : each.materials) {
+        row.record["materials"].push_back(material.name);
+        row.summary += (&material == each.materials.data() ? "\n    --material " : "|") + material.name;
+    }
+    for (const TemplateCondition& condition : each.conditions) {
+        std::string usage =
+            add(condition.is_in_region ? "regions" : "conditions", condition.name, condition.summary, condition.values);
+        usage.insert(condition.name.size(), condition.is_in_region ? " in REGION" : " SIDE");
+        row.summary += fmt::format("\n    --condition '{}'", usage);
+    }
+    return row;
+}
+
+Listed list_material(const Material& each) {
+    std::string summary = each.title;
+    for (const auto& [property, value] : each.properties) {
+        summary += fmt::format("\n    {:<22} {}", property, value);
+    }
+    return {{{"name", each.name}, {"title", each.title}, {"properties", each.properties}, {"source", each.source}},
+            summary + fmt::format("\n    {:<22} {}", "source", each.source)};
+}
+
 std::vector<Listed> listing(const std::string& what) {
     std::vector<Listed> rows;
     if (what == "strategies") {
@@ -87,6 +139,10 @@ std::vector<Listed> listing(const std::string& what) {
                              {"options", options}},
                             each.summary});
         }
+    } else if (what == "templates") {
+        std::ranges::transform(problem_templates(), std::back_inserter(rows), list_template);
+    } else if (what == "materials") {
+        std::ranges::transform(common_materials(), std::back_inserter(rows), list_material);
     } else if (what == "libraries") {
         for (const LibraryEntry& each : installed_libraries()) {
             rows.push_back({{{"name", each.name},

@@ -59,6 +59,7 @@ Report report_sweep(const Problem& problem, const Sweep& done) {
     }
     Report all{{"cases", done.cases.rows.size()},
                {"tolerance", done.options.tolerance},
+               {"units", report_units(problem)},
                {"rows", nullptr},
                {"notes", problem.notes}};
     all["rows"] = std::move(rows);
@@ -145,6 +146,12 @@ Status sweep_command(const Arguments& arguments) {
     if (leads && !arguments.json) {
         tell_notes(problem.notes);
         tell_notes(cases.notes);
+        const Sweep outline = start_sweep(problem, {cases.parameters}, arguments.solve);
+        std::vector<std::string> columns = cases.parameters;
+        columns.insert(columns.end(), outline.quantities.begin(), outline.quantities.end());
+        if (const std::optional<std::string> note = note_on_units(outline.units, columns)) {
+            tell(*note);
+        }
     }
     const Interruption interruption;
     const Sweep done = [&] {

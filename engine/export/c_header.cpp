@@ -121,10 +121,20 @@ std::string choice_of_piece(const std::vector<PieceForm>& forms, std::size_t pie
     return text + "    evaluate(point, numbers, fields);\n";
 }
 
+std::string conversion_of_point(const Caption& caption) {
+    std::vector<std::string> values;
+    for (const Unit& unit : caption.input_units) {
+        values.push_back(fmt::format("{} * point[{}] + {}", unit.scale, values.size(), unit.offset));
+    }
+    return caption.converts_inputs()
+               ? fmt::format("    const double in_si[] = {{{}}};\n    point = in_si;\n", fmt::join(values, ", "))
+               : "";
+}
+
 std::string introduction(const Caption& caption, const std::string& prefix) {
     std::string text = fmt::format("/* {}\n *\n * Exported by Pinnate.\n", to_comment(caption.title));
     const std::map<std::string, std::string> metadata = metadata_of(caption);
-    for (const char* key : {"verdict", "error", "tolerance", "parameters", "member"}) {
+    for (const char* key : {"verdict", "error", "tolerance", "parameters", "member", "units"}) {
         if (const auto found = metadata.find(key); found != metadata.end()) {
             text += fmt::format(" *   {:<10} {}\n", key, to_comment(found->second));
         }
@@ -134,7 +144,7 @@ std::string introduction(const Caption& caption, const std::string& prefix) {
                         prefix);
     for (std::size_t i = 0; i < caption.inputs.size(); ++i) {
         text += fmt::format(" *   point[{}]   {}, from {} to {}\n", i, to_comment(caption.inputs[i]),
-                            caption.ranges[i].low, caption.ranges[i].high);
+                            caption.shown_range(i).low, caption.shown_range(i).high);
     }
     for (std::size_t i = 0; i < caption.fields.size(); ++i) {
         text += fmt::format(" *   fields[{}]  {}\n", i, to_comment(caption.fields[i]));
@@ -168,8 +178,9 @@ std::string to_c_header(const Model& model, const Caption& caption, std::string_
         form.piece = lowered(std::move(form.piece), missing_from_c);
         functions += c_array(fmt::format("@_numbers{}", index), form.numbers);
         for (std::size_t set = 0; set < form.piece.local.size(); ++set) {
-            functions += routine_function(local_routine(form.piece.local[set], caption.ranges, missing_from_c),
-                                          local_function_name(index, set), arrays);
+            functions += routine_function(
+                local_routine(form.piece.local[set], caption.ranges, missing_from_c, caption.mesh_margin),
+                local_function_name(index, set), arrays);
         }
         functions += has_pieces ? region_function(form, index, arrays) : "";
         functions += fields_function(form, index, arrays);
@@ -181,7 +192,8 @@ std::string to_c_header(const Model& model, const Caption& caption, std::string_
         text += c_array(array, {&numbers, 1});
     }
     text += functions;
-    text += fmt::format("\nstatic inline void @_eval(const double *point, double *fields)\n{{\n{}}}\n\n#endif\n",
+    text += fmt::format("\nstatic inline void @_eval(const double *point, double *fields)\n{{\n{}{}}}\n\n#endif\n",
+                        conversion_of_point(caption),
                         has_pieces ? choice_of_piece(forms, model.pieces.size())
                                    : "    @_fields0(point, @_numbers0, fields);\n");
     const std::string prefix = to_identifier(name);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pinnate/data.hpp>
+#include <pinnate/units.hpp>
 
 #include <map>
 #include <optional>
@@ -21,6 +22,14 @@ struct Caption {
     std::string verdict;
     double tolerance = 0;
     std::optional<double> error;
+    // The model takes its inputs as it holds them, and `ranges` are so too. A file's user gives them in these units.
+    std::vector<Unit> input_units;
+    UnitNames units; // of inputs, fields and parameters
+    // For a shape that has no formula: further than this outside their mesh, local networks give NaN.
+    std::optional<double> mesh_margin;
+
+    [[nodiscard]] Interval shown_range(std::size_t input) const;
+    [[nodiscard]] bool converts_inputs() const;
 };
 
 // The metadata of docs/formats.md. A family is never called verified, and has no error.

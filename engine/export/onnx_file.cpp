@@ -21,8 +21,7 @@ public:
 
     std::string holds() { return m_formulas.truth(m_form.piece.region); }
 
-    // `ranges` are those of the inputs.
-    std::string fields(const Box& ranges) {
+    std::string fields(const Caption& caption) {
         std::size_t first = m_form.constants;
         for (const Network& network : m_form.piece.networks) {
             const auto weights = [&](std::size_t own, const Integers& shape) { return numbers(first + own, shape); };
@@ -33,8 +32,8 @@ public:
             first += network.shape().weight_count();
         }
         for (const LocalNetworks& local : m_form.piece.local) {
-            m_local_outputs.push_back(
-                routine_results(m_graph, local_routine(local, ranges, missing_from_onnx), m_points));
+            m_local_outputs.push_back(routine_results(
+                m_graph, local_routine(local, caption.ranges, missing_from_onnx, caption.mesh_margin), m_points));
         }
         return m_formulas.matrix_of(m_form.piece.fields);
     }
@@ -76,12 +75,13 @@ private:
 };
 
 // The column of each point's piece.
-std::string find_owners(OnnxGraph& graph, const std::vector<PieceForm>& forms, std::int64_t pieces) {
-    std::string owners = spread(graph, graph.integer(pieces), "points");
+std::string find_owners(OnnxGraph& graph, const std::string& all_points, const std::vector<PieceForm>& forms,
+                        std::int64_t pieces) {
+    std::string owners = spread(graph, graph.integer(pieces), all_points);
     for (const PieceForm& form : forms) {
         const auto claim = [&](const std::string& which, const std::string& piece, const std::string& before) {
             return graph.node(
-                "Where", {Member(graph, form, "points", which).holds(), graph.node("Min", {before, piece}), before});
+                "Where", {Member(graph, form, all_points, which).holds(), graph.node("Min", {before, piece}), before});
         };
         const Integers members(form.members.begin(), form.members.end());
         if (members.size() == 1) {
@@ -97,8 +97,9 @@ std::string find_owners(OnnxGraph& graph, const std::vector<PieceForm>& forms, s
 }
 
 // Evaluates each member that has points, at those alone.
-std::string fill_in_members(OnnxGraph& graph, const PieceForm& form, const std::string& owners, std::int64_t pieces,
-                            const std::string& fields, const Box& ranges) {
+std::string fill_in_members(OnnxGraph& graph, const std::string& all_points, const PieceForm& form,
+                            const std::string& owners, std::int64_t pieces, const std::string& fields,
+                            const Caption& caption) {
     Integers member_of_piece(pieces, -1); // the last member stands in for other forms, and its values are dropped
     for (std::size_t member = 0; member < form.members.size(); ++member) {
         member_of_piece[form.members[member]] = static_cast<std::int64_t>(member);
@@ -109,27 +110,41 @@ std::string fill_in_members(OnnxGraph& graph, const PieceForm& form, const std::
     const auto turn = [&](const std::string& index, const std::string& before) {
         const std::string which = graph.node("Gather", {present, index});
         const std::string rows = graph.node("Transpose", {graph.node("NonZero", {graph.node("Equal", {flat, which})})});
-        const std::string points = graph.node("GatherND", {"points", rows});
-        return graph.node("ScatterND", {before, rows, Member(graph, form, points, which).fields(ranges)});
+        const std::string points = graph.node("GatherND", {all_points, rows});
+        return graph.node("ScatterND", {before, rows, Member(graph, form, points, which).fields(caption)});
     };
     const std::string filled = graph.loop(graph.node("Size", {present}), fields, OnnxGraph::Element::Double, turn);
     return graph.node("Where", {graph.node("Less", {members, graph.integer(0)}), fields, filled});
 }
 
-std::string join_pieces(OnnxGraph& graph, const std::vector<PieceForm>& forms, std::int64_t pieces, const Box& ranges) {
-    const std::string owners = find_owners(graph, forms, pieces);
+std::string join_pieces(OnnxGraph& graph, const std::string& all_points, const std::vector<PieceForm>& forms,
+                        std::int64_t pieces, const Caption& caption) {
+    const std::string owners = find_owners(graph, all_points, forms, pieces);
     const std::vector<double> zeros(forms.front().piece.fields.size());
-    std::string fields = spread(graph, graph.doubles(zeros, {std::ssize(zeros)}), "points");
+    std::string fields = spread(graph, graph.doubles(zeros, {std::ssize(zeros)}), all_points);
     for (const PieceForm& form : forms) {
         if (form.members.size() > 1) {
-            fields = fill_in_members(graph, form, owners, pieces, fields, ranges);
+            fields = fill_in_members(graph, all_points, form, owners, pieces, fields, caption);
         } else {
             const std::string owns =
                 graph.node("Equal", {owners, graph.integer(static_cast<std::int64_t>(form.members.front()))});
-            fields = graph.node("Where", {owns, Member(graph, form, "points").fields(ranges), fields});
+            fields = graph.node("Where", {owns, Member(graph, form, all_points).fields(caption), fields});
         }
     }
     return fields;
+}
+
+std::string converted_points(OnnxGraph& graph, const Caption& caption) {
+    const auto row_of = [&](double Unit::* part) {
+        std::vector<double> values(caption.input_units.size());
+        std::ranges::transform(caption.input_units, values.begin(), part);
+        return graph.doubles(values, {std::ssize(values)});
+    };
+    if (!caption.converts_inputs()) {
+        return "points";
+    }
+    const std::string scaled = graph.node("Mul", {"points", row_of(&Unit::scale)});
+    return graph.node("Add", {scaled, row_of(&Unit::offset)});
 }
 
 } // namespace
@@ -140,9 +155,10 @@ std::string to_onnx(const Model& model, const Caption& caption) {
         form.piece = lowered(std::move(form.piece), missing_from_onnx);
     }
     OnnxGraph graph;
+    const std::string all_points = converted_points(graph, caption);
     const std::string fields = model.pieces.size() == 1
-                                   ? Member(graph, forms.front(), "points").fields(caption.ranges)
-                                   : join_pieces(graph, forms, std::ssize(model.pieces), caption.ranges);
+                                   ? Member(graph, forms.front(), all_points).fields(caption)
+                                   : join_pieces(graph, all_points, forms, std::ssize(model.pieces), caption);
     return graph.finish({"points", {OnnxGraph::any_length, std::ssize(caption.inputs)}},
                         {{"fields", {OnnxGraph::any_length, std::ssize(caption.fields)}, fields}},
                         metadata_of(caption));

@@ -1,5 +1,7 @@
 #include "expression/tokens.hpp"
 
+#include "expression/units.hpp"
+
 #include <pinnate/formula.hpp>
 
 #include <fmt/core.h>
@@ -88,6 +90,7 @@ Token read_number(const Passage& passage, std::size_t offset) {
         passage.fail(offset, "This number is too large or too small to hold.");
     }
     token.text.assign(first, last);
+    attach_unit(passage, token);
     return token;
 }
 

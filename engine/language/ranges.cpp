@@ -1,6 +1,8 @@
 #include "language/ranges.hpp"
 
+#include "expression/units.hpp"
 #include "language/reading/random_functions.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/core.h>
 
@@ -35,14 +37,25 @@ std::string to_toml(const Entry& entry) {
     return is_table ? "{" + text + "}" : "[" + text + "]";
 }
 
-void set_range(Entry& parameter, const std::map<std::string, Interval>& ranges) {
+Entry number_entry(double value, const Unit& unit) {
+    return unit.text.empty() ? Entry{.kind = Entry::Kind::Number, .number = value}
+                             : Entry{.kind = Entry::Kind::Text, .passage = {as_typed(value, unit)}};
+}
+
+// Such as 2 or "2[mm]". A formula needs its range, or it would follow the parameters in it.
+bool is_written_as_number(const Entry& value) {
+    return value.kind == Entry::Kind::Number ||
+           (holds_unit(value.passage.text) && parse_syntax(value.passage).kind == Syntax::Kind::Number);
+}
+
+void set_range(Entry& parameter, const Unit& unit, const std::map<std::string, Interval>& ranges) {
     if (parameter.kind != Entry::Kind::Table) {
         Entry value = parameter;
         value.key = "value";
         parameter = {.key = parameter.key, .items = {value}};
     }
     const auto range = ranges.find(parameter.key);
-    if (range != ranges.end() || parameter.require("value").kind == Entry::Kind::Number) {
+    if (range != ranges.end() || is_written_as_number(parameter.require("value"))) {
         std::erase_if(parameter.items, [](const Entry& item) { return item.key == "range"; });
     }
     if (range != ranges.end()) {
@@ -51,9 +64,7 @@ void set_range(Entry& parameter, const std::map<std::string, Interval>& ranges) 
             std::erase_if(parameter.items, [](const Entry& item) { return item.key == "scale"; });
         }
         parameter.items.push_back(
-            {.kind = Entry::Kind::List,
-             .key = "range",
-             .items = {{.kind = Entry::Kind::Number, .number = low}, {.kind = Entry::Kind::Number, .number = high}}});
+            {.kind = Entry::Kind::List, .key = "range", .items = {number_entry(low, unit), number_entry(high, unit)}});
     }
 }
 
@@ -66,7 +77,7 @@ ProblemSource with_ranges(const Problem& problem, const std::map<std::string, In
     for (Entry& entry : file.items) {
         for (Entry& item : entry.items) {
             if (entry.key == "parameters" && !is_random_function(item)) {
-                set_range(item, ranges);
+                set_range(item, unit_named(problem, item.key), ranges);
             }
         }
         source.text += fmt::format("{} = {}\n", in_quotes(entry.key), to_toml(entry));

@@ -1,5 +1,7 @@
 #include "library/family.hpp"
 
+#include "problem/units/named_units.hpp"
+
 #include <pinnate/problem.hpp>
 
 #include <algorithm>
@@ -37,7 +39,8 @@ std::string describe_parameters(const Problem& family, std::span<const double> p
     for (const int index : varied_parameters(family)) {
         const Parameter& each = family.parameters[index];
         if (each.function.empty()) {
-            text += fmt::format("{}{} = {:.4g}", text.empty() ? "" : ", ", each.name, parameters[index]);
+            text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", each.name,
+                                as_typed(parameters[index], unit_named(family, each.name), 4));
         } else if (each.function != function) {
             function = each.function;
             text += fmt::format("{}a draw of {}", text.empty() ? "" : ", ", function);

@@ -3,6 +3,7 @@
 #include "expression/calculus.hpp"
 #include "library/matching/closeness.hpp"
 #include "library/reduced/reduced_members.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -49,7 +50,8 @@ std::optional<std::string> Transfer::outside() const {
                        std::max(trained.high, anchor.model.parameters[index])};
         }
         if (!each.unknown && lies_outside(trained, value)) {
-            text += fmt::format("{}{} = {:.4g}; trained ", text.empty() ? "" : ". ", each.name, value);
+            text += fmt::format("{}{} = {}; trained ", text.empty() ? "" : ". ", each.name,
+                                as_typed(value, unit_named(family().problem(), each.name), 4));
             text += trained.length() > 0 ? fmt::format("from {:.4g} to {:.4g}", trained.low, trained.high)
                                          : fmt::format("at {:.4g}", trained.low);
         }

@@ -1,6 +1,7 @@
 #include "study/solve.hpp"
 
 #include "analysis/fitting.hpp"
+#include "analysis/limits.hpp"
 #include "base/parallel.hpp"
 #include "compute/dispatch.hpp"
 #include "library/lazy_check.hpp"
@@ -10,11 +11,13 @@
 #include "problem/evaluator.hpp"
 #include "study/fit/fit.hpp"
 #include "study/library_choice.hpp"
+#include "study/limits/limits.hpp"
 #include "study/table_ends.hpp"
 #include "train/loss/physics_loss.hpp"
 
 #include <pinnate/sizes.hpp>
 #include <pinnate/solve.hpp>
+#include <pinnate/units.hpp>
 
 #include <algorithm>
 #include <array>
@@ -165,7 +168,7 @@ Run train_and_check(const Problem& problem, const SolveOptions& options, const C
             .train_seconds = session.seconds(),
             .membership = outcome.used_library ? membership(*transfer) : "",
             .covers_family = outcome.covers_family};
-    run.unknowns = unknowns_found(problem, *run.model);
+    run.unknowns = unknowns_found(problem, run.model->parameters);
 
     if (options.check && observer) {
         observer(
@@ -192,6 +195,20 @@ Run train_and_check(const Problem& problem, const SolveOptions& options, const C
     return run;
 }
 
+Run solve_in_limit(const Problem& problem, const SolveOptions& options, const Check* made, const Observer& observer,
+                   const std::stop_token& stop) {
+    const PlainSolver plainly = [&](const Problem& own, const SolveOptions& chosen, const Observer& watcher) {
+        return train_and_check(own, chosen, nullptr, watcher, stop);
+    };
+    if (limit_parameter(problem, Parameter::Limit::Infinite)) {
+        validate(options);
+        return solve_to_infinity(problem, options, observer, stop, plainly);
+    }
+    Run run = train_and_check(problem, options, made, observer, stop);
+    mind_slack(problem, run, stop, plainly);
+    return run;
+}
+
 } // namespace
 
 void validate(const SolveOptions& options) {
@@ -203,27 +220,30 @@ void validate(const SolveOptions& options) {
 }
 
 Run solve(const Problem& problem, const SolveOptions& options, const Observer& observer, const std::stop_token& stop) {
-    return train_and_check(problem, options, nullptr, observer, stop);
+    return solve_in_limit(problem, options, nullptr, observer, stop);
 }
 
 Run solve_against(const Check& check, const Problem& problem, const SolveOptions& options, const Observer& observer,
                   const std::stop_token& stop) {
-    return train_and_check(problem, options, &check, observer, stop);
+    return solve_in_limit(problem, options, &check, observer, stop);
 }
 
 Assessment unchecked_answer(const Problem& problem, const MemberAnswer& answer) {
     Assessment assessment{.reason = "No check was asked for."};
     for (std::size_t index = 0; index < answer.quantities.size(); ++index) {
-        assessment.quantities.push_back({.name = problem.quantities[index].name, .value = answer.quantities[index]});
+        const std::string& name = problem.quantities[index].name;
+        assessment.quantities.push_back(
+            {.name = name, .value = answer.quantities[index], .unit = unit_of_quantity(problem, name).text});
     }
     return assessment;
 }
 
-std::vector<UnknownResult> unknowns_found(const Problem& problem, const Model& model) {
+std::vector<UnknownResult> unknowns_found(const Problem& problem, std::span<const double> parameters) {
     std::vector<UnknownResult> unknowns;
     for (std::size_t index = 0; index < problem.parameters.size(); ++index) {
         if (problem.parameters[index].unknown) {
-            unknowns.push_back({problem.parameters[index].name, model.parameters[index]});
+            const std::string& name = problem.parameters[index].name;
+            unknowns.push_back({.name = name, .value = parameters[index], .unit = unit_of(problem, name).text});
         }
     }
     return unknowns;

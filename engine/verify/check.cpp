@@ -7,6 +7,7 @@
 #include "classical/error_norm.hpp"
 #include "classical/reference.hpp"
 #include "problem/entry.hpp"
+#include "problem/units/named_units.hpp"
 #include "verify/exact.hpp"
 #include "verify/quantity_check.hpp"
 #include "verify/stability.hpp"
@@ -241,8 +242,9 @@ void Check::State::judge(const Solution& candidate, Assessment& assessment) cons
 void Check::State::judge_early_part(const Solution& candidate, Assessment& assessment) const {
     const auto& [early, until] = *reference.early;
     const auto span_to = [this](double time) {
-        return fmt::format("{} to {} = {:.12g}", analysis.backwards ? "down" : "up",
-                           analysis.problem.coordinates[*analysis.problem.time].name, time);
+        return fmt::format("{} to {} = {}", analysis.backwards ? "down" : "up",
+                           analysis.problem.coordinates[*analysis.problem.time].name,
+                           position_text(analysis.problem, *analysis.problem.time, time, 12));
     };
     const auto [error, plain_error] = ErrorNorm(analysis, early, full_count).distance(candidate);
     const std::optional<double> accurate =
@@ -250,7 +252,8 @@ void Check::State::judge_early_part(const Solution& candidate, Assessment& asses
                                          : classical::accurate_until(analysis, *reference.early, candidate, tolerance);
     std::string reason;
     if (accurate) {
-        assessment.verified_part = {*accurate, span_to(*accurate)};
+        const Unit unit = unit_named(analysis.problem, analysis.problem.coordinates[*analysis.problem.time].name);
+        assessment.verified_part = {unit.from_si(*accurate), span_to(*accurate)};
         reason = fmt::format("The answer is within the tolerance {}. ", span_to(*accurate));
     }
     reason += fmt::format("A classical solution ({}) is good to {:.1e} {}, and so far the answer is {:.1e} from it. ",
@@ -314,6 +317,7 @@ void Check::State::judge_quantities(const Solution& candidate, std::span<const d
         assessment.checked_by == "exact" || (assessment.checked_by == "classical" && reference.solution);
     for (const QuantityCheck::Finding& finding : std::span(findings).first(analysis.problem.quantities.size())) {
         QuantityResult& result = assessment.quantities.emplace_back(finding.result);
+        result.unit = unit_of_quantity(analysis.problem, result.name).text;
         result.error = compared ? result.error : std::nullopt;
         result.verified = result.verified && compared;
     }
@@ -371,6 +375,10 @@ std::shared_ptr<const Solution> Check::reference() const {
     return m_state->reference.solution;
 }
 
+const std::vector<double>& Check::reference_parameters() const {
+    return m_state->reference.parameters;
+}
+
 std::optional<double> Check::rough_error(const Solution& candidate) const {
     if (const std::optional<Check> mirror = m_state->mirror_for(candidate, *this)) {
         return mirror->rough_error(candidate);
@@ -418,7 +426,10 @@ Assessment without_check(const Problem& problem, const Solution& solution, std::
         const std::vector<Box> detail = detail_of_data(problem, domain);
         for (const Quantity& quantity : problem.quantities) {
             const Measurement found = measure(quantity, problem, {domain, solution, parameters, detail}, tolerance);
-            assessment.quantities.push_back({.name = quantity.name, .value = found.value, .diverges = found.diverges});
+            assessment.quantities.push_back({.name = quantity.name,
+                                             .value = found.value,
+                                             .diverges = found.diverges,
+                                             .unit = unit_of_quantity(problem, quantity.name).text});
         }
     }
     return assessment;

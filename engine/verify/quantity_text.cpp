@@ -1,4 +1,5 @@
 #include <pinnate/reports.hpp>
+#include <pinnate/units.hpp>
 
 #include <fmt/core.h>
 
@@ -21,12 +22,12 @@ std::string describe(const QuantityResult& quantity) {
         return "does not converge";
     }
     if (!quantity.error || !std::isfinite(*quantity.error + quantity.value)) {
-        return fmt::format("{:.4g} (unchecked)", quantity.value);
+        return with_unit(fmt::format("{:.4g}", quantity.value), quantity.unit) + " (unchecked)";
     }
     constexpr int most_digits = 12;
     const double error = std::max(*quantity.error, std::abs(quantity.value) * std::pow(10, -most_digits));
     if (error == 0) {
-        return "0";
+        return with_unit("0", quantity.unit);
     }
     // The value ends at the error's first digit, and the error grows by what that rounds away.
     const int place = static_cast<int>(std::floor(std::log10(error)));
@@ -39,8 +40,9 @@ std::string describe(const QuantityResult& quantity) {
     const auto text = [&](double count) {
         return fmt::format("{:.{}f}", count * std::pow(10, place - exponent), std::max(exponent - place, 0));
     };
-    return exponent == 0 ? fmt::format("{} ± {}", text(units), text(error_units))
-                         : fmt::format("({} ± {})e{}", text(units), text(error_units), exponent);
+    return with_unit(exponent == 0 ? fmt::format("{} ± {}", text(units), text(error_units))
+                                   : fmt::format("({} ± {})e{}", text(units), text(error_units), exponent),
+                     quantity.unit);
 }
 
 } // namespace pinnate

@@ -19,6 +19,6 @@ target_compile_definitions(fuzz_archives PRIVATE PINNATE_SAMPLES="${PROJECT_SOUR
 set(engine ${PROJECT_SOURCE_DIR}/engine)
 add_fuzzer(stored model ${engine}/study/records/run_record.cpp)
 add_fuzzer(arguments language ${engine}/strategies/options/strategy_options.cpp ${engine}/study/gallery.cpp
-  ${engine}/study/exporting/grid_axis.cpp ${engine}/study/sweep/sweep_cases.cpp ${engine}/study/typed_values.cpp
+  ${engine}/study/exporting/grid_axis.cpp ${engine}/study/sweep/sweep_cases.cpp
   ${PROJECT_SOURCE_DIR}/app/cli/problem_argument.cpp)
 target_include_directories(fuzz_arguments PRIVATE ${PROJECT_SOURCE_DIR}/app/cli)

@@ -69,6 +69,24 @@ off = { value = 1, range = [0.6, 1.2] }
 middle = "u at x = pi/2, t = 2"
 """
 
+# No input or output is in SI.
+ROD = """fields = ["T"]
+equations = ["T_t = a*T_xx"]
+conditions = ["T = 20[degC] + 1[K]*sin(x/1[mm]) at t = 0", "T = 20[degC] on boundary"]
+[domain]
+x = [0, "pi*1[mm]"]
+t = [0, "2[min]"]
+[parameters]
+a = { value = "1[mm^2/min]", range = ["0.5[mm^2/min]", "2[mm^2/min]"] }
+[quantities]
+middle = "T - 20[degC] at x = pi/2*1[mm], t = 30[s]"
+[units]
+x = "mm"
+t = "min"
+T = "degC"
+middle = "mK"
+"""
+
 
 def wall(at, a, b, q):
     x = at[:, 0]
@@ -88,12 +106,17 @@ def bar(at, k, off, t):
     return np.sin(at) * (1 / k + (1 - 1 / k) * np.exp(-k * min(t, off))) * np.exp(-k * max(t - off, 0))
 
 
+def rod(at, a, t):
+    return 20 + np.sin(at) * np.exp(-a * t)
+
+
 # The problem, its fields at some points, its quantities, and the measure of its domain.
 FAMILIES = {
     "wall": (WALL, wall, lambda *p: wall(np.array([[0.03]]), *p)[0] - 300, lambda *_: 0.03),
     "ring": (RING, ring, lambda *p: ring(np.array([[0.7, 0]]), *p)[0], lambda r, _: np.pi * (1 - r * r)),
     "slab": (SLAB, slab, lambda *_: [], lambda length, _: length),
     "bar": (BAR, bar, lambda k, off, _: bar(np.array([np.pi / 2]), k, off, 2), lambda *_: np.pi),
+    "rod": (ROD, rod, lambda a, _: 1000 * np.exp(-a / 2), lambda *_: np.pi),
 }
 
 
@@ -105,7 +128,7 @@ def library_of(tmp_path_factory):
             folder.mkdir()
             (folder / "problem.toml").write_text(FAMILIES[kind][0])
             options = ["--tolerance", TOLERANCE, "--trials", 0, "--threads", 1]
-            options += ["--iterations", 1] if kind == "bar" else []  # or deep networks are trained for it too
+            options += ["--iterations", 1] if kind in ("bar", "rod") else []  # or deep networks are trained for it too
             pinnate("pretrain", folder / "problem.toml", "--out", folder / "family.pinnlib", *options)
         return folder / "family.pinnlib"
 
@@ -167,7 +190,7 @@ def test_family(kind, library_of):
     for row, member in enumerate(inputs[:8]):
         positions = found["positions"][row]
         wanted = exact_fields(positions, *member)
-        size = 0.3 if kind == "bar" else wanted.std(axis=0)  # the bar's variation is that over all times
+        size = 0.3 if kind in ("bar", "rod") else wanted.std(axis=0)  # their variation is that over all times
         assert (np.sqrt(((found["fields"][row] - wanted) ** 2).mean(axis=0)) < 2 * TOLERANCE * size).all()
         np.testing.assert_allclose(found["quantities"][row], exact_quantities(*member), 2 * TOLERANCE, TOLERANCE / 10)
         corners = positions[found["cells"]]

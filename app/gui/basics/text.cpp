@@ -1,5 +1,7 @@
 #include "basics/text.hpp"
 
+#include <pinnate/units.hpp>
+
 #include <QObject>
 
 #include <cmath>
@@ -15,6 +17,14 @@ QString with_short_exponent(QString number) {
 
 QString format_number(double value, int digits) {
     return with_short_exponent(QString::number(value, 'g', digits));
+}
+
+QString format_value(double value, const std::string& unit, int digits) {
+    return to_text(with_unit(format_number(value, digits).toStdString(), unit));
+}
+
+QString format_name(const std::string& name, const std::string& unit) {
+    return to_text(labelled(name, unit));
 }
 
 QString format_error(double value) {

@@ -29,4 +29,8 @@ QString format_error(double value);                  // 3.1e-5
 QString format_seconds(double seconds);              // 14 ms, 2.31 s
 QString format_count(double count);                  // 921, 12.3 k, 4.1 G
 
+// "4 mm" and "x [mm]", or without a unit, the number or the name alone.
+QString format_value(double value, const std::string& unit, int digits = 4);
+QString format_name(const std::string& name, const std::string& unit);
+
 } // namespace pinnate::gui

@@ -93,7 +93,7 @@ HeatMap blank_map(const Sampler& sampler) {
     const Slice& slice = sampler.slice();
     HeatMap map{.across = sampler.axis(slice.across),
                 .up = slice.up ? sampler.axis(*slice.up) : Axis(),
-                .to_scale = !slice.spans_time(sampler.problem())};
+                .to_scale = sampler.is_to_scale()};
     map.cells = {map.across.range, map.up.range,
                  slice.up ? QSize(cells_across, cells_across) : QSize(samples_along_a_line, 1)};
     return map;
@@ -139,7 +139,9 @@ StudyChart early_solutions(const Study& study, const ShownTask& task, const Earl
     const Sampler first = sampler_of(shown.front());
     const Plottable field = find_plottable(*task.problem, task.problem->fields.at(view.field).name);
     HeatMap map = blank_map(first);
-    map.title = (view.errors ? EarlySolutions::tr("the relative error of %1") : "%1").arg(to_text(field.name));
+    map.title = (view.errors ? EarlySolutions::tr("the relative error of %1") : "%1")
+                    .arg(format_name(field.name, view.errors ? "" : field.unit.text));
+    const Expr formula = view.errors ? field.expr : field.shown();
     map.cells.values.resize(static_cast<std::size_t>(map.cells.size.width()) * map.cells.size.height());
     const std::vector<QPointF> places = map.cells.centres();
 
@@ -148,10 +150,10 @@ StudyChart early_solutions(const Study& study, const ShownTask& task, const Earl
     solutions.reserve(shown.size() + 1);
     for (const EarlySolution& snapshot : shown) {
         solutions.push_back({looks.at(snapshot.contender), describe_snapshot(snapshot, study.plan.snapshot_epochs),
-                             sampler_of(snapshot).values({&field.expr, 1}, places, Aspect::Solution).front()});
+                             sampler_of(snapshot).values({&formula, 1}, places, Aspect::Solution).front()});
     }
     if (task.reference) {
-        const std::vector<double> reference = first.values({&field.expr, 1}, places, Aspect::Reference).front();
+        const std::vector<double> reference = first.values({&formula, 1}, places, Aspect::Reference).front();
         if (view.errors) {
             turn_into_errors(solutions, reference);
         } else {

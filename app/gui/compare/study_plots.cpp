@@ -276,7 +276,8 @@ StudyChart range_chart(const Study& study, const StudyView& view) {
         return StudyPlots::tr("This study has one task. Give a parameter a range to compare over a family.");
     }
     const std::string& parameter = study.parameters[view.parameter];
-    Curves plot = error_plot({to_text(parameter)}, StudyPlots::tr("Median and span over seeds. The range is shaded."));
+    Curves plot = error_plot({format_name(parameter, unit_in(study.units, parameter))},
+                             StudyPlots::tr("Median and span over seeds. The range is shaded."));
     std::vector<double> spanned;
     shade_range(plot, study, parameter, spanned);
     for (auto [key, summary] : entrants_of(study, {.hidden = view.hidden})) {

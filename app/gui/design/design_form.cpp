@@ -134,18 +134,19 @@ void DesignForm::follow_problem() {
         std::vector<Parameter> parameters = problem->parameters;
         std::erase_if(parameters, &Parameter::unknown);
         std::ranges::stable_partition(parameters, has_slider);
+        const UnitNames units = unit_names(*problem);
         QStringList offered;
         for (const Parameter& each : parameters) {
-            offered << to_text(each.name + default_scatter(each));
+            offered << to_text(each.name + default_scatter(each) + unit_in(units, each.name));
         }
         if (std::exchange(m_offered, offered) != offered) {
-            make_rows(parameters);
+            make_rows(parameters, units);
         }
     }
     show_state();
 }
 
-void DesignForm::make_rows(const std::vector<Parameter>& parameters) {
+void DesignForm::make_rows(const std::vector<Parameter>& parameters, const UnitNames& units) {
     auto* sheet = new QWidget;
     auto* grid = new QGridLayout(sheet);
     grid->setContentsMargins(0, 0, 2, 0);
@@ -154,15 +155,17 @@ void DesignForm::make_rows(const std::vector<Parameter>& parameters) {
     m_rows.clear();
     for (const Parameter& each : parameters) {
         const QString name = to_text(each.name);
-        const QString range = each.range
-                                  ? tr("%1 to %2").arg(format_number(each.range->low), format_number(each.range->high))
-                                  : QString();
-        const ParameterRow row{each.name,
-                               each.range.has_value(),
-                               make_check(qPrintable("design_over_" + name), name, {}),
-                               make_hint(range),
-                               make_check(qPrintable("design_vary_" + name), name, {}),
-                               make_entry("design_scatter_" + name, tr("The scatter of %1").arg(name), {})};
+        const QString range = each.range ? tr("%1 to %2")
+                                               .arg(format_number(each.range->low),
+                                                    format_value(each.range->high, unit_in(units, each.name)))
+                                         : QString();
+        const ParameterRow row{
+            each.name,
+            each.range.has_value(),
+            make_check(qPrintable("design_over_" + name), name, {}),
+            make_hint(range),
+            make_check(qPrintable("design_vary_" + name), format_name(each.name, unit_in(units, each.name)), {}),
+            make_entry("design_scatter_" + name, tr("The scatter of %1").arg(name), {})};
         row.searched->setChecked(has_slider(each));
         row.range->setWordWrap(false);
         row.scattered->setChecked(row.has_range);

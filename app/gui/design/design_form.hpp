@@ -57,7 +57,7 @@ private:
     void offer_limits(std::size_t count);
     void clear();
     void follow_problem();
-    void make_rows(const std::vector<Parameter>& parameters);
+    void make_rows(const std::vector<Parameter>& parameters, const UnitNames& units);
     void show_state();
     void look_for_mistakes();
 

@@ -117,7 +117,9 @@ void ScatterPanel::probe() {
     if (const std::optional<DesignRow> design = design_at(*canvas().hovered_place())) {
         for (std::size_t column = 0; column < m_drawn->names.size(); ++column) {
             if (column < most_lines || column == axes().across || column == axes().up) {
-                lines << to_text(m_drawn->names[column]) + " = " + format_number((*design->table)[column][design->row]);
+                lines << to_text(m_drawn->names[column]) + " = " +
+                             format_value((*design->table)[column][design->row],
+                                          unit_in(m_drawn->units, m_drawn->names[column]));
             }
         }
         lines << tr("Click to solve and see it");

@@ -36,7 +36,7 @@ Axis design_axis(const DesignStudy& study, std::size_t column) {
     }
     values = finite_values(std::move(values));
     constexpr double least_ratio = 15;
-    Axis axis{.title = to_text(study.names[column]),
+    Axis axis{.title = column_title(study, column),
               .logarithmic =
                   suits_logarithm(values) && std::ranges::max(values) > least_ratio * std::ranges::min(values)};
     axis.fit_closely(values);
@@ -103,6 +103,10 @@ QString quantity_name(const DesignStudy& study, std::size_t quantity) {
 
 } // namespace
 
+QString column_title(const DesignStudy& study, std::size_t column) {
+    return format_name(study.names[column], unit_in(study.units, study.names[column]));
+}
+
 DesignAxes default_axes(const DesignStudy& study) {
     if (study.kind == DesignKind::Front) {
         return {study.objectives[0], study.objectives[1]};
@@ -163,7 +167,7 @@ std::optional<DesignRow> design_near(const DesignStudy& study, DesignAxes axes, 
 Curves tornado(const DesignStudy& study, std::size_t quantity) {
     constexpr double half_height = 0.32;
     const QuantitySpread& spread = study.spreads[quantity];
-    const QString name = quantity_name(study, quantity);
+    const QString name = column_title(study, study.parameter_count + quantity);
     Curves plot{.across = {QObject::tr("change in %1").arg(name)},
                 .captions = {{QObject::tr("+1 std"), series_hue(1)}, {QObject::tr("−1 std"), series_hue(0)}}};
     std::vector<double> changes(study.parameter_count);
@@ -174,7 +178,7 @@ Curves tornado(const DesignStudy& study, std::size_t quantity) {
     for (const std::size_t index : rank_parameters(plot, study, changes)) {
         const QString words =
             QObject::tr("∂%1/∂%2 = %3\nstd of %2: %4")
-                .arg(name, to_text(study.names[index]), format_number(spread.influences[index].derivative, 3),
+                .arg(name, column_title(study, index), format_number(spread.influences[index].derivative, 3),
                      format_number(study.parameter_deviations[index], 3));
         for (const double sign : {1, -1}) {
             const double end = spanned.emplace_back(sign * changes[index]);
@@ -224,7 +228,7 @@ Curves histogram(const DesignStudy& study, std::size_t quantity) {
     constexpr double most_bins = 48;
     const std::size_t column = study.parameter_count + quantity;
     const std::vector<double> values = finite_values(study.samples[column]);
-    Curves plot{.across = {quantity_name(study, quantity)}, .up = {QObject::tr("samples")}};
+    Curves plot{.across = {column_title(study, study.parameter_count + quantity)}, .up = {QObject::tr("samples")}};
     if (values.empty()) {
         return plot;
     }

@@ -7,6 +7,9 @@
 // Figures of design studies. Axes and quantities are given by their places among the study's names.
 namespace pinnate::gui {
 
+// A column's name, with its unit.
+QString column_title(const DesignStudy& study, std::size_t column);
+
 struct DesignAxes {
     std::size_t across = 0;
     std::size_t up = 0;

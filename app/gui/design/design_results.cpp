@@ -3,6 +3,7 @@
 #include "basics/layout.hpp"
 #include "basics/text.hpp"
 #include "basics/theme.hpp"
+#include "design/design_plots.hpp"
 #include "document/document.hpp"
 #include "widgets/controls.hpp"
 #include "widgets/parts.hpp"
@@ -38,7 +39,7 @@ QString front_html(const DesignStudy& study) {
     for (const std::size_t column : study.objectives) {
         const std::vector<double>& values = study.best[column];
         spans.emplace_back(
-            to_text(study.names[column]),
+            column_title(study, column),
             DesignResults::tr("%1 to %2").arg(design_value(values.front(), 4), design_value(values.back(), 4)));
     }
     return html_table(DesignResults::tr("From end to end"), spans) +
@@ -50,11 +51,11 @@ QString front_html(const DesignStudy& study) {
 QString best_design_html(const DesignStudy& study) {
     TextRows values;
     for (std::size_t column = 0; column < study.parameter_count; ++column) {
-        values.emplace_back(to_text(study.names[column]), design_value(study.best[column].front(), 10));
+        values.emplace_back(column_title(study, column), design_value(study.best[column].front(), 10));
     }
     TextRows aims;
     for (const std::size_t column : study.objectives) {
-        aims.emplace_back(to_text(study.names[column]), design_value(study.best[column].front(), 5));
+        aims.emplace_back(column_title(study, column), design_value(study.best[column].front(), 5));
     }
     for (const DesignLimit& limit : study.limits) {
         const double value = study.best[limit.column].front();
@@ -92,7 +93,7 @@ QString spread_html(const DesignStudy& study, std::size_t quantity) {
             to_text(describe(study, limit)),
             DesignResults::tr("in %1% of the samples").arg(design_value(100 * share_meeting(study, limit), 4)));
     }
-    return html_table(to_text(study.names[study.parameter_count + quantity]), rows) +
+    return html_table(column_title(study, study.parameter_count + quantity), rows) +
            html_table(DesignResults::tr("Limits"), limits);
 }
 
@@ -117,7 +118,7 @@ void tabulate_front(TextTable& table, const std::shared_ptr<const DesignStudy>& 
     }
     QStringList headers;
     for (const std::size_t column : columns) {
-        headers << to_text(study->names[column]);
+        headers << column_title(*study, column);
     }
     table.show_cells(headers, static_cast<int>(row_count(study->best)), [study, columns](int row, int column) {
         return TextTable::Cell{design_value(study->best[columns[column]][row], 4)};

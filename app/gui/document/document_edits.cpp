@@ -84,7 +84,7 @@ void Document::adopt_fitted_values(const RunPointer& run) {
     for (const UnknownResult& found : run->run.unknowns) {
         if (text.has({"unknowns", found.name})) {
             make_parameter(text, found.name);
-            set_parameter_value(text, found.name, QString::number(found.value, 'g', 7).toDouble());
+            set_parameter_value(text, found.name, QString::number(found.value, 'g', 7).toDouble(), found.unit);
         }
     }
     if (text.text() == m_draft.text()) {

@@ -105,7 +105,7 @@ void Draft::set_parameters(const std::map<std::string, double>& values) {
     QStringList names;
     for (const auto& [name, value] : values) {
         if (changed.has({"parameters", name})) {
-            set_parameter_value(changed, name, value);
+            set_parameter_value(changed, name, value, reading().problem ? unit_of(*reading().problem, name).text : "");
             kept.erase(name);
         } else {
             kept[name] = value;

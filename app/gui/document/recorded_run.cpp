@@ -2,6 +2,8 @@
 
 #include "basics/text.hpp"
 
+#include <pinnate/units.hpp>
+
 #include <QObject>
 
 namespace pinnate::gui {
@@ -26,7 +28,8 @@ QString describe_member(const Problem& problem, std::span<const double> values) 
     QStringList named;
     for (std::size_t index = 0; index < problem.parameters.size(); ++index) {
         if (has_slider(problem.parameters[index])) {
-            named << to_text(problem.parameters[index].name) + " = " + format_number(values[index]);
+            const std::string& name = problem.parameters[index].name;
+            named << to_text(name) + " = " + format_value(values[index], unit_of(problem, name).text);
         }
     }
     return named.size() > most_named ? named.first(most_named).join(", ") + ", …" : named.join(", ");

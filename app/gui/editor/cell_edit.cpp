@@ -55,9 +55,9 @@ void CellEdit::resizeEvent(QResizeEvent* event) {
     }
 }
 
-void CellEdit::mark_mistake(std::optional<int> character) {
-    m_marked =
-        character ? word_at(text(), position_of_character(text(), *character)) : std::pair(qsizetype(0), text().size());
+void CellEdit::mark_mistake(std::optional<int> character, int length) {
+    m_marked = character ? word_at(text(), position_of_character(text(), *character), length)
+                         : std::pair(qsizetype(0), text().size());
     set_mistake(true);
 }
 

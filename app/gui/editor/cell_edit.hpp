@@ -21,7 +21,7 @@ public:
 
     void show_value(const QString& value);
     // Underlines the word at a character, or else everything.
-    void mark_mistake(std::optional<int> character);
+    void mark_mistake(std::optional<int> character, int length = 0);
     void clear_mistake();
     [[nodiscard]] QString marked_text() const { return text().mid(m_marked.first, m_marked.second - m_marked.first); }
 

@@ -18,8 +18,8 @@ struct Lexicon {
     explicit Lexicon(const ProblemText& text);
 };
 
-// The bounds of the word or sign at `position` of `line`.
-std::pair<qsizetype, qsizetype> word_at(const QString& line, qsizetype position);
+// The bounds of the word or sign at `position` of `line`, or of so many characters from there.
+std::pair<qsizetype, qsizetype> word_at(const QString& line, qsizetype position, int length = 0);
 // The position in `line` of its `count`th character, from 0. Some characters take two.
 qsizetype position_of_character(const QString& line, int count);
 

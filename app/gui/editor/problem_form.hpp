@@ -1,6 +1,7 @@
 #pragma once
 
 #include "editor/section_view.hpp"
+#include "editor/shape_menu.hpp"
 
 #include <pinnate/editing.hpp>
 
@@ -35,15 +36,17 @@ protected:
 private:
     [[nodiscard]] SectionView& section_named(std::string_view name) const;
     void add_sketch();
+    void add_shape_button();
     void add_data_controls(QAction& import_csv);
     QWidget* make_more_button();
 
     void apply(const QString& step, const std::function<void(ProblemText&)>& change, const QString& source);
-    void offer_conditions(const Sketch::Side& side, const QPoint& position);
+    void apply_to_shape(const ShapeEdit& edit);
+    void offer_conditions(const Sketch::Side& side, const QPoint& position, const Sketch::Dot* dot);
     void show_text();
     void forget_refusal();
     void mark_mistake();
-    void place_note(const ProblemText::Position& position, const QString& reason);
+    void place_note(const ProblemText::Position& position, int length, const QString& reason);
     void order_cells();
 
     Document& m_document;

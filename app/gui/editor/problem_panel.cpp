@@ -39,7 +39,10 @@ QStringList notes_on(const Draft& draft) {
     for (const auto& setting : draft.settings()) {
         if (draft.overrides_text(setting.first)) {
             notes << ProblemPanel::tr("This project overrides the text with %1 = %2. <a href='clear'>Use the text.</a>")
-                         .arg(to_html(setting.first), format_number(setting.second, 12));
+                         .arg(to_html(setting.first),
+                              format_value(setting.second,
+                                           problem != nullptr ? unit_of(*problem, setting.first).text : "", 12)
+                                  .toHtmlEscaped());
         }
     }
     if (problem != nullptr) {

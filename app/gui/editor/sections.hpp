@@ -33,6 +33,8 @@ struct Section {
     enum class Rows {
         Entries, // of the table or list at `path`
         Coordinates,
+        Typed,     // among the shapes
+        Files,     // the others there
         Numbers,   // among the parameters or the unknowns
         Functions, // the others there
         Fixed,     // `path` itself, always
@@ -54,7 +56,7 @@ struct Section {
     [[nodiscard]] std::vector<KeyPath> entries_in(const ProblemText& text) const;
 };
 
-// In the form's order. `space` gives the domain's extent in space, for placing a hole.
-std::vector<Section> problem_sections(const std::function<Box()>& space);
+// In the form's order. `add_hole` is the form's own, since it needs the domain's extent.
+std::vector<Section> problem_sections(const std::function<KeyPath(ProblemText&)>& add_hole);
 
 } // namespace pinnate::gui

@@ -159,6 +159,13 @@ std::optional<std::size_t> SketchDrawing::side_at(QPointF position) const {
     return found;
 }
 
+const Sketch::Dot* SketchDrawing::dot_near(std::size_t side, QPointF position) const {
+    const std::vector<Stroke>& strokes = m_sides[side].strokes;
+    const auto nearest =
+        std::ranges::min_element(strokes, {}, [&](const Stroke& each) { return length_of(each.line.p1() - position); });
+    return nearest != strokes.end() ? nearest->dot : nullptr;
+}
+
 void SketchDrawing::paint_domain(QPainter& painter) const {
     if (m_sketch->inside.empty()) {
         painter.fillRect(m_area.height() > 0 ? m_area : m_area.adjusted(0, -2, 0, 2),
@@ -173,8 +180,9 @@ void SketchDrawing::paint_domain(QPainter& painter) const {
     }
     const auto end = [&](std::size_t axis, bool high) {
         const Interval& range = m_sketch->box[axis];
-        return high ? to_text(m_sketch->axes[axis]) + " = " + format_number(range.high, 3)
-                    : format_number(range.low, 3);
+        const Unit& unit = m_sketch->units[axis];
+        return high ? to_text(m_sketch->axes[axis]) + " = " + format_value(unit.from_si(range.high), unit.text, 3)
+                    : format_number(unit.from_si(range.low), 3);
     };
     const auto write = [&](QPointF anchor, int alignment, const QString& text) {
         painter.drawText(QRectF(anchor, anchor), alignment | Qt::TextDontClip, text);

@@ -155,7 +155,8 @@ void TextEditor::mark_mistake() {
         const QTextBlock block = document()->findBlockByNumber(std::min(location.line, blockCount()) - 1);
         const QString line = block.text();
         const auto [start, end] =
-            word_at(line, location.column > 0 ? position_of_character(line, location.column - 1) : line.size());
+            word_at(line, location.column > 0 ? position_of_character(line, location.column - 1) : line.size(),
+                    location.length);
         QTextEdit::ExtraSelection mark{QTextCursor(block), {}};
         mark.cursor.setPosition(block.position() + static_cast<int>(start));
         mark.cursor.setPosition(block.position() + static_cast<int>(end), QTextCursor::KeepAnchor);

@@ -22,8 +22,9 @@ QStringList list_ranges(const Problem& problem) {
     QStringList ranges;
     for (std::size_t index = 0; index < problem.parameters.size(); ++index) {
         if (const Parameter& each = problem.parameters[index]; each.range && !each.unknown) {
-            ranges << QString::number(index) << to_text(each.name) << format_number(each.range->low, 17)
-                   << format_number(each.range->high, 17) << (each.logarithmic ? "log" : "linear");
+            ranges << QString::number(index) << format_name(each.name, unit_of(problem, each.name).text)
+                   << format_number(each.range->low, 17) << format_number(each.range->high, 17)
+                   << (each.logarithmic ? "log" : "linear");
         }
     }
     return ranges;
@@ -70,7 +71,8 @@ void SlidersPanel::follow_problem() {
         for (const auto& [index, slider, value] : m_rows) {
             if (!slider->isSliderDown()) {
                 slider->show_number(problem->parameters[index].value);
-                value->setText(format_number(problem->parameters[index].value, 5));
+                const Parameter& shown = problem->parameters[index];
+                value->setText(format_value(shown.value, unit_of(*problem, shown.name).text, 5));
             }
         }
     }
@@ -114,13 +116,15 @@ void SlidersPanel::add_slider(QGridLayout& grid, int line, const Problem& proble
     auto* slider = new ParameterSlider(problem.parameters[index]);
     QLabel* value = make_label();
     value->setObjectName("value_" + to_text(name));
-    value->setMinimumWidth(fontMetrics().horizontalAdvance("0.0000000"));
+    const std::string unit = unit_of(problem, name).text;
+    value->setMinimumWidth(
+        fontMetrics().horizontalAdvance(to_text(with_unit(unit.empty() ? "0.0000000" : "0.00000", unit))));
     grid.addWidget(make_label(to_text(name)), line, 0);
     grid.addWidget(slider, line, 1);
     grid.addWidget(value, line, 2);
     m_rows.push_back({index, slider, value});
     connect(slider, &QSlider::valueChanged, this, [=, this] {
-        value->setText(format_number(slider->number(), 10));
+        value->setText(format_value(slider->number(), unit, 10));
         m_exploration.hold({{name, slider->number()}});
         slider->isSliderDown() ? m_keys_resting.stop() : m_keys_resting.start();
     });

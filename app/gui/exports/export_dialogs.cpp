@@ -7,6 +7,7 @@
 
 #include <pinnate/formula.hpp>
 #include <pinnate/problem.hpp>
+#include <pinnate/units.hpp>
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -56,13 +57,16 @@ std::vector<GridRow> add_grid(FormDialog& dialog, const Problem& problem) {
         const auto field = [&](const char* part, const QString& label, const QString& placeholder) {
             return make_field(("grid_" + each.name + part).c_str(), label.arg(name), {}, placeholder);
         };
-        const Interval whole{value_of(each.low, parameters), value_of(each.high, parameters)};
+        const Unit unit = unit_of(problem, each.name);
+        const Interval whole{unit.from_si(value_of(each.low, parameters)),
+                             unit.from_si(value_of(each.high, parameters))};
         const GridRow& row = rows.emplace_back(
             GridRow{each.name, whole, field("_from", QObject::tr("The first value of %1"), format_number(whole.low)),
                     field("_to", QObject::tr("The last value of %1"), format_number(whole.high)),
                     field("_count", QObject::tr("The number of points along %1"), QObject::tr("automatic"))});
         column = 0;
-        for (QWidget* widget : std::initializer_list<QWidget*>{make_label(name), row.low, row.high, row.count}) {
+        for (QWidget* widget : std::initializer_list<QWidget*>{make_label(format_name(each.name, unit.text)), row.low,
+                                                               row.high, row.count}) {
             grid->addWidget(widget, static_cast<int>(rows.size()), column++);
         }
     }

@@ -85,7 +85,9 @@ Curves error_curves(const Library& library, const Problem& family, const std::st
     const auto found = std::ranges::find(family.parameters, parameter, &Parameter::name);
     const bool by_number = found == family.parameters.end();
     Curves plot{
-        .across = {by_number ? ErrorsPanel::tr("number") : to_text(parameter), {}, !by_number && found->logarithmic},
+        .across = {by_number ? ErrorsPanel::tr("number") : format_name(parameter, unit_of(family, parameter).text),
+                   {},
+                   !by_number && found->logarithmic},
         .up = {.title = ErrorsPanel::tr("error"), .logarithmic = true}};
     std::vector<double> spanned;
     const auto add = [&](Curve& curve, std::size_t index, const std::vector<double>& values,
@@ -182,7 +184,8 @@ void BasisPanel::draw() {
                                    : tr("Function %1 of %2").arg(m_function->value() + 1).arg(functions.size());
     const std::vector<double> member = model ? model->parameters : answered_member(*library, *family, owner);
     const SolutionView view{
-        .plottables = {{solves ? family->fields[output].name : tr("value").toStdString(), field({.field = output})}},
+        .plottables = {solves ? find_plottable(*family, family->fields[output].name)
+                              : Plottable{tr("value").toStdString(), field({.field = output})}},
         .contours = true,
         .zoom = canvas().zoom(),
         .rough = take_moved() || training,

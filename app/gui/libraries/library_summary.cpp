@@ -7,6 +7,7 @@
 
 #include <pinnate/data.hpp>
 #include <pinnate/members.hpp>
+#include <pinnate/units.hpp>
 
 #include <algorithm>
 
@@ -20,7 +21,8 @@ TextRows range_rows(const Problem& family) {
         if (has_slider(each)) {
             rows.emplace_back(to_text(each.name),
                               (each.logarithmic ? QObject::tr("%1 to %2, logarithmic") : QObject::tr("%1 to %2"))
-                                  .arg(format_number(each.range->low), format_number(each.range->high)));
+                                  .arg(format_number(each.range->low),
+                                       format_value(each.range->high, unit_of(family, each.name).text)));
         } else if (!each.function.empty()) {
             ++coefficients[each.function];
         }
@@ -94,7 +96,8 @@ void tabulate_members(TextTable& table, const Problem& family, const QStringList
     std::vector<std::size_t> shown;
     for (std::size_t index = 0; index < family.parameters.size(); ++index) {
         if (has_slider(family.parameters[index])) {
-            headers << to_text(family.parameters[index].name);
+            const std::string& name = family.parameters[index].name;
+            headers << format_name(name, unit_of(family, name).text);
             shown.push_back(index);
         }
     }

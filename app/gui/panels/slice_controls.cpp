@@ -24,7 +24,8 @@ QStringList name_experiments(const Problem& problem) {
     for (const auto& experiment : problem.experiments) {
         QStringList values;
         for (const auto& [index, value] : experiment) {
-            values << to_text(problem.parameters[index].name) + " = " + format_number(value);
+            const std::string& name = problem.parameters[index].name;
+            values << to_text(name) + " = " + format_value(value, unit_of(problem, name).text);
         }
         names << values.join(", ");
     }
@@ -108,7 +109,8 @@ void SliceControls::add_slider(QVBoxLayout& column, const QString& name, bool is
     made.slider->setAccessibleName(name);
     made.slider->setRange(0, slider_steps);
     made.slider->setValue(slider_steps / 2);
-    made.label->setMinimumWidth(made.label->fontMetrics().horizontalAdvance(name + " = -0.00000"));
+    made.label->setMinimumWidth(
+        made.label->fontMetrics().horizontalAdvance(name + (has_units(*m_problem) ? " = -0.00000 mm" : " = -0.00000")));
     auto* row = new QHBoxLayout(made.row);
     row->setContentsMargins(0, 0, 4, 0);
     row->addWidget(made.label);
@@ -168,7 +170,8 @@ void SliceControls::show_sliders() {
         const Coordinate& each = m_problem->coordinates[index];
         const double value =
             std::lerp(value_of(each.low, parameters), value_of(each.high, parameters), now.fractions[index]);
-        m_sliders[index].label->setText(to_text(each.name) + " = " + format_number(value));
+        const Unit unit = unit_of(*m_problem, each.name);
+        m_sliders[index].label->setText(to_text(each.name) + " = " + format_value(unit.from_si(value), unit.text));
         m_sliders[index].row->setVisible(!now.spans(index));
         rows += now.spans(index) ? 0 : 1;
     }

@@ -10,6 +10,7 @@
 
 #include <pinnate/reports.hpp>
 #include <pinnate/solve.hpp>
+#include <pinnate/units.hpp>
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -155,7 +156,8 @@ Report report_work(const Work& work) {
     for (std::size_t index = 0; index < work.problem->parameters.size(); ++index) {
         const Parameter& each = work.problem->parameters[index];
         if (each.unknown || (many_tasks && has_slider(each))) {
-            moving.emplace_back(to_text(each.name), format_number(work.latest->model->parameters[index], 6));
+            moving.emplace_back(to_text(each.name), format_value(work.latest->model->parameters[index],
+                                                                 unit_of(*work.problem, each.name).text, 6));
         }
     }
     report.html = html_table(many_tasks ? VerdictPanel::tr("Task in hand") : VerdictPanel::tr("Unknowns"), moving);

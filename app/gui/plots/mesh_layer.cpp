@@ -28,7 +28,10 @@ std::vector<QLineF> mesh_segments(const Sampler& sampler, const Zoom& zoom) {
                       .up = sampler.axis(*slice.up).part(zoom.up)};
     std::vector<bool> inked(std::size_t{mesh_grains} * mesh_grains);
     std::vector<QLineF> segments;
-    for (const MeshLine& line : mesh_lines(*sampler.scene().model, slice.across, *slice.up, sampler.origin())) {
+    for (MeshLine& line : mesh_lines(*sampler.scene().model, slice.across, *slice.up, sampler.origin())) {
+        for (std::array<double, 2>& corner : line) {
+            corner = {sampler.unit(slice.across).from_si(corner[0]), sampler.unit(*slice.up).from_si(corner[1])};
+        }
         for (std::size_t index = 1; index < line.size(); ++index) {
             const QLineF segment(line[index - 1][0], line[index - 1][1], line[index][0], line[index][1]);
             const std::optional<QLineF> part =
@@ -51,7 +54,9 @@ std::vector<QLineF> mesh_segments(const Sampler& sampler, const Zoom& zoom) {
 
 std::vector<double> mesh_marks(const Sampler& sampler, const Zoom& zoom) {
     const Axis shown = sampler.axis(sampler.slice().across).part(zoom.across);
-    std::vector<double> marks = mesh_crossings(*sampler.scene().model, sampler.slice().across, sampler.origin());
+    std::vector<double> marks =
+        sampler.unit(sampler.slice().across)
+            .from_si(mesh_crossings(*sampler.scene().model, sampler.slice().across, sampler.origin()));
     const auto grain = [&](double mark) { return std::floor(shown.fraction_of(mark) * mesh_grains); };
     marks.erase(std::ranges::unique(marks, {}, grain).begin(), marks.end());
     return marks;

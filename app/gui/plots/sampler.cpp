@@ -53,12 +53,25 @@ Sampler::Sampler(Scene scene, Slice slice, std::stop_token stop)
     : m_scene(with_matching_parameters(std::move(scene), slice.experiment)), m_slice(std::move(slice)),
       m_stop(std::move(stop)), m_domain(outline_domain(*m_scene.problem)) {
     for (std::size_t index = 0; index < m_slice.fractions.size(); ++index) {
-        m_origin.push_back(axis(index).value_at(m_slice.fractions[index]));
+        m_units.push_back(unit_of(problem(), problem().coordinates[index].name));
+        m_origin.push_back(unit(index).to_si(axis(index).value_at(m_slice.fractions[index])));
     }
 }
 
 Axis Sampler::axis(std::size_t coordinate) const {
-    return {to_text(problem().coordinates[coordinate].name), m_domain.box[coordinate]};
+    const Unit& own = unit(coordinate);
+    const auto [low, high] = m_domain.box[coordinate];
+    return {format_name(problem().coordinates[coordinate].name, own.text), {own.from_si(low), own.from_si(high)}};
+}
+
+bool Sampler::is_to_scale() const {
+    const Unit& across = unit(m_slice.across);
+    const Unit& up = unit(m_slice.up.value_or(m_slice.across));
+    return !m_slice.spans_time(problem()) && across.scale == up.scale && across.dimension == up.dimension;
+}
+
+QString Sampler::describe(std::size_t coordinate, double value, int digits) const {
+    return to_text(problem().coordinates[coordinate].name) + " = " + format_value(value, unit(coordinate).text, digits);
 }
 
 QString Sampler::describe_position() const {
@@ -66,7 +79,7 @@ QString Sampler::describe_position() const {
     QStringList held;
     for (std::size_t index = 0; index < m_origin.size(); ++index) {
         if (!m_slice.spans(index)) {
-            held << axis(index).title + " = " + format_number(m_origin[index]);
+            held << describe(index, unit(index).from_si(m_origin[index]));
         }
     }
     return held.size() > most_named ? held.first(most_named).join(", ") + ", …" : held.join(", ");
@@ -74,7 +87,7 @@ QString Sampler::describe_position() const {
 
 Sampler Sampler::moved(std::size_t coordinate, double fraction) const {
     Sampler result = *this;
-    result.m_origin[coordinate] = axis(coordinate).value_at(fraction);
+    result.m_origin[coordinate] = unit(coordinate).to_si(axis(coordinate).value_at(fraction));
     return result;
 }
 
@@ -84,6 +97,7 @@ std::optional<Sampler> Sampler::in_scene(const Scene& other) const {
         return {};
     }
     Sampler result(other, m_slice, m_stop);
+    result.m_units = m_units;
     result.m_origin = m_origin;
     return result;
 }
@@ -103,13 +117,14 @@ Columns Sampler::values_at(std::span<const Expr> exprs, const Points& points, As
 Columns Sampler::values(std::span<const Expr> exprs, std::span<const QPointF> places, Aspect aspect) const {
     Columns columns(exprs.size(), std::vector(places.size(), std::numeric_limits<double>::quiet_NaN()));
     const std::size_t batch = holds_integral(exprs) ? places.size() : points_between_stops;
+    const std::size_t up = m_slice.up.value_or(m_slice.across);
     std::vector<double> point = m_origin;
     for (std::size_t next = 0; next < places.size() && !m_stop.stop_requested();) {
         Points points{.coordinates = Columns(point.size())};
         std::vector<std::size_t> inside;
         for (; next < places.size() && inside.size() < batch; ++next) {
-            point[m_slice.up.value_or(m_slice.across)] = places[next].y();
-            point[m_slice.across] = places[next].x();
+            point[up] = unit(up).to_si(places[next].y());
+            point[m_slice.across] = unit(m_slice.across).to_si(places[next].x());
             if (m_domain.contains(point)) {
                 inside.push_back(next);
                 for (std::size_t coordinate = 0; coordinate < point.size(); ++coordinate) {
@@ -142,8 +157,10 @@ std::vector<std::pair<std::size_t, QPointF>> Sampler::near_slice(const Points& p
     std::vector<std::pair<std::size_t, QPointF>> shown;
     for (std::size_t rank = 0; rank < near.size(); rank += near.size() / most_points_shown + 1) {
         const std::size_t index = near[rank];
-        shown.emplace_back(index, QPointF(points.coordinates[m_slice.across][index],
-                                          points.coordinates[m_slice.up.value_or(m_slice.across)][index]));
+        const auto along = [&](std::size_t coordinate) {
+            return unit(coordinate).from_si(points.coordinates[coordinate][index]);
+        };
+        shown.emplace_back(index, QPointF(along(m_slice.across), along(m_slice.up.value_or(m_slice.across))));
     }
     return shown;
 }

@@ -34,7 +34,8 @@ struct Slice {
 // Through the middle. Time runs across a map of one space coordinate, and is held where there are more.
 Slice default_slice(const Problem& problem);
 
-// Evaluates a scene at places in a slice. On a line, a place's height means nothing.
+// Evaluates a scene at places in a slice. On a line, a place's height means nothing. Places and axes are in the
+// coordinates' units.
 class Sampler {
 public:
     // Once a stop is requested, values are left undefined.
@@ -44,10 +45,15 @@ public:
     [[nodiscard]] const Problem& problem() const { return *m_scene.problem; }
     [[nodiscard]] const Scene& scene() const { return m_scene; }
     [[nodiscard]] const Slice& slice() const { return m_slice; }
-    // A point of the slice, with every coordinate.
+    // A point of the slice, with every coordinate, in SI.
     [[nodiscard]] std::span<const double> origin() const { return m_origin; }
     [[nodiscard]] Axis axis(std::size_t coordinate) const;
-    // Such as "t = 0.5", for the coordinates that the slice does not span.
+    [[nodiscard]] const Unit& unit(std::size_t coordinate) const { return m_units[coordinate]; }
+    // Whether both axes are lengths in one unit.
+    [[nodiscard]] bool is_to_scale() const;
+    // Such as "t = 0.5 s".
+    [[nodiscard]] QString describe(std::size_t coordinate, double value, int digits = 4) const;
+    // The same, for the coordinates that the slice does not span.
     [[nodiscard]] QString describe_position() const;
 
     // The same slice, moved to a fraction of one coordinate's range.
@@ -67,6 +73,7 @@ private:
     Slice m_slice;
     std::stop_token m_stop;
     DomainOutline m_domain;
+    std::vector<Unit> m_units;
     std::vector<double> m_origin;
 };
 

@@ -15,15 +15,23 @@ constexpr int most_arrows_across = 20;
 
 std::vector<Expr> formulas_of(std::span<const Plottable> plottables) {
     std::vector<Expr> exprs(plottables.size());
-    std::ranges::transform(plottables, exprs.begin(), &Plottable::expr);
+    std::ranges::transform(plottables, exprs.begin(), &Plottable::shown);
     return exprs;
 }
 
-QString title_of(const Plottable& plottable, Aspect aspect) {
+QString name_in(const Plottable& plottable, Aspect aspect) {
     const QString name = plottable.components.empty() ? to_text(plottable.name) : '|' + to_text(plottable.name) + '|';
     const std::array patterns{QString("%1"), QObject::tr("%1 (reference)"), QObject::tr("%1 − reference"),
                               QObject::tr("residual of %1")};
     return patterns[static_cast<std::size_t>(aspect)].arg(name);
+}
+
+std::string unit_for(const Plottable& plottable, Aspect aspect) {
+    return aspect == Aspect::Error ? plottable.unit.difference().text : plottable.unit.text;
+}
+
+QString title_of(const Plottable& plottable, Aspect aspect) {
+    return format_name(name_in(plottable, aspect).toStdString(), unit_for(plottable, aspect));
 }
 
 // How many points to evaluate, so that a picture costs about the same whatever the model.
@@ -53,13 +61,14 @@ std::vector<double> values_over_time(const Sampler& sampler, const SolutionView&
     return values;
 }
 
-std::vector<HeatMap::Marker> markers_of(const Sampler& sampler, std::span<const Observations> all, const Expr& expr,
-                                        std::optional<int> experiment) {
+std::vector<HeatMap::Marker> markers_of(const Sampler& sampler, std::span<const Observations> all,
+                                        const Plottable& plotted, std::optional<int> experiment) {
     std::vector<HeatMap::Marker> found;
     for (const Observations& observations : all) {
-        if (observations.expr == expr && observations.experiment == experiment.value_or(observations.experiment)) {
+        if (observations.expr == plotted.expr &&
+            observations.experiment == experiment.value_or(observations.experiment)) {
             for (const auto& [index, place] : sampler.near_slice(observations.points)) {
-                found.push_back({place, observations.values[index]});
+                found.push_back({place, plotted.unit.from_si(observations.values[index])});
             }
         }
     }
@@ -80,7 +89,8 @@ std::vector<QPointF> collocation_points(const Sampler& sampler, const SolutionVi
 std::vector<double> overlaid_values(const Sampler& sampler, const Scene& scene, const Plottable& plottable,
                                     std::span<const QPointF> places) {
     try {
-        const Expr expr = find_plottable(*scene.problem, plottable.name).expr;
+        const Expr expr =
+            Plottable{.expr = find_plottable(*scene.problem, plottable.name).expr, .unit = plottable.unit}.shown();
         const std::optional<Sampler> other = sampler.in_scene(scene);
         return other ? other->values({&expr, 1}, places, Aspect::Solution).front() : std::vector<double>();
     } catch (const InputError&) {
@@ -163,11 +173,11 @@ Curves line_plot(const Sampler& sampler, const SolutionView& view) {
     Curves plot = curves_along(sampler, view, view.plottables, places, abscissae);
     plot.across = across;
     for (std::size_t column = 0; shows_fields(view.aspect) && column < view.plottables.size(); ++column) {
-        const auto& [name, expr, components] = view.plottables[column];
-        add_markers(plot, {QObject::tr("%1 observed").arg(to_text(name)), series_hue(column), Stroke::Dots},
-                    markers_of(sampler, sampler.problem().observations, expr, sampler.slice().experiment));
-        add_markers(plot, {QObject::tr("%1 overlaid").arg(to_text(name)), series_hue(column), Stroke::Rings},
-                    markers_of(sampler, view.measurements, expr, {}));
+        const Plottable& plotted = view.plottables[column];
+        add_markers(plot, {QObject::tr("%1 observed").arg(to_text(plotted.name)), series_hue(column), Stroke::Dots},
+                    markers_of(sampler, sampler.problem().observations, plotted, sampler.slice().experiment));
+        add_markers(plot, {QObject::tr("%1 overlaid").arg(to_text(plotted.name)), series_hue(column), Stroke::Rings},
+                    markers_of(sampler, view.measurements, plotted, {}));
     }
     std::ranges::transform(collocation_points(sampler, view), std::back_inserter(plot.marks), &QPointF::x);
     if (view.mesh) {
@@ -239,7 +249,7 @@ HeatMap blank_map(const Sampler& sampler, const SolutionView& view, const QStrin
     return {.title = title,
             .across = sampler.axis(slice.across),
             .up = sampler.axis(*slice.up),
-            .to_scale = !slice.spans_time(sampler.problem()),
+            .to_scale = sampler.is_to_scale(),
             .captions = captions_of(sampler, view)};
 }
 
@@ -271,8 +281,8 @@ HeatMap plane_plot(const Sampler& sampler, const SolutionView& view) {
     if (map.to_scale && (view.arrows || !shown[0].components.empty())) {
         add_arrows(map, sampler, view);
     }
-    map.observations = markers_of(sampler, sampler.problem().observations, shown[0].expr, slice.experiment);
-    map.measurements = markers_of(sampler, view.measurements, shown[0].expr, {});
+    map.observations = markers_of(sampler, sampler.problem().observations, shown[0], slice.experiment);
+    map.measurements = markers_of(sampler, view.measurements, shown[0], {});
     for (const auto& [markers, caption] : {std::pair(&map.observations, QObject::tr("● observed")),
                                            std::pair(&map.measurements, QObject::tr("■ overlaid"))}) {
         if (!markers->empty()) {
@@ -357,14 +367,16 @@ QString probe(const Sampler& sampler, const SolutionView& view, QPointF place) {
     }
     QStringList lines;
     for (std::size_t column = 0; column < values.size(); ++column) {
-        lines << (view.aspect == Aspect::Residual ? QObject::tr("residual") : title_of(shown[column], view.aspect)) +
-                     " = " + format_number(values[column].front(), shows_fields(view.aspect) ? 6 : 3);
+        lines << (view.aspect == Aspect::Residual ? QObject::tr("residual") : name_in(shown[column], view.aspect)) +
+                     " = " +
+                     format_value(values[column].front(), unit_for(shown[column], view.aspect),
+                                  shows_fields(view.aspect) ? 6 : 3);
     }
     const double magnification = 1 / view.zoom.across.length();
     const int digits = 4 + static_cast<int>(std::log10(magnification));
-    lines << QObject::tr("at %1 = %2").arg(sampler.axis(slice.across).title, format_number(place.x(), digits));
+    lines << QObject::tr("at %1").arg(sampler.describe(slice.across, place.x(), digits));
     if (slice.up) {
-        lines.back() += ", " + sampler.axis(*slice.up).title + " = " + format_number(place.y(), digits);
+        lines.back() += ", " + sampler.describe(*slice.up, place.y(), digits);
     }
     return lines.join('\n');
 }

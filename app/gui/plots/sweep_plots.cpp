@@ -15,11 +15,12 @@ namespace {
 
 constexpr std::size_t most_lines = 24;
 
-QString describe_others(const SweepCases& cases, const std::vector<double>& values, std::size_t parameter) {
+QString describe_others(const Sweep& sweep, const std::vector<double>& values, std::size_t parameter) {
     QStringList named;
     for (std::size_t index = 0; index < values.size(); ++index) {
         if (index != parameter) {
-            named << to_text(cases.parameters[index]) + " = " + format_number(values[index]);
+            const std::string& name = sweep.cases.parameters[index];
+            named << to_text(name) + " = " + format_value(values[index], unit_in(sweep.units, name));
         }
     }
     return named.join(", ");
@@ -42,8 +43,11 @@ std::optional<double> measure_of(const Sweep& sweep, const SweepRow& row, std::s
 }
 
 Curves sweep_curves(const Sweep& sweep, std::size_t parameter, std::size_t measure) {
-    Curves plot{.across = {to_text(sweep.cases.parameters[parameter])},
-                .up = {.title = list_measures(sweep).at(static_cast<qsizetype>(measure)),
+    const auto title = [&](const std::string& name) { return format_name(name, unit_in(sweep.units, name)); };
+    Curves plot{.across = {title(sweep.cases.parameters[parameter])},
+                .up = {.title = measure < sweep.quantities.size()
+                                    ? title(sweep.quantities[measure])
+                                    : list_measures(sweep).at(static_cast<qsizetype>(measure)),
                        .logarithmic = measure >= sweep.quantities.size()}};
     std::map<Verdict, std::vector<QPointF>> markers;
     std::map<std::vector<double>, std::vector<QPointF>> lines;
@@ -68,7 +72,7 @@ Curves sweep_curves(const Sweep& sweep, std::size_t parameter, std::size_t measu
     for (auto& [others, points] : lines) {
         if (lines.size() <= most_lines) {
             std::ranges::sort(points, {}, &QPointF::x);
-            plot.curves.push_back({{describe_others(sweep.cases, others, parameter), series_hue(colour++)}, points});
+            plot.curves.push_back({{describe_others(sweep, others, parameter), series_hue(colour++)}, points});
         }
     }
     // Over every case, so that the axis keeps still as they come in.

@@ -39,7 +39,7 @@ private:
     };
 
     void follow_problem();
-    void make_rows(const std::vector<Parameter>& parameters);
+    void make_rows(const std::vector<Parameter>& parameters, const UnitNames& units);
     void choose_file();
     void show_count();
 

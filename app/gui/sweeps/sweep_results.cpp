@@ -49,8 +49,9 @@ TextTable::Cell result_cell(const Sweep& sweep, const SweepRow& row, std::size_t
 
 void tabulate(TextTable& table, const Sweep& shown) {
     QStringList headers;
-    std::ranges::transform(shown.cases.parameters, std::back_inserter(headers), to_text);
-    std::ranges::transform(shown.quantities, std::back_inserter(headers), to_text);
+    const auto header = [&](const std::string& name) { return format_name(name, unit_in(shown.units, name)); };
+    std::ranges::transform(shown.cases.parameters, std::back_inserter(headers), header);
+    std::ranges::transform(shown.quantities, std::back_inserter(headers), header);
     headers << SweepResults::tr("verdict") << SweepResults::tr("error") << SweepResults::tr("time")
             << SweepResults::tr("strategy");
     // The table keeps its own copy, because the document's may move or go before the next redraw.

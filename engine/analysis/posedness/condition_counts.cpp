@@ -2,6 +2,7 @@
 #include "analysis/fitting.hpp"
 #include "analysis/posedness/examination.hpp"
 #include "expression/calculus.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/core.h>
 
@@ -205,10 +206,12 @@ private:
 
     [[nodiscard]] std::string advice(int extra) const {
         const Interval& range = m_examination.domain.box()[m_coordinate];
+        const std::string low = position_text(m_problem, m_coordinate, range.low);
+        const std::string high = position_text(m_problem, m_coordinate, range.high);
         if (const std::optional<Expr> missing = first_missing(); m_is_time && missing) {
             return fmt::format("Add {}'{} = ... at {} = {}'.",
                                (*missing)->derivative.size() == 1 ? "the initial velocity, " : "",
-                               print(m_problem, *missing), name(), runs_backwards(m_problem) ? range.high : range.low);
+                               print(m_problem, *missing), name(), runs_backwards(m_problem) ? high : low);
         }
         if (m_is_time && !m_is_alone) {
             return "Each must cover all of space.";
@@ -217,8 +220,8 @@ private:
             return fmt::format("With no [data], each unknown needs one, such as 'integral({}^2) = 1'.",
                                m_problem.fields[0].name);
         }
-        return fmt::format("Add conditions 'at {0} = {1}' or 'at {0} = {2}', or write 'periodic in {0}'.", name(),
-                           range.low, range.high);
+        return fmt::format("Add conditions 'at {0} = {1}' or 'at {0} = {2}', or write 'periodic in {0}'.", name(), low,
+                           high);
     }
 
     void report_shortage(int needed, int given, int extra) {

@@ -1,5 +1,6 @@
 #include "analysis/posedness/examination.hpp"
 #include "expression/calculus.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/core.h>
 
@@ -59,9 +60,10 @@ void check_evolution(Examination& examination, std::size_t index, const Evolutio
         }
         const std::vector<double> values = examination.values({growth}, points)[0];
         const auto unstable = std::ranges::count_if(values, [](double value) { return value > 0; });
-        const std::string fault = fmt::format("With its conditions at {} = {}, '{}' runs {} in its unstable direction",
-                                              problem.coordinates[*problem.time].name, start, written.text,
-                                              is_first_order ? "diffusion" : "a wave");
+        const std::string fault =
+            fmt::format("With its conditions at {} = {}, '{}' runs {} in its unstable direction",
+                        problem.coordinates[*problem.time].name, position_text(problem, *problem.time, start),
+                        written.text, is_first_order ? "diffusion" : "a wave");
         if (unstable == std::ssize(values) && !examination.has_data() && !contains(growth, Op::Parameter)) {
             throw InputError(
                 fmt::format("{}, where the smallest perturbation grows without bound. Check the sign of {}{}.", fault,

@@ -3,6 +3,7 @@
 #include "expression/calculus.hpp"
 #include "expression/tape.hpp"
 #include "expression/work_limit.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <pinnate/model.hpp>
 
@@ -171,8 +172,8 @@ std::string Examination::describe(const Points& points, std::size_t index) const
     constexpr std::size_t most = 4;
     std::string text;
     for (std::size_t c = 0; c < std::min(most, points.coordinates.size()); ++c) {
-        text +=
-            fmt::format("{}{} = {:.4g}", c == 0 ? "" : ", ", problem.coordinates[c].name, points.coordinates[c][index]);
+        text += fmt::format("{}{} = {}", c == 0 ? "" : ", ", problem.coordinates[c].name,
+                            position_text(problem, static_cast<int>(c), points.coordinates[c][index], 4));
     }
     return text + (points.coordinates.size() > most ? " and so on" : "");
 }

@@ -119,7 +119,10 @@ std::string to_safetensors(const Surrogate& surrogate) {
         }
     }
     std::map<std::string, std::string> metadata = surrogate.metadata;
-    metadata.insert({{"format", "pinnate-family"}, {"version", "1"}});
+    metadata.insert({{"format", "pinnate-family"}, {"version", surrogate.field_offsets.empty() ? "1" : "2"}});
+    if (!surrogate.field_offsets.empty()) {
+        tensors["field_offsets"] = {{surrogate.field_offsets.size()}, surrogate.field_offsets};
+    }
     return encode_safetensors(tensors, metadata);
 }
 

@@ -59,6 +59,7 @@ struct Surrogate {
     Box ranges;                      // of those
     std::vector<std::string> coordinates;
     std::vector<std::string> fields;
+    std::vector<double> field_offsets; // added to the fields, as for degC; empty if all are 0
     std::vector<std::string> quantities;
     std::map<std::string, std::string> metadata; // of docs/formats.md
     // A member belongs to the first whose ranges hold it. The nodes are those of all parts in turn.

@@ -141,6 +141,15 @@ std::string part_function(const SurrogatePart& part, const std::string& name, st
                               name, body.text());
 }
 
+std::string offsetting_of_fields(const Surrogate& surrogate) {
+    return surrogate.field_offsets.empty()
+               ? ""
+               : fmt::format("    const double offsets[] = {{{}}};\n"
+                             "    for (long i = 0; fields && i < (long)@_node_count * @_field_count; ++i)\n"
+                             "        fields[i] += offsets[i % @_field_count];\n",
+                             fmt::join(surrogate.field_offsets, ", "));
+}
+
 std::string opening_comment(const Surrogate& surrogate, const std::string& prefix) {
     std::string text = fmt::format("/* {}\n *\n * Exported by Pinnate.\n", to_comment(surrogate.title));
     for (const auto& [key, value] : surrogate.metadata) {
@@ -198,8 +207,9 @@ std::string to_c(const Surrogate& surrogate, std::string_view name, bool is_head
         "    @_fill(quantities, @_quantity_count, NAN);\n"
         "    @_fill(positions, (long)@_node_count * @_dimensions, NAN);\n"
         "    @_fill(fields, (long)@_node_count * @_field_count, NAN);\n"
-        "    (void)({});\n}}\n{}",
-        is_header ? "static inline " : "", fmt::join(calls, "\n        || "), is_header ? "\n#endif\n" : "");
+        "    (void)({});\n{}}}\n{}",
+        is_header ? "static inline " : "", fmt::join(calls, "\n        || "), offsetting_of_fields(surrogate),
+        is_header ? "\n#endif\n" : "");
     const std::string prefix = to_identifier(name);
     return opening_comment(surrogate, prefix) + with_prefix(text, prefix);
 }

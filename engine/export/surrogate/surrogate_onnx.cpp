@@ -154,6 +154,9 @@ std::string to_onnx(const Surrogate& surrogate) {
     }
     outputs.push_back(by_node("positions", positions, std::ssize(surrogate.coordinates)));
     outputs.push_back(by_node("fields", fields, std::ssize(surrogate.fields)));
+    if (const std::vector<double>& offsets = surrogate.field_offsets; !offsets.empty()) {
+        outputs.back().value = graph.node("Add", {outputs.back().value, graph.doubles(offsets, {std::ssize(offsets)})});
+    }
     const std::vector<std::size_t> cells = surrogate.cells();
     const std::int64_t corners = std::ssize(surrogate.coordinates) + 1;
     const OnnxGraph::Integers shape{std::ssize(cells) / corners, corners};

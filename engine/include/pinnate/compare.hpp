@@ -9,6 +9,7 @@
 #include <pinnate/problem.hpp>
 #include <pinnate/reports.hpp>
 #include <pinnate/solve.hpp>
+#include <pinnate/units.hpp>
 
 #include <array>
 #include <cstddef>
@@ -158,6 +159,7 @@ struct Study {
     std::vector<StudyRun> runs; // those that have ended, ordered by key
     std::vector<EarlySolution> snapshots;
     std::vector<std::string> notes; // what the reader of its figures should know
+    UnitNames units;                // of the parameters
 };
 
 // Draws the tasks, and trains nothing. Throws InputError for a plan that the problem does not allow.

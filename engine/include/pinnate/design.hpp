@@ -11,6 +11,7 @@
 #include <pinnate/problem.hpp>
 #include <pinnate/reports.hpp>
 #include <pinnate/solve.hpp>
+#include <pinnate/units.hpp>
 
 #include <cstddef>
 #include <filesystem>
@@ -103,6 +104,7 @@ struct DesignStudy {
 
     // The parameters that vary, then the quantities, then any other formulas of the objectives and limits.
     std::vector<std::string> names;
+    UnitNames units; // of those
     std::size_t parameter_count = 0;
     std::size_t quantity_count = 0;
     std::vector<std::size_t> objectives; // their columns

@@ -12,6 +12,9 @@ struct Location {
     std::string file;
     int line = 0;   // from 1; 0 when the whole file is meant
     int column = 0; // from 1, in characters
+    // For a mistake that spans part of a formula: how many characters, and two lines that show it underlined.
+    int length = 0;
+    std::string excerpt;
 };
 
 // Something that the user can mend: a mistake in a problem, an option or a file. Any other exception is our failure.

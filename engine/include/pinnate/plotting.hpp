@@ -6,6 +6,7 @@
 #include <pinnate/formula.hpp>
 #include <pinnate/model.hpp>
 #include <pinnate/problem.hpp>
+#include <pinnate/units.hpp>
 
 #include <array>
 #include <cstddef>
@@ -22,6 +23,10 @@ struct Plottable {
     std::string name;
     Expr expr;
     std::vector<Expr> components; // of a vector, one per coordinate; that of time is zero
+    Unit unit;
+
+    // `expr`, which is in SI, converted to that.
+    [[nodiscard]] Expr shown() const;
 };
 
 // The fields, the flow if there is one, what was observed, and the definitions that depend on the fields.

@@ -70,6 +70,7 @@ struct QuantityResult {
     bool verified = false;
     bool diverges = false;           // so that the value means nothing
     std::optional<double> deviation; // in a fit, the standard deviation that the unknowns' own give it
+    std::string unit;                // of all three; empty for none
 };
 
 // The first part of the time, over which an answer is within the tolerance although no reference holds for all of it.
@@ -93,7 +94,7 @@ struct Assessment {
     std::optional<VerifiedPart> verified_part; // as in chaos; never beside Verdict::Verified
 };
 
-// With only the digits that its error supports: "48.43 ± 0.02", "48.43 (unchecked)" or "does not converge".
+// With only the digits that its error supports: "48.43 ± 0.02 K", "48.43 (unchecked)" or "does not converge".
 std::string describe(const QuantityResult& quantity);
 
 // The model's values less those observed.
@@ -103,6 +104,7 @@ struct SensorMisfit {
     std::size_t count = 0;
     double misfit = 0; // the root mean square
     double bias = 0;   // the mean
+    std::string unit;  // of both; empty for none
 
     bool operator==(const SensorMisfit&) const = default;
 };

@@ -5,6 +5,7 @@
 #include <pinnate/problem.hpp>
 #include <pinnate/reports.hpp>
 #include <pinnate/solve.hpp>
+#include <pinnate/units.hpp>
 
 #include <cstddef>
 #include <filesystem>
@@ -52,6 +53,7 @@ struct Sweep {
     SweepCases cases;
     std::vector<std::string> quantities; // the problem's, then its unknown numbers
     std::vector<SweepRow> rows;          // in the cases' order; fewer than those if it was stopped
+    UnitNames units;                     // of the parameters and quantities
 };
 
 // Solves each case, starting from the library and from the cases already solved. `on_row` is called on the training

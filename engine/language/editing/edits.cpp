@@ -1,5 +1,6 @@
 #include "archive/text.hpp"
 #include "language/editing/spans.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <pinnate/editing.hpp>
 
@@ -33,14 +34,49 @@ std::string number_or_formula(const std::string& typed) {
 }
 
 std::vector<std::string> quoted_names(std::string typed) {
-    std::ranges::replace(typed, ',', ' ');
+    // A region has spaces in it, and may have commas within brackets.
+    const bool has_region = typed.find(" where ") != std::string::npos;
+    for (int depth = 0; char& character : typed) {
+        depth += static_cast<int>(character == '(') - static_cast<int>(character == ')');
+        character = (character == ',' && depth == 0) || (character == ' ' && !has_region) ? '\n' : character;
+    }
     std::vector<std::string> names;
-    for (const auto word : std::views::split(typed, ' ')) {
-        if (!word.empty()) {
-            names.push_back(toml_string({word.begin(), word.end()}));
+    for (const auto word : std::views::split(typed, '\n')) {
+        if (const std::string name(trimmed({word.begin(), word.end()})); !name.empty()) {
+            names.push_back(toml_string(name));
         }
     }
     return names;
+}
+
+// A comma within brackets belongs to its formula.
+std::string point_spelling(std::string_view typed) {
+    std::vector<std::string> values(1);
+    for (int depth = 0; const char character : typed) {
+        depth += static_cast<int>(character == '(') - static_cast<int>(character == ')');
+        character == ',' && depth == 0 ? (void)values.emplace_back() : values.back().push_back(character);
+    }
+    for (std::string& value : values) {
+        value = number_or_formula(std::string(trimmed(value)));
+    }
+    return toml_list(values);
+}
+
+std::string points_spelling(std::string_view typed) {
+    std::vector<std::string> points;
+    for (const auto point : std::views::split(typed, ';')) {
+        points.push_back(point_spelling({point.begin(), point.end()}));
+    }
+    return points.size() == 1 ? points.front() : toml_list(points);
+}
+
+std::string points_as_typed(const ProblemText& text, const KeyPath& path) {
+    const bool has_several = text.spelling(path / "0").starts_with('[');
+    std::vector<std::string> items;
+    for (const KeyPath& item : text.entries(path)) {
+        items.push_back(has_several ? fmt::format("{}", fmt::join(names_in(text, item), ", ")) : text.value(item));
+    }
+    return fmt::format("{}", fmt::join(items, has_several ? "; " : ", "));
 }
 
 // The key that an entry may leave out when it has no others, as in `k = 2`; empty if there is none.
@@ -92,8 +128,14 @@ KeyPath path_of(const ProblemText& text, const KeyPath& entry, const Cell& cell)
 
 std::string read_cell(const ProblemText& text, const KeyPath& entry, const Cell& cell) {
     const KeyPath path = path_of(text, entry, cell);
+    if (cell.kind == Cell::Kind::Points) {
+        return points_as_typed(text, path);
+    }
     if (cell.kind == Cell::Kind::Names) {
-        return fmt::format("{}", fmt::join(names_in(text, path), ", "));
+        std::vector<std::string> items;
+        std::ranges::transform(text.entries(path), std::back_inserter(items),
+                               [&](const KeyPath& item) { return text.value(item); });
+        return fmt::format("{}", fmt::join(items, ", "));
     }
     return cell.kind == Cell::Kind::Name ? entry.back() : text.value(path);
 }
@@ -111,6 +153,8 @@ void write_cell(ProblemText& text, const KeyPath& entry, const Cell& cell, const
         write_end(text, range_of(text, entry), cell, typed);
     } else if (cell.optional && typed.empty()) {
         text.remove(path);
+    } else if (cell.kind == Cell::Kind::Points) {
+        text.set(path, points_spelling(typed));
     } else if (cell.kind == Cell::Kind::Names) {
         text.set(path, toml_list(quoted_names(typed)));
     } else {
@@ -122,7 +166,8 @@ std::vector<std::string> names_in(const ProblemText& text, const KeyPath& path) 
     std::vector<std::string> names;
     const bool is_table = text.is_table(path);
     for (const KeyPath& entry : text.entries(path)) {
-        names.push_back(is_table ? entry.back() : text.value(entry));
+        const std::string name = is_table ? entry.back() : text.value(entry);
+        names.push_back(name.substr(0, name.find(" where ")));
     }
     return names;
 }
@@ -130,17 +175,18 @@ std::vector<std::string> names_in(const ProblemText& text, const KeyPath& path) 
 std::vector<KeyPath> coordinate_entries(const ProblemText& text) {
     std::vector<KeyPath> entries = text.entries({"domain"});
     std::erase_if(entries, [&](const KeyPath& entry) {
-        return entry.size() < 2 || !(text.is_table(entry) || text.spelling(entry).starts_with('['));
+        return entry.size() < 2 || entry.back() == "coordinates" ||
+               !(text.is_table(entry) || text.spelling(entry).starts_with('['));
     });
     return entries;
 }
 
 std::vector<std::string> declared_names(const ProblemText& text) {
-    std::vector<std::string> names;
+    std::vector<std::string> names = names_in(text, {"domain", "coordinates"});
     for (const KeyPath& coordinate : coordinate_entries(text)) {
         names.push_back(coordinate.back());
     }
-    for (const char* section : {"fields", "parameters", "unknowns", "define", "tables", "shapes"}) {
+    for (const char* section : {"fields", "parameters", "unknowns", "define", "tables", "shapes", "boundaries"}) {
         std::ranges::move(names_in(text, {section}), std::back_inserter(names));
     }
     return names;
@@ -165,12 +211,13 @@ void remove_entry(ProblemText& text, const KeyPath& entry) {
     }
 }
 
-void set_parameter_value(ProblemText& text, const std::string& name, double value) {
+void set_parameter_value(ProblemText& text, const std::string& name, double value, const std::string& unit) {
     if (!text.has({"parameters", name})) {
         throw InputError(fmt::format("The problem has no parameter '{}'.", name));
     }
     const bool is_random = text.has({"parameters", name, "random"});
-    write_cell(text, {"parameters", name}, {Cell::Kind::Number, is_random ? "draw" : "value"}, toml_number(value));
+    write_cell(text, {"parameters", name}, {Cell::Kind::Number, is_random ? "draw" : "value"},
+               unit.empty() || is_random ? toml_number(value) : as_typed(value, {unit}));
 }
 
 void make_unknown(ProblemText& text, const std::string& parameter) {
@@ -183,20 +230,20 @@ void make_parameter(ProblemText& text, const std::string& unknown) {
                {Cell::Kind::Number, "value"});
 }
 
-KeyPath cut_hole(ProblemText& text, const Box& space) {
+KeyPath cut_hole(ProblemText& text, const Box& space, const Unit& unit) {
     if (space.size() != 2 && space.size() != 3) {
         throw InputError("A hole needs two or three coordinates in space.");
     }
     std::string sizes;
     for (const Interval& range : space) {
-        sizes += fmt::format("{:.6g}, ", range.middle());
+        sizes += as_typed(unit.from_si(range.middle()), unit, 6) + ", ";
     }
     const double radius = std::ranges::min(space, {}, &Interval::length).length() / side_per_hole_radius;
     const std::string name = unused_name(text, {"hole"});
     const std::string shape = text.value({"domain", "shape"});
     text.set({"domain", "shape"}, toml_string((shape.empty() ? "box" : shape) + " - " + name));
-    text.set({"shapes", name},
-             toml_string(fmt::format("{}({}{:.3g})", space.size() == 2 ? "disk" : "ball", sizes, radius)));
+    text.set({"shapes", name}, toml_string(fmt::format("{}({}{})", space.size() == 2 ? "disk" : "ball", sizes,
+                                                       as_typed(radius / unit.scale, unit, 3))));
     return {"shapes", name};
 }
 

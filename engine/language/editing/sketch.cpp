@@ -1,9 +1,13 @@
 #include "analysis/posedness/examination.hpp"
 #include "expression/work_limit.hpp"
+#include "language/editing/idle_conditions.hpp"
 #include "language/reading/draft.hpp"
 #include "language/reading/energy.hpp"
 #include "language/reading/queries.hpp"
+#include "language/reading/vector_fields.hpp"
+#include "language/units/file_check.hpp"
 #include "problem/shape.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <pinnate/editing.hpp>
 
@@ -141,11 +145,15 @@ public:
         m_axes.resize(std::min<std::size_t>(2, m_axes.size()));
         for (const int index : m_axes) {
             m_sketch.axes.push_back(problem.coordinates[index].name);
+            m_sketch.units.push_back(unit_named(problem, problem.coordinates[index].name));
             m_sketch.box.push_back(m_domain.box()[index]);
         }
     }
 
     Sketch sketch() {
+        if (m_problem.shape) {
+            find_named_sides();
+        }
         for (const int index : m_listed) {
             add_end(index, -1);
             add_end(index, 1);
@@ -173,6 +181,47 @@ private:
         }
         std::ranges::sort(place.fixed, {}, &Place::Fixed::coordinate);
         return m_examination.sample(place, count);
+    }
+
+    [[nodiscard]] Points without(Points points, std::span<const Place> places) const {
+        for (const Place& place : places) {
+            const std::vector<bool> taken = m_examination.lie_on(place, points);
+            std::vector<std::size_t> left;
+            for (std::size_t i = 0; i < taken.size(); ++i) {
+                if (!taken[i]) {
+                    left.push_back(i);
+                }
+            }
+            points = points.select(left);
+        }
+        return points;
+    }
+
+    // They are drawn in place of whatever else names their part of the boundary. Those of [boundaries] come first. A
+    // file's side that is all of the boundary says nothing new.
+    void find_named_sides() {
+        const Points boundary = m_problem.shape->sides.empty()
+                                    ? Points()
+                                    : m_examination.sample({.surface = Place::Surface::Boundary}, dots_per_side);
+        for (const bool is_typed : {true, false}) {
+            for (const NamedSide& side : m_problem.shape->sides) {
+                const Place place{.surface = Place::Surface::Shape, .shape = side.name};
+                if (!side.name.empty() && side.near.empty() != is_typed && m_named_sides.size() < most_shapes &&
+                    (is_typed || without(boundary, {&place, 1}).size() > 0)) {
+                    m_named_sides.push_back(place);
+                }
+            }
+        }
+    }
+
+    void add_named(const Place& place, std::span<const Place> earlier, std::size_t count) {
+        if (const Points drawn = sample_in_drawing(place, count); drawn.size() > 0) {
+            if (const Points own = without(drawn, earlier); own.size() > 0) {
+                add_side({.place = "on " + place.shape}, own);
+            }
+        } else if (const Points elsewhere = m_examination.sample(place); elsewhere.size() > 0) {
+            add_side({.place = "on " + place.shape}, elsewhere).dots.clear();
+        }
     }
 
     [[nodiscard]] std::vector<Sketch::Dot> dots_at(const Points& points) const {
@@ -212,8 +261,10 @@ private:
     void add_end(int index, double outward) {
         const Coordinate& axis = m_problem.coordinates[index];
         const Expr& end = outward < 0 ? axis.low : axis.high;
-        Side side{.place = fmt::format("at {} = {}", axis.name, print(m_problem, end)), .coordinate = axis.name};
-        const Points points = sample_in_drawing({.fixed = {{index, end}}}, dots_per_side);
+        Side side{.place = fmt::format("at {} = {}", axis.name, end_text(m_problem, index, end)),
+                  .coordinate = axis.name};
+        Points points = sample_in_drawing({.fixed = {{index, end}}}, dots_per_side);
+        points = index == m_problem.time ? points : without(points, m_named_sides);
         if (points.size() < (m_axes.size() == 2 ? 4 : 1)) {
             return; // the shape only touches it, or does not reach it
         }
@@ -247,34 +298,27 @@ private:
         std::vector<std::string> names;
         collect_innermost_names(*m_problem.shape, names);
         names.resize(std::min(most_shapes, names.size()));
-        std::vector<Place> named{{.surface = Place::Surface::Box}};
+        std::vector<Place> named = m_named_sides;
+        for (std::size_t i = 0; i < named.size(); ++i) {
+            add_named(named[i], std::span(named).first(i), 3 * dots_per_side);
+        }
+        named.push_back({.surface = Place::Surface::Box});
+        // A part that gives the box its ranges runs along the box's sides, which are drawn already.
+        const std::vector<Place> taken = m_problem.shape->sides.empty() ? std::vector<Place>() : named;
         for (const std::string& name : names) {
             const Place place{.surface = Place::Surface::Shape, .shape = name};
             if (std::ranges::count(named, place) > 0) {
                 continue;
             }
             named.push_back(place);
-            if (const Points drawn = sample_in_drawing(place, 3 * dots_per_side); drawn.size() > 0) {
-                add_side({.place = "on " + name}, drawn);
-            } else if (const Points elsewhere = m_examination.sample(place); elsewhere.size() > 0) {
-                add_side({.place = "on " + name}, elsewhere).dots.clear();
-            }
+            add_named(place, taken, (m_problem.shape->sides.empty() ? 3 : 6) * dots_per_side);
         }
         add_unnamed_boundary(named);
     }
 
     void add_unnamed_boundary(const std::vector<Place>& named) {
-        Points points = sample_in_drawing({.surface = Place::Surface::Boundary}, 4 * dots_per_side);
-        for (const Place& place : named) {
-            const std::vector<bool> taken = m_examination.lie_on(place, points);
-            std::vector<std::size_t> left;
-            for (std::size_t i = 0; i < taken.size(); ++i) {
-                if (!taken[i]) {
-                    left.push_back(i);
-                }
-            }
-            points = points.select(left);
-        }
+        const Points points =
+            without(sample_in_drawing({.surface = Place::Surface::Boundary}, 4 * dots_per_side), named);
         std::string place = "on boundary";
         for (const int index : m_sketch.sides.empty() ? std::vector<int>() : m_listed) {
             const Coordinate& axis = m_problem.coordinates[index];
@@ -319,19 +363,41 @@ private:
     std::vector<PlacedCondition> m_conditions;
     std::vector<int> m_axes;   // the coordinates that are drawn
     std::vector<int> m_listed; // those in space whose ends are sides
+    std::vector<Place> m_named_sides;
     Sketch m_sketch;
 };
 
 } // namespace
 
+void read_geometry(Draft& draft) {
+    for (const auto step :
+         {declare_units, declare_names, declare_tables, declare_shapes, read_coordinates, declare_components,
+          declare_steps, check_domain_dimensions, read_declared_values, read_shape}) {
+        step(draft);
+    }
+}
+
+std::vector<int> idle_conditions(ProblemSource source, const std::optional<std::filesystem::path>& folder) {
+    const WorkLimit limit;
+    Draft draft(std::make_shared<ProblemSource>(std::move(source)), folder);
+    read_geometry(draft);
+    const std::vector<PlacedCondition> conditions = read_conditions(draft);
+    const Examination examination(draft.problem, {});
+    std::vector<int> idle;
+    for (const PlacedCondition& condition : conditions) {
+        if (condition.is_elsewhere && examination.sample(condition.place).size() == 0) {
+            idle.push_back(condition.index);
+        }
+    }
+    return idle;
+}
+
 Sketch sketch_problem(ProblemSource source, const std::optional<std::filesystem::path>& folder) {
     const WorkLimit limit;
     Draft draft(std::make_shared<ProblemSource>(std::move(source)), folder);
-    for (const auto step : {declare_names, declare_tables, declare_shapes, read_coordinates, declare_steps,
-                            read_declared_values, read_shape}) {
-        step(draft);
-    }
+    read_geometry(draft);
     std::vector<PlacedCondition> conditions = read_conditions(draft);
+    draft.problem.vocabulary = std::make_shared<const Vocabulary>(std::move(draft.vocabulary));
     return Sketcher(draft.problem, std::move(conditions)).sketch();
 }
 

@@ -5,6 +5,7 @@
 #include "library/matching/parameter_formulas.hpp"
 #include "library/matching/renamings.hpp"
 #include "library/matching/same_form.hpp"
+#include "problem/units/named_units.hpp"
 #include "problem/vocabulary.hpp"
 
 #include <algorithm>
@@ -63,8 +64,7 @@ bool unknowns_correspond(const Problem& problem, const Problem& family, const st
 void fill_in_followers(const Problem& family, std::vector<Expr>& formulas) {
     const std::vector<Expr> leaders = formulas;
     for (const int index : family.vocabulary->linked) {
-        const Expr& typed_value = family.vocabulary->find(family.parameters[index].name)->typed_value->components[0].re;
-        formulas[index] = substitute(typed_value, [&](const Expr& part) {
+        formulas[index] = substitute(parameter_formula(family, index), [&](const Expr& part) {
             return part->op == Op::Parameter ? std::optional(leaders[part->index]) : std::nullopt;
         });
     }

@@ -4,6 +4,7 @@
 #include "base/infinity.hpp"
 #include "expression/calculus.hpp"
 #include "library/matching/closeness.hpp"
+#include "problem/units/named_units.hpp"
 #include "problem/vocabulary.hpp"
 
 #include <algorithm>
@@ -87,10 +88,10 @@ private:
 
 std::vector<Expr> parameter_formulas(const Problem& problem) {
     std::vector<Expr> formulas;
-    for (int index = 0; const Parameter& each : problem.parameters) {
-        formulas.push_back(problem.vocabulary->linked.contains(index) ? parse_formula(problem, each.name)
+    formulas.reserve(problem.parameters.size());
+    for (int index = 0; index < std::ssize(problem.parameters); ++index) {
+        formulas.push_back(problem.vocabulary->linked.contains(index) ? parameter_formula(problem, index)
                                                                       : parameter(index));
-        ++index;
     }
     return formulas;
 }

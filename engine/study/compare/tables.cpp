@@ -125,7 +125,10 @@ std::vector<Figure> figures_of(const Study& study, const StudyRun& run) {
         while (!taken.insert(key).second) {
             key += '_';
         }
-        figures.push_back({key, study.parameters[index], number_cell(task.values[index], "{:.4g}", "")});
+        const std::string& name = study.parameters[index];
+        const std::string unit = unit_in(study.units, name); // as typed, which LaTeX can set
+        figures.push_back({key, unit.empty() ? name : fmt::format("{} [{}]", name, unit),
+                           number_cell(task.values[index], "{:.4g}", "")});
     }
     return figures;
 }

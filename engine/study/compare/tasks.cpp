@@ -132,6 +132,7 @@ void draw_tasks(const Problem& problem, Study& study) {
     const StudyPlan& plan = study.plan;
     const TaskDrawer drawer(problem, plan);
     study.parameters = drawer.names();
+    study.units = unit_names(problem);
     if (study.parameters.empty()) {
         study.tasks.resize(1);
         study.notes.emplace_back(problem.observations.empty()

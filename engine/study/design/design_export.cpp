@@ -87,6 +87,7 @@ std::string to_json(const DesignStudy& study) {
     const DesignEffort& effort = study.effort;
     Ordered report = report_findings(study);
     report.update({{"limits", report_limits(study)},
+                   {"units", study.units},
                    {"verdict", describe(study.check ? study.check->verdict : Verdict::Unchecked)},
                    {"tolerance", study.options.tolerance},
                    {"library", study.library.empty() ? Ordered() : Ordered(study.library)},

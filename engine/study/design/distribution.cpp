@@ -7,6 +7,7 @@
 #include <pinnate/design.hpp>
 #include <pinnate/files.hpp>
 #include <pinnate/sweep.hpp>
+#include <pinnate/units.hpp>
 
 #include <boost/math/distributions/normal.hpp>
 #include <boost/random/sobol.hpp>
@@ -88,8 +89,14 @@ Distribution read_distribution(const Problem& problem, std::string_view text) {
     if (kind == kinds.end() || numbers.size() != 2) {
         throw malformed();
     }
-    const Distribution spread{parameter_to_vary(problem, std::string(trimmed(text.substr(0, equals)))), kind->second,
-                              number_in(problem, numbers[0]), number_in(problem, numbers[1])};
+    const int index = parameter_to_vary(problem, std::string(trimmed(text.substr(0, equals))));
+    const Unit unit = unit_of(problem, problem.parameters[index].name);
+    const bool is_normal = kind->second == Distribution::Kind::Normal;
+    const Distribution spread{index, kind->second, number_in(problem, numbers[0], unit),
+                              number_in(problem, numbers[1], is_normal ? unit.difference() : unit)};
+    if (is_normal && unit_of(problem, numbers[1]).offset != 0) {
+        throw InputError("A standard deviation is a difference of temperatures, so write it in K.");
+    }
     require_spread(spread, problem.parameters[spread.parameter]);
     return spread;
 }

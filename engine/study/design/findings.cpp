@@ -1,5 +1,7 @@
 // What a design study comes to, in flags and in words.
 
+#include "problem/units/named_units.hpp"
+
 #include <pinnate/design.hpp>
 
 #include <fmt/format.h>
@@ -94,7 +96,9 @@ double share_meeting(const DesignStudy& study, const DesignLimit& limit) {
 }
 
 std::string describe(const DesignStudy& study, const DesignLimit& limit) {
-    return fmt::format("{} {} {:.10g}", study.names[limit.column], limit.is_upper ? "<=" : ">=", limit.bound);
+    const std::string& name = study.names[limit.column];
+    return fmt::format("{} {} {}", name,
+                       limit.is_upper ? "<=" : ">=", as_typed(limit.bound, {unit_in(study.units, name)}, 10));
 }
 
 std::string headline(const DesignStudy& study) {

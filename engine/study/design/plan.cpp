@@ -2,6 +2,8 @@
 
 #include "expression/calculus.hpp"
 #include "expression/syntax.hpp"
+#include "expression/units.hpp"
+#include "language/units/shown_units.hpp"
 #include "problem/vocabulary.hpp"
 #include "study/sweep/reported_names.hpp"
 
@@ -47,7 +49,8 @@ void in_context(std::string_view what, const std::string& text, Step step) {
     try {
         step();
     } catch (const InputError& error) {
-        throw InputError(fmt::format("In the {} '{}': {}", what, text, error.reason()));
+        throw InputError(fmt::format("In the {} '{}': {}", what, text, error.reason()),
+                         {.excerpt = error.location().excerpt});
     }
 }
 
@@ -118,9 +121,11 @@ public:
             if (problem.vocabulary->index_of(quantity.name, Symbol::Kind::Parameter)) {
                 m_ambiguous[column] = quantity.name;
             }
+            const Expr in_si = to_si(input(column++), unit_of_quantity(problem, quantity.name));
             vocabulary->symbols[plain_spelling(quantity.name)] = {.name = quantity.name,
-                                                                  .typed_value = TypedValue{{{input(column++)}}}};
+                                                                  .typed_value = TypedValue{{{in_si}}}};
         }
+        declare_quantity_units(*vocabulary);
         m_problem.vocabulary = std::move(vocabulary);
         for (std::size_t index = 0; index < m_parameters.size(); ++index) {
             if (problem.parameters[index].unknown) {
@@ -129,7 +134,10 @@ public:
         }
     }
 
-    // Its only leaves are numbers, and inputs that index the columns.
+    // Throws InputError if its dimensions do not agree.
+    [[nodiscard]] Unit unit(std::string_view text) const { return unit_of(m_problem, text); }
+
+    // In SI. Its only leaves are numbers, and inputs that index the columns.
     [[nodiscard]] Expr read(std::string_view text) const {
         const Passage passage{std::string(text), [](std::size_t /*offset*/) { return Location(); }};
         Parser parser(passage);
@@ -157,6 +165,9 @@ private:
         try {
             return parse_formula(m_problem, text);
         } catch (const InputError& error) {
+            if (error.location().length > 0) { // its units, and not its names
+                throw;
+            }
             const std::vector<std::string> names = reported_names(m_problem);
             throw InputError(error.reason() + (names.empty()
                                                    ? " The problem has no [quantities]."
@@ -175,6 +186,7 @@ Plan::Plan(DesignKind kind, const Problem& problem, const DesignRequest& request
     require_suitable(kind, problem, request);
     choose_parameters(problem);
     std::ranges::copy(reported_names(problem), std::back_inserter(m_study.names));
+    m_study.units = unit_names(problem);
     m_study.parameter_count = m_varied.size();
     m_study.quantity_count = m_study.names.size() - m_varied.size();
     for (int column = 0; column < std::ssize(m_study.names); ++column) {
@@ -191,7 +203,8 @@ Plan::Plan(DesignKind kind, const Problem& problem, const DesignRequest& request
             if (formula->op == Op::Constant) {
                 throw InputError("It holds no quantity, and no parameter that is varied.");
             }
-            m_study.objectives.push_back(column_of(formula, trimmed(objective.formula)));
+            m_study.objectives.push_back(
+                column_of(formula, reader.unit(objective.formula), trimmed(objective.formula)));
         });
     }
     if (kind == DesignKind::Front && m_study.objectives[0] == m_study.objectives[1]) {
@@ -242,11 +255,16 @@ void Plan::choose_parameters(const Problem& problem) {
     }
 }
 
-std::size_t Plan::column_of(const Expr& formula, std::string_view name) {
+std::size_t Plan::column_of(const Expr& in_si, const Unit& unit, std::string_view name) {
+    const std::vector<Expr> inputs = find_all({&in_si, 1}, Op::Input);
+    const Expr formula = inputs.size() == 1 && in_si == to_si(inputs[0], unit) ? inputs[0] : from_si(in_si, unit);
     const std::size_t column = std::ranges::find(m_formulas, formula) - m_formulas.begin();
     if (column == m_formulas.size()) {
         m_formulas.push_back(formula);
         m_study.names.emplace_back(name);
+        if (!unit.text.empty()) {
+            m_study.units[m_study.names.back()] = unit.text;
+        }
     }
     return column;
 }
@@ -263,16 +281,21 @@ void Plan::add_limit(const Reader& reader, const std::string& text) {
         if ((left - right)->op == Op::Constant) {
             throw InputError("It holds no quantity, and no parameter that is varied.");
         }
+        static_cast<void>(
+            reader.unit(fmt::format("{} {} {}", sides[index], rising[index] ? "<=" : ">=", sides[index + 1])));
         if (right->op == Op::Constant) {
-            m_study.limits.push_back({column_of(left, sides[index]), rising[index], right->value});
+            const Unit unit = reader.unit(sides[index]);
+            m_study.limits.push_back({column_of(left, unit, sides[index]), rising[index], unit.from_si(right->value)});
         } else if (left->op == Op::Constant) {
-            m_study.limits.push_back({column_of(right, sides[index + 1]), !rising[index], left->value});
+            const Unit unit = reader.unit(sides[index + 1]);
+            m_study.limits.push_back(
+                {column_of(right, unit, sides[index + 1]), !rising[index], unit.from_si(left->value)});
         } else {
             const std::string_view taken = sides[index + 1];
             const bool is_term = taken.find_first_of("+-") == std::string_view::npos;
             const std::string name =
                 is_term ? fmt::format("{} - {}", sides[index], taken) : fmt::format("{} - ({})", sides[index], taken);
-            m_study.limits.push_back({column_of(left - right, name), rising[index], 0});
+            m_study.limits.push_back({column_of(left - right, reader.unit(name).difference(), name), rising[index], 0});
         }
         if (!std::isfinite(m_study.limits.back().bound)) {
             throw InputError("Its bound is not a finite number.");

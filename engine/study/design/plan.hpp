@@ -31,8 +31,8 @@ private:
     class Reader;
 
     void choose_parameters(const Problem& problem);
-    // Among the columns, to which it is added if it is new.
-    std::size_t column_of(const Expr& formula, std::string_view name);
+    // Among the columns, to which it is added in `unit` if it is new.
+    std::size_t column_of(const Expr& in_si, const Unit& unit, std::string_view name);
     void add_limit(const Reader& reader, const std::string& text);
 
     DesignStudy m_study;

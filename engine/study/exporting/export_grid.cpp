@@ -58,8 +58,11 @@ Axes named_axes(const Caption& caption, std::span<const GridAxis> grid) {
         if (axes[input]) {
             throw InputError(fmt::format("The grid names '{}' twice.", axis.coordinate));
         }
-        require_within(axis, caption.ranges[input]);
+        require_within(axis, caption.shown_range(input));
         axes[input] = axis;
+        if (const Unit& unit = caption.input_units[input]; axis.range) {
+            axes[input]->range = {unit.to_si(axis.range->low), unit.to_si(axis.range->high)};
+        }
     }
     return axes;
 }

@@ -15,7 +15,7 @@ public:
     RunFunction(const Run& run, Problem problem, bool family);
 
     [[nodiscard]] const Problem& problem() const { return m_problem; }
-    // For export: it gives NaN outside the domain.
+    // For export: it gives NaN outside the domain, and its fields in their units.
     [[nodiscard]] Model confined_model() const;
     // The problem's, and for a family that only one member was checked.
     [[nodiscard]] std::vector<std::string> notes() const;
@@ -27,7 +27,7 @@ public:
     const Domain& domain_at(std::span<const double> inputs);
     bool contains(std::span<const double> inputs);
 
-    // The inputs, the fields, then the formulas in `also`.
+    // The inputs, the fields, then the formulas in `also`, each converted to its unit.
     [[nodiscard]] FieldTable table(Points inputs, std::span<const std::string> also) const;
 
 private:

@@ -36,6 +36,10 @@ Run read_run_record(const JsonView& record);
 Json write_sweep_record(const Sweep& sweep);
 Sweep read_sweep_record(const JsonView& record);
 
+Json write_unit_names(const UnitNames& units);
+// The record's "units", which an older one lacks.
+UnitNames read_unit_names(const JsonView& record);
+
 Ending read_ending(const JsonView& view);
 
 } // namespace pinnate

@@ -199,6 +199,7 @@ void write_study(ArchiveWriter& archive, const std::string& folder, const Study&
     Json record{{"problem", write_source(archive, study.problem)},
                 {"plan", write_plan(study.plan)},
                 {"parameters", study.parameters},
+                {"units", write_unit_names(study.units)},
                 {"tasks", write_each(study.tasks, write_task)},
                 {"preparations", Json::array()},
                 {"runs", write_each(study.runs, write_run)},
@@ -220,7 +221,8 @@ Study read_study(ArchiveReader& archive, const std::string& folder) {
                 .parameters = read_texts(record["parameters"]),
                 .tasks = read_each(record["tasks"], read_task),
                 .runs = read_each(record["runs"], read_run),
-                .notes = read_texts(record["notes"])};
+                .notes = read_texts(record["notes"]),
+                .units = read_unit_names(record)};
     for (const JsonView& each : record["preparations"].items()) {
         study.preparations.push_back(
             read_preparation(archive, library_prefix(folder, study.preparations.size()), each));

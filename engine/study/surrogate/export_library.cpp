@@ -4,6 +4,7 @@
 #include "study/exporting/export_format.hpp"
 #include "study/surrogate/part_errors.hpp"
 #include "study/surrogate/part_learning.hpp"
+#include "study/surrogate/surrogate_units.hpp"
 
 #include <pinnate/execution.hpp>
 #include <pinnate/export.hpp>
@@ -180,12 +181,13 @@ SurrogateReport export_library(const Library& library, const std::filesystem::pa
     }
     SurrogateReport report = report_of(parts, error_limits(*reduced));
     Surrogate surrogate = surrogate_of(family, std::move(parts));
-    surrogate.metadata = {{"problem", json_text(outline_of(surrogate))},
-                          {"parameters", json_text(fixed_parameters(family, reduced->basis->home))},
-                          {"verdict", report.meets_tolerance() ? "unchecked" : "inaccurate"},
-                          {"tolerance", json_text(json_number(reduced->basis->tolerance))},
-                          {"accuracy", json_text(accuracy_of(report))},
-                          {"summary", describe(report)}};
+    convert_units(surrogate, family);
+    surrogate.metadata.insert({{"problem", json_text(outline_of(surrogate))},
+                               {"parameters", json_text(fixed_parameters(family, reduced->basis->home))},
+                               {"verdict", report.meets_tolerance() ? "unchecked" : "inaccurate"},
+                               {"tolerance", json_text(json_number(reduced->basis->tolerance))},
+                               {"accuracy", json_text(accuracy_of(report))},
+                               {"summary", describe(report)}});
     write_file(path, ending == ".onnx"          ? to_onnx(surrogate)
                      : ending == ".safetensors" ? to_safetensors(surrogate)
                                                 : to_c(surrogate, path.stem().string(), ending == ".h"));

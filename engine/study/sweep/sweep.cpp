@@ -177,7 +177,8 @@ SweepRow row_of(std::size_t index, const Run& run) {
         row.assessment.quantities.push_back({.name = unknown.name,
                                              .value = unknown.value,
                                              .verified = run.assessment.verdict == Verdict::Verified,
-                                             .deviation = unknown.deviation});
+                                             .deviation = unknown.deviation,
+                                             .unit = unknown.unit});
     }
     return row;
 }
@@ -196,7 +197,7 @@ std::vector<std::size_t> cases_left(std::vector<std::size_t> order, std::span<co
 } // namespace
 
 Sweep start_sweep(const Problem& problem, const SweepCases& cases, const SolveOptions& options) {
-    return {*problem.source, options.kept(), cases, reported_names(problem)};
+    return {*problem.source, options.kept(), cases, reported_names(problem), {}, unit_names(problem)};
 }
 
 Sweep sweep(const Problem& problem, const SweepCases& cases, const SolveOptions& options,

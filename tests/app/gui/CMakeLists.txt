@@ -13,7 +13,7 @@ function(add_gui_program name source)
   target_precompile_headers(${name} REUSE_FROM gui_user)
 endfunction()
 
-foreach(subject plots window shell define keep watch mesh results compare design)
+foreach(subject plots window shell define keep watch mesh results compare design templates logs units)
   add_gui_program(test_${subject} ${subject}_test.cpp)
   add_test(NAME "gui: ${subject}" COMMAND test_${subject})
   set_tests_properties("gui: ${subject}" PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)

@@ -1,6 +1,7 @@
 #include "archive/csv_records.hpp"
 #include "expression/calculus.hpp"
 #include "expression/tape.hpp"
+#include "language/units/shown_units.hpp"
 
 #include <pinnate/problem.hpp>
 
@@ -31,6 +32,12 @@ double number_in(const Problem& problem, std::string_view text, const std::map<s
         throw InputError("This is not a finite number.");
     }
     return value;
+}
+
+double number_in(const Problem& problem, std::string_view text, const Unit& unit,
+                 const std::map<std::string, double>& settings) {
+    const double value = number_in(problem, text, settings);
+    return has_units(problem) && require_convertible(problem, text, unit) ? unit.from_si(value) : value;
 }
 
 } // namespace pinnate
