@@ -11,6 +11,7 @@
 #include "methods/inverse/series_fit.hpp"
 #include "methods/inverse/size_fit.hpp"
 #include "methods/inverse/swings.hpp"
+#include "methods/planner.hpp"
 #include "problem/training.hpp"
 
 #include <algorithm>
@@ -35,6 +36,9 @@ public:
 
     InverseFit run() {
         InverseFit found = first_stage();
+        if (!found.solutions.empty()) {
+            return found;
+        }
         if (m_fitter.plan().extend_later && !m_session.interruption()) {
             m_fitter.extend_loss();
             found = second_stage(m_refiner.latest());
@@ -67,6 +71,9 @@ private:
             return from_informed(informed);
         }
         m_patience = std::lerp(m_session.spent(), fit_share, first_start_share);
+        if (std::optional<InverseFit> found = over_marches(informed)) {
+            return std::move(*found);
+        }
         InverseFit found = from_informed(informed);
         const bool set_aside = is_out_of_patience(m_refiner.latest());
         m_patience.reset();
@@ -76,6 +83,38 @@ private:
         m_refiner.latest() = best.attempt;
         const bool may_go_on = best.attempt.reach == 0 && !best.converged() && !m_fitter.must_end();
         return may_go_on && (set_aside || m_left_first) ? m_refiner.refine(best.attempt) : best.found;
+    }
+
+    // Along one line in time, local networks solve in a moment what harmonics cannot follow, such as a face that is
+    // suddenly heated. Nothing if such a fit is poor, both from the informed values and from the guesses.
+    std::optional<InverseFit> over_marches(const Attempt& informed) {
+        constexpr double march_share = 0.05; // of what is left, for one solve
+        const FitPlan& plan = m_fitter.plan();
+        if (!m_problem.time || m_problem.coordinates.size() != 2 || m_problem.data_replace_conditions ||
+            !m_fitter.expansion().series().empty() || plan.extend || plan.weighting || informed.reach == 0 ||
+            m_refiner.has_loads()) {
+            return {};
+        }
+        const ProblemAnalysis forward(
+            forward_problem(m_problem, experiment_values(m_problem, 0, informed.model.parameters), {}));
+        if (!has_direct_method(forward) || !needs_rbfs(m_fitter, informed)) {
+            return {};
+        }
+        const std::vector<DataColumn> columns = data_columns(m_problem);
+        for (const std::vector<double>& start : {informed.model.parameters, m_problem.parameter_values()}) {
+            std::optional<InverseFit> found =
+                m_session.spent() < m_patience ? fit_by_solves(m_session, {fresh_solver(m_session, march_share)}, start)
+                                               : std::nullopt;
+            if (found && found->evidence) {
+                const Columns misses = misses_of(m_problem, found->fit.model);
+                if (std::ranges::all_of(columns, [&](const DataColumn& column) {
+                        return std::sqrt(column.mean_square(misses)) < poor_misfit / 5 * column.spread;
+                    })) {
+                    return found;
+                }
+            }
+        }
+        return {};
     }
 
     // An alternative minimum that is clearly nearer the guesses takes the fit's place, where a few steps on harmonics

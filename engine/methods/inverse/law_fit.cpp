@@ -24,7 +24,9 @@ constexpr std::size_t usual_stage = 2;  // later ones are for laws that it canno
 constexpr int most_law_steps = 25;      // in one stage
 constexpr double law_solve_share = 0.1; // of what is left of the budget, for one solve
 constexpr double first_accuracy = 3e-4;
-constexpr double finest_accuracy = 3e-8;
+constexpr double first_accuracy_on_a_line = 1e-5; // where that costs hardly more
+constexpr double finest_accuracy = 1e-7;
+constexpr double most_travel = 2;         // in nudges, after which slopes are found anew
 constexpr double law_nudge = 0.05;        // of what moves by factors
 constexpr double law_nudge_effect = 0.01; // of the data's spread, for the rest
 
@@ -32,18 +34,20 @@ class LawFitter {
 public:
     LawFitter(Session& session, const FitPlan& plan)
         : m_session(session), m_stated(session.analysis().problem),
-          m_accuracy(std::min(first_accuracy, forward_share * session.tolerance())) {
+          m_accuracy(std::min(m_stated.coordinates.size() == 1 ? first_accuracy_on_a_line : first_accuracy,
+                              forward_share * session.tolerance())) {
         expand(std::vector(std::ranges::count(m_stated.fields, true, &Field::unknown), LawBasis{}));
         m_trial.values = m_expansion->problem().parameter_values();
         std::ranges::copy(plan.values, m_trial.values.begin());
     }
 
     InverseFit run() {
-        if (!start()) {
+        const bool has_shapes = start_through_data();
+        if (!has_shapes && !start()) {
             return unmoved();
         }
         bool converged = false;
-        for (std::size_t stage = 0; stage < law_degrees.size() && !m_session.interruption(); ++stage) {
+        for (std::size_t stage = has_shapes ? 1 : 0; stage < law_degrees.size() && !m_session.interruption(); ++stage) {
             if (stage > usual_stage && !(converged && needs_terms())) {
                 break;
             }
@@ -59,7 +63,9 @@ private:
     [[nodiscard]] const std::vector<int>& unknowns() const { return m_expansion->unknowns(); }
     [[nodiscard]] Posterior posterior() const { return {*m_expansion, m_information, m_trial.values, m_sizes}; }
     [[nodiscard]] double random_noise() const { return unit_noise(m_trials->columns(), m_noise); }
-    [[nodiscard]] double noise() const { return std::hypot(random_noise(), m_trial.error); }
+    // As a rule. Each solve's own estimate jumps about, and steps would follow it.
+    [[nodiscard]] double solve_error() const { return m_accuracy / 2; }
+    [[nodiscard]] double noise() const { return std::hypot(random_noise(), solve_error()); }
 
     // The worst column's, relative to its spread.
     [[nodiscard]] double misfit(const Columns& misses) const {
@@ -82,8 +88,14 @@ private:
 
     std::optional<LawSolve> solve(const Problem& forward) {
         constexpr double slack = 5; // by which a solve may miss what it was asked for
+        if (m_session.interruption()) {
+            return {};
+        }
         try {
-            Fit fit = m_session.interruption() ? Fit() : solve_aside(m_session, forward, m_accuracy, law_solve_share);
+            // The planner gives these a deep network, whose errors differ too much from one solve to the next.
+            const bool is_steady_line = !m_stated.time && m_stated.coordinates.size() == 1;
+            std::optional<Fit> on_mesh = is_steady_line ? solve_on_mesh(m_session, forward, m_accuracy) : std::nullopt;
+            Fit fit = on_mesh ? std::move(*on_mesh) : solve_aside(m_session, forward, m_accuracy, law_solve_share);
             if (fit.error && *fit.error <= slack * m_accuracy) {
                 return LawSolve{std::make_shared<Model>(std::move(fit.model)), *fit.error};
             }
@@ -101,47 +113,108 @@ private:
         m_trials.emplace(m_stated, *m_expansion, [this](const Problem& forward) { return solve(forward); });
     }
 
-    // Slopes say little of a guess that is orders of magnitude out, so each law that is a factor walks by decades.
-    bool start() {
-        constexpr double poor_misfit = 0.3;
+    // The best of the trials with one unknown moved by whole decades, which go on each way until they get worse.
+    [[nodiscard]] std::optional<LawTrial> best_decade(int number, std::optional<LawTrial> first) const {
         constexpr int most_decades = 12;
         constexpr double as_poor = 1.02;
-        std::optional<LawTrial> best = m_trials->solve(m_trial.values);
-        for (const Expansion::Series& series : m_expansion->series()) {
-            const std::vector<double> first = best ? best->values : m_trial.values;
-            for (int decades = 1, open = 0b11; series.by_factors && decades <= most_decades && open != 0 &&
-                                               !(best && misfit(best->misses) < poor_misfit);
-                 ++decades) {
-                for (const int side : {0b01, 0b10}) {
-                    std::vector<double> values = first;
-                    values[series.level] *= std::pow(10, side == 1 ? decades : -decades);
-                    std::optional<LawTrial> trial = (open & side) != 0 ? m_trials->solve(values) : std::nullopt;
-                    if (best && !(trial && misfit(trial->misses) < as_poor * misfit(best->misses))) {
-                        open &= ~side;
-                    } else if (trial && (!best || misfit(trial->misses) < misfit(best->misses))) {
-                        best = std::move(trial);
-                    }
+        constexpr double clearly_better = 0.8;
+        const std::optional<Interval>& range = m_expansion->problem().parameters[number].range;
+        std::optional<LawTrial> best = first;
+        for (const double factor : {10.0, 0.1}) {
+            std::vector<double> values = m_trial.values;
+            double before = first ? misfit(first->misses) : infinity;
+            for (int decade = 0; decade < most_decades; ++decade) {
+                values[number] *= factor;
+                const bool is_allowed = !range || (values[number] >= range->low && values[number] <= range->high);
+                std::optional<LawTrial> trial = is_allowed ? m_trials->solve(values) : std::nullopt;
+                const double now = trial ? misfit(trial->misses) : infinity;
+                if (now > as_poor * before) {
+                    break;
+                }
+                before = now;
+                if (trial && (!best || now < clearly_better * misfit(best->misses))) {
+                    best = std::move(trial);
                 }
             }
+        }
+        return best;
+    }
+
+    // Slopes say little of a guess that is orders of magnitude out, so factors first move by decades, one at a time.
+    bool start() {
+        constexpr double poor_misfit = 0.5;
+        std::optional<LawTrial> best = m_trials->solve(m_trial.values);
+        for (std::size_t round = 0; round < unknowns().size() && !(best && misfit(best->misses) < poor_misfit);
+             ++round) {
+            const std::optional<LawTrial> first = best;
+            for (std::size_t which = 0; which < unknowns().size(); ++which) {
+                std::optional<LawTrial> trial = is_factor(which) ? best_decade(unknowns()[which], first) : std::nullopt;
+                if (trial && (!best || misfit(trial->misses) < misfit(best->misses))) {
+                    best = std::move(trial);
+                }
+            }
+            if (!best || best->values == m_trial.values) {
+                break;
+            }
+            m_trial = *best;
         }
         m_trial = best.value_or(m_trial);
         return best.has_value();
     }
 
-    // By law. Observed values count too, since an early solution may be far from them.
-    [[nodiscard]] std::vector<Interval> ranges(bool with_observed) const {
+    // Shooting from a guess finds false minima where solutions oscillate. With time alone, and each argument observed,
+    // the fit of fields and numbers together finds short series for the laws instead. False if it does not apply.
+    bool start_through_data() {
+        constexpr double start_share = 0.3;
+        constexpr double rough_tolerance = 0.02;
+        std::vector<LawBasis> bases;
+        for (const Expansion::Series& law : m_expansion->series()) {
+            bases.push_back({with_observed(law, {infinity, -infinity}), law_degrees[1]});
+        }
+        const auto has_range = [](const LawBasis& each) { return each.range.length() > 0; };
+        if (!m_session.analysis().has_time_alone() || !std::ranges::all_of(bases, has_range)) {
+            return false;
+        }
+        const std::shared_ptr<const Expansion> constants = m_expansion;
+        expand(bases);
+        SessionOptions options = m_session.share_of_rest(start_share);
+        options.tolerance = rough_tolerance;
+        options.observer = {};
+        const ProblemAnalysis analysis(m_expansion->problem());
+        Session aside(analysis, options);
+        const InverseFit found =
+            fit_observations(aside, options, {.values = m_expansion->values_like(*constants, m_trial.values)}, {});
+        aside.ledger().history.clear();
+        m_session.charge(aside);
+        std::optional<LawTrial> trial = m_trials->solve(found.fit.model.parameters);
+        if (!trial) {
+            adopt(constants);
+            return false;
+        }
+        m_bases = std::move(bases);
+        m_trial = std::move(*trial);
+        return true;
+    }
+
+    // Widened to hold what was observed of the law's argument.
+    [[nodiscard]] Interval with_observed(const Expansion::Series& law, Interval range) const {
+        for (const Observations& series : m_stated.observations) {
+            if (law.is_read_inside && series.expr == field({*law.argument})) {
+                const auto [low, high] = std::ranges::minmax(series.values);
+                range = {std::min(range.low, low), std::max(range.high, high)};
+            }
+        }
+        return range;
+    }
+
+    // By law. For an early solution observed values count too, since it may be far from them.
+    [[nodiscard]] std::vector<Interval> ranges(bool is_early) const {
         const std::optional<LawTrial> whole =
             m_stated.experiments.front().empty() ? std::nullopt : m_trials->solve(m_trial.values, true);
         std::vector<Interval> all;
         for (const LawReach& reach : m_trials->reaches(whole ? *whole : m_trial)) {
             const Expansion::Series& law = m_expansion->series()[all.size()];
-            Interval& range = all.emplace_back(reach.whole);
-            for (const Observations& series : m_stated.observations) {
-                if (with_observed && law.is_read_inside && series.expr == field({*law.argument})) {
-                    const auto [low, high] = std::ranges::minmax(series.values);
-                    range = {std::min(range.low, low), std::max(range.high, high)};
-                }
-            }
+            all.push_back(is_early ? with_observed(law, reach.whole) : reach.whole);
         }
         return all;
     }
@@ -177,26 +250,45 @@ private:
     }
 
     // The nudge of what does not move by factors is fitted to its effect on the way.
-    std::optional<Columns> slope_by_number(std::size_t which, bool central) {
+    std::optional<Columns> slope_by_number(std::size_t which) {
         constexpr int most_nudges = 8;
         constexpr double most_growth = 100;
         const double usual = law_nudge * std::abs(m_trial.values[unknowns()[which]]);
         double& nudge = m_nudges[which];
         nudge = is_factor(which) || nudge == 0 ? (usual > 0 ? usual : law_nudge) : nudge;
         std::optional<Columns> slope;
+        // A stated number that hardly matters must not run away.
+        const bool is_stated = unknowns()[which] < std::ssize(m_stated.parameters);
+        const double guess = std::abs(m_expansion->problem().parameters[unknowns()[which]].value);
+        const double longest = is_stated && guess > 0 ? 4 * std::max(usual, law_nudge * guess) : infinity;
         for (int attempt = 0; attempt < most_nudges && !m_session.interruption(); ++attempt) {
-            slope = m_trials->slope(m_trial, which, nudge, central);
+            slope = m_trials->rough_slope(m_trial, which, nudge);
             const double growth =
                 slope ? std::min(law_nudge_effect / (nudge * misfit(*slope)), most_growth) : 1 / most_growth;
-            if (is_factor(which) || (growth > 1.0 / 3 && growth < 3) || attempt + 1 == most_nudges) {
+            if (is_factor(which) || (growth > 1.0 / 3 && (growth < 3 || nudge >= longest)) ||
+                attempt + 1 == most_nudges) {
                 break;
             }
-            nudge *= growth;
+            nudge = std::min(nudge * growth, longest);
         }
         return slope;
     }
 
-    bool find_slopes(bool central) {
+    [[nodiscard]] LawDirections directions() const { return {m_information, m_nudges, m_accuracy}; }
+
+    // It takes their directions from the slopes before.
+    bool find_fine_slopes() {
+        std::optional<std::vector<Columns>> slopes = m_trials->slopes(m_trial, directions());
+        if (slopes) {
+            m_slopes = std::move(*slopes);
+            m_are_fine = true;
+            m_travel = 0;
+        }
+        return slopes.has_value();
+    }
+
+    bool find_rough_slopes() {
+        constexpr double gentle_frequency = 4; // above it a term is nudged less, since its slope acts on the fields too
         const std::vector<int>& numbers = m_expansion->numbers();
         m_nudges.resize(unknowns().size());
         std::vector<Columns> slopes;
@@ -204,18 +296,19 @@ private:
             if (which >= numbers.size()) {
                 const Expansion::Wave& wave = m_expansion->waves()[which - numbers.size()];
                 m_nudges[which] =
-                    wave.by_factors ? law_nudge : m_nudges[std::ranges::find(numbers, wave.level) - numbers.begin()];
+                    std::min(1.0, gentle_frequency / wave.frequency) *
+                    (wave.by_factors ? law_nudge : m_nudges[std::ranges::find(numbers, wave.level) - numbers.begin()]);
             }
             std::optional<Columns> slope = which < numbers.size()
-                                               ? slope_by_number(which, central)
-                                               : m_trials->slope(m_trial, which, m_nudges[which], central);
+                                               ? slope_by_number(which)
+                                               : m_trials->rough_slope(m_trial, which, m_nudges[which]);
             if (!slope) {
                 return false;
             }
             slopes.push_back(std::move(*slope));
         }
         m_slopes = std::move(slopes);
-        m_are_central = central;
+        m_are_fine = false;
         m_travel = 0;
         m_sizes.assign(m_trial.values.size(), 1);
         for (std::size_t which = 0; which < numbers.size(); ++which) {
@@ -228,22 +321,33 @@ private:
 
     void weigh() {
         m_noise = noise_levels(m_trials->columns(), m_trial.misses, m_freedom);
-        m_information = m_trials->information(m_trial, m_slopes, m_noise, m_trial.error);
+        m_information = m_trials->information(m_trial, m_slopes, m_noise, solve_error());
+    }
+
+    // In nudges.
+    [[nodiscard]] double distance_to(std::span<const double> values) const {
+        double distance = 0;
+        for (std::size_t which = 0; which < unknowns().size(); ++which) {
+            distance =
+                std::hypot(distance, (values[unknowns()[which]] - m_trial.values[unknowns()[which]]) / m_nudges[which]);
+        }
+        return distance;
     }
 
     // A step is shortened until it has a solution that fits no worse, but for what smoothing may cost.
     bool move_towards(std::vector<double> values) {
-        constexpr int most_halvings = 5;
-        constexpr double slack = 1.2;
-        const double allowed = slack * loss(m_trial) + static_cast<double>(values.size()) * noise() * noise();
+        constexpr int most_halvings = 6;
+        constexpr double longest_step = 200; // in nudges
+        constexpr double slack = 1.02;
+        const auto shorten = [&](double share) {
+            std::ranges::transform(m_trial.values, values, values.begin(),
+                                   [share](double from, double to) { return std::lerp(from, to, share); });
+        };
+        shorten(std::min(1.0, longest_step / distance_to(values)));
+        const double allowed = slack * loss(m_trial) + 2 * static_cast<double>(values.size()) * noise() * noise();
         for (int halving = 0; halving <= most_halvings && !m_session.interruption(); ++halving) {
             if (std::optional<LawTrial> trial = m_trials->solve(values); trial && loss(*trial) < allowed) {
-                double travel = 0;
-                for (std::size_t which = 0; which < unknowns().size(); ++which) {
-                    travel = std::hypot(travel, (values[unknowns()[which]] - m_trial.values[unknowns()[which]]) /
-                                                    m_nudges[which]);
-                }
-                m_travel += travel;
+                m_travel += distance_to(values);
                 m_trial = std::move(*trial);
                 m_session.report(
                     [&] {
@@ -254,19 +358,24 @@ private:
                     true);
                 return true;
             }
-            std::ranges::transform(values, m_trial.values, values.begin(),
-                                   [](double a, double b) { return (a + b) / 2; });
+            shorten(0.5);
         }
         return false;
     }
 
-    // Slopes serve until the unknowns have moved by a few nudges. A rough descent ends once steps are short.
+    bool update_slopes(bool fine) {
+        if ((m_slopes.empty() || (!fine && m_travel > most_travel)) && !find_rough_slopes()) {
+            return false;
+        }
+        weigh();
+        return !fine || (m_are_fine && m_travel <= most_travel) || find_fine_slopes();
+    }
+
+    // A rough descent ends once its steps are short.
     bool descend(bool to_minimum) {
-        constexpr double most_travel = 2;
         PosteriorSteps steps(*m_expansion, m_session.tolerance());
         for (int count = 0; count < most_law_steps && !m_session.interruption(); ++count) {
-            if ((m_slopes.empty() || m_travel > most_travel || m_are_central != to_minimum) &&
-                !find_slopes(to_minimum)) {
+            if (!update_slopes(to_minimum)) {
                 return false;
             }
             weigh();
@@ -298,7 +407,7 @@ private:
         constexpr double harmless = 0.5; // of the noise, or of the tolerance
         const double coarse = m_accuracy;
         const double wanted = std::max({harmless * random_noise(), finer * finer * coarse, finest_accuracy});
-        if (wanted > harmless * coarse || m_trial.error < harmless * random_noise() ||
+        if (wanted > harmless * coarse ||
             std::ranges::max(evidence().function_deviations) < finer * m_session.tolerance()) {
             return false;
         }
@@ -306,9 +415,9 @@ private:
             m_accuracy = std::max(accuracy, m_unreached / finer);
             std::optional<LawTrial> trial =
                 m_accuracy < harmless * coarse ? m_trials->solve(m_trial.values) : std::nullopt;
-            if (trial && trial->error < m_trial.error) {
+            if (trial) {
                 const LawTrial kept = std::exchange(m_trial, std::move(*trial));
-                if (find_slopes(true)) {
+                if (find_fine_slopes()) {
                     return true;
                 }
                 m_trial = kept;
@@ -377,8 +486,9 @@ private:
         InverseFit found{.fit = {m_expansion->restated(joined()), m_trial.error * m_trial.error},
                          .solutions = solutions()};
         found.fit.error = m_trial.error;
-        found.laws = std::make_shared<const LawFit>(
-            LawFit{m_expansion, m_trial.values, m_sizes, m_nudges, m_accuracy, m_freedom, m_trials->laws(m_trial)});
+        found.laws = std::make_shared<const LawFit>(LawFit{m_expansion, m_trial.values, m_sizes,
+                                                           converged ? std::optional(directions()) : std::nullopt,
+                                                           m_accuracy, m_freedom, m_trials->laws(m_trial)});
         if (converged && shows_noise(m_trials->columns(), m_freedom)) {
             found.alternatives = alternatives();
             const std::optional<LawTrial> whole = m_trials->solve(m_trial.values, true);
@@ -420,7 +530,7 @@ private:
     LawTrial m_trial;
     std::vector<Columns> m_slopes; // these two are by unknown
     std::vector<double> m_nudges;
-    bool m_are_central = false;
+    bool m_are_fine = false;
     double m_travel = 0;         // since the slopes were found, in nudges
     std::vector<double> m_sizes; // by parameter
     std::vector<double> m_noise; // by column

@@ -1,7 +1,7 @@
 #include "methods/inverse/law_trials.hpp"
 
 #include "base/infinity.hpp"
-#include "expression/calculus.hpp"
+#include "compute/svd.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -35,7 +35,36 @@ std::vector<double> law_deviations(const Expansion& expansion, const Expansion::
     return deviations;
 }
 
+void add_series(Columns& total, double factor, const Columns& series) {
+    total.resize(std::max(total.size(), series.size()));
+    for (std::size_t index = 0; index < series.size(); ++index) {
+        total[index].resize(series[index].size());
+        add_scaled(total[index], factor, series[index]);
+    }
+}
+
 } // namespace
+
+LawDirections::LawDirections(const Information& information, std::span<const double> nudges, double error) {
+    constexpr double clear_effect = 200; // in errors of a solve
+    const std::size_t size = nudges.size();
+    Matrix scaled(size, size);
+    for (std::size_t i = 0; i < size; ++i) {
+        for (std::size_t j = 0; j < size; ++j) {
+            scaled(i, j) = nudges[i] * information.data(i, j) * nudges[j];
+        }
+    }
+    const Svd axes = thin_svd(scaled);
+    for (std::size_t axis = 0; axis < size; ++axis) {
+        const double length = std::fmin(1, clear_effect * error / std::sqrt(axes.values[axis]));
+        steps.emplace_back();
+        duals.emplace_back();
+        for (std::size_t which = 0; which < size; ++which) {
+            steps.back().push_back(axes.v(which, axis) * length * nudges[which]);
+            duals.back().push_back(axes.v(which, axis) / (length * nudges[which]));
+        }
+    }
+}
 
 LawTrials::LawTrials(const Problem& stated, const Expansion& expansion, LawSolver solver)
     : m_stated(stated), m_expansion(expansion), m_solver(std::move(solver)), m_columns(data_columns(m_stated)) {}
@@ -73,28 +102,60 @@ std::optional<LawTrial> LawTrials::solve(const std::vector<double>& values, bool
     return std::ranges::all_of(m_columns, is_finite) ? std::optional(std::move(trial)) : std::nullopt;
 }
 
-std::optional<Columns> LawTrials::slope(const LawTrial& at, std::size_t unknown, double nudge, bool central) const {
-    const int index = m_expansion.unknowns()[unknown];
-    const Interval range = m_expansion.problem().parameters[index].range.value_or(Interval{-infinity, infinity});
+// For one step's length. It keeps to the side on which the numbers stay within their ranges.
+std::optional<Columns> LawTrials::difference(const LawTrial& at, std::span<const double> step, bool central) const {
     const bool own = at.misses.size() > m_stated.observations.size() && !at.misses.back().empty();
-    const auto moved = [&](double change) {
+    const auto moved = [&](double side) {
         std::vector<double> values = at.values;
-        values[index] = std::clamp(values[index] + change, range.low, range.high);
-        return values == at.values ? at : solve(values, own);
+        for (std::size_t which = 0; which < step.size(); ++which) {
+            values[m_expansion.unknowns()[which]] += side * step[which];
+        }
+        return values;
     };
-    std::optional<LawTrial> above = moved(nudge);
-    const std::optional<LawTrial> below =
-        above ? moved(central || above->values == at.values ? -nudge : 0) : std::nullopt;
+    const auto is_allowed = [&](double side) {
+        return std::ranges::equal(
+            moved(side), m_expansion.problem().parameters, [](double value, const Parameter& each) {
+                return !each.unknown || !each.range || (value >= each.range->low && value <= each.range->high);
+            });
+    };
+    const double high = is_allowed(1) || !is_allowed(-1) ? 1 : 0;
+    const double low = high == 0 || (central && is_allowed(-1)) ? -1 : 0;
+    std::optional<LawTrial> above = high == 0 ? at : solve(moved(high), own);
+    const std::optional<LawTrial> below = !above ? std::nullopt : low == 0 ? at : solve(moved(low), own);
     if (!below) {
         return {};
     }
-    const double span = above->values[index] - below->values[index];
     above->misses.resize(std::min(above->misses.size(), below->misses.size()));
     for (std::size_t series = 0; series < above->misses.size(); ++series) {
         std::ranges::transform(above->misses[series], below->misses[series], above->misses[series].begin(),
-                               [span](double high, double low) { return (high - low) / span; });
+                               [span = high - low](double after, double before) { return (after - before) / span; });
     }
     return std::move(above->misses);
+}
+
+std::optional<Columns> LawTrials::rough_slope(const LawTrial& at, std::size_t unknown, double nudge) const {
+    std::vector<double> step(unknown + 1);
+    step.back() = nudge;
+    const std::optional<Columns> change = difference(at, step, false);
+    Columns slope;
+    if (change) {
+        add_series(slope, 1 / nudge, *change);
+    }
+    return change ? std::optional(slope) : std::nullopt;
+}
+
+std::optional<std::vector<Columns>> LawTrials::slopes(const LawTrial& at, const LawDirections& directions) const {
+    std::vector<Columns> found(directions.steps.size());
+    for (std::size_t axis = 0; axis < found.size(); ++axis) {
+        const std::optional<Columns> change = difference(at, directions.steps[axis], true);
+        if (!change) {
+            return {};
+        }
+        for (std::size_t which = 0; which < found.size(); ++which) {
+            add_series(found[which], directions.duals[axis][which], *change);
+        }
+    }
+    return found;
 }
 
 std::vector<LawReach> LawTrials::reaches(const LawTrial& trial) const {

@@ -33,6 +33,17 @@ struct LawReach {
     Interval observed;        // at the observations
 };
 
+// Changes of the unknowns along which to take differences. The data may fix some combinations a million times better
+// than others, and a difference by one unknown would bury the weak ones in its truncation error. So these are the
+// principal axes of an earlier linearisation, each no longer than it needs to be to stand clear of the solves' errors.
+struct LawDirections {
+    // `nudges` are the longest changes that are still small, by unknown. `error` is that of a solve.
+    LawDirections(const Information& information, std::span<const double> nudges, double error);
+
+    Columns steps;
+    Columns duals; // the rows of the inverse of those
+};
+
 class LawTrials {
 public:
     // Both must outlive it.
@@ -40,9 +51,10 @@ public:
 
     // With `own`, also at the problem's own values, which may be no experiment's.
     [[nodiscard]] std::optional<LawTrial> solve(const std::vector<double>& values, bool own = false) const;
-    // Of the misses, by one of the expansion's unknowns.
-    [[nodiscard]] std::optional<Columns> slope(const LawTrial& at, std::size_t unknown, double nudge,
-                                               bool central) const;
+    // Of the misses, by one of the expansion's unknowns, from a difference on one side.
+    [[nodiscard]] std::optional<Columns> rough_slope(const LawTrial& at, std::size_t unknown, double nudge) const;
+    // By each unknown, from central differences along the directions.
+    [[nodiscard]] std::optional<std::vector<Columns>> slopes(const LawTrial& at, const LawDirections& directions) const;
     // By law.
     [[nodiscard]] std::vector<LawReach> reaches(const LawTrial& trial) const;
     [[nodiscard]] const std::vector<DataColumn>& columns() const { return m_columns; }
@@ -59,6 +71,8 @@ public:
     [[nodiscard]] std::vector<LawResult> laws(const LawTrial& trial) const;
 
 private:
+    [[nodiscard]] std::optional<Columns> difference(const LawTrial& at, std::span<const double> step,
+                                                    bool central) const;
     [[nodiscard]] LawResult law_over(std::size_t index, const LawReach& reach, std::span<const double> values) const;
 
     const Problem& m_stated;
@@ -72,8 +86,8 @@ struct LawFit {
     std::shared_ptr<const Expansion> expansion;
     std::vector<double> values; // these two are by parameter
     std::vector<double> sizes;
-    std::vector<double> nudges; // by unknown
-    double accuracy = 0;        // that the forward solves were asked for
+    std::optional<LawDirections> directions; // if it converged
+    double accuracy = 0;                     // that the forward solves were asked for
     double freedom = 0;
     std::vector<LawResult> laws;
 };

@@ -27,25 +27,24 @@ public:
 
     LawAssessment assess() {
         std::optional<inverse::LawTrial> trial = m_trials.solve(m_fit.values, true);
-        std::vector<Columns> slopes;
-        for (std::size_t which = 0; trial && which < m_fit.nudges.size(); ++which) {
-            std::optional<Columns> slope = m_trials.slope(*trial, which, m_fit.nudges[which], true);
-            if (!slope) {
-                break;
-            }
-            slopes.push_back(std::move(*slope));
-        }
-        if (slopes.size() < m_fit.nudges.size()) {
+        const std::optional<std::vector<Columns>> slopes =
+            trial ? m_trials.slopes(*trial, m_fit.directions.value()) : std::nullopt;
+        if (!slopes) {
             return {.objection = Objection{
                         Verdict::Unchecked,
                         fmt::format("The law cannot be checked by classical solves, because {}.", m_failure)}};
         }
-        return judge(*trial, slopes);
+        return judge(*trial, *slopes);
     }
 
 private:
     std::optional<inverse::LawSolve> solve(const Problem& forward) {
-        const Reference reference = solve_classically(forward, m_fit.accuracy, m_seconds - m_clock.seconds(), m_stop);
+        constexpr double finer = 0.03;
+        Reference reference = solve_classically(forward, m_fit.accuracy, m_seconds - m_clock.seconds(), m_stop);
+        // One failure in dozens would end the check, and a coarse solution may fail its audit at a singular corner.
+        if (!reference.solution && m_clock.seconds() < m_seconds) {
+            reference = solve_classically(forward, finer * m_fit.accuracy, m_seconds - m_clock.seconds(), m_stop);
+        }
         if (!reference.solution) {
             m_failure = reference.description;
             return {};
@@ -67,9 +66,11 @@ private:
 
     // Misses that are not noise, and the solutions' errors, do not average out over the observations.
     double systematic_error(const inverse::LawTrial& trial, LawAssessment& assessment) const {
-        double error = m_error;
+        constexpr double least_error = 1e-7; // below it, the rounding of the normal equations would pass for knowledge
+        double error = std::max(m_error, least_error);
         for (const DataColumn& column : m_trials.columns()) {
-            const std::optional<Objection> any = object_to_misses(m_problem, column, trial.misses, m_error);
+            const std::optional<Objection> any =
+                object_to_misses(m_problem, column, trial.misses, std::max(m_error, least_error));
             if (!any || any->verdict != Verdict::Inaccurate) {
                 continue;
             }

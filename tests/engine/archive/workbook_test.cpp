@@ -31,7 +31,7 @@ TEST_CASE("a workbook gives its shared texts, its formulas' values and its rows'
     const CsvTable table = table_of(
         {.sheets = {{"name='Log'",
                      "<row r='3'><c r='B3' t='s'><v>1</v></c><c r='C3' t='s'><v>0</v></c></row>"
-                     "<row r='4'><c r='B4'><v>1.5</v></c><c r='C4'><f>B4*2</f><v>-3.0000000000000001E-2</v></c></row>"
+                     "<row r='4'><c r='B4'><v>1.5</v></c><c r='C4'><f>B4*2</f><v>-2.9999999999999999E-2</v></c></row>"
                      "<row r='7'><c r='B7'><v>2</v></c><c r='C7' t='e'><f>1/0</f><v>#DIV/0!</v></c></row>"
                      "<row r='8'><c r='B8'><v>1.234</v></c></row>"}},
          .strings = "<si><r><t>T, top</t></r><r><t xml:space='preserve'> (°C)</t></r></si><si><t>t</t></si>"});

@@ -3,6 +3,8 @@
 
 #include <pinnate/export.hpp>
 
+#include <nlohmann/json.hpp>
+
 using namespace pinnate;
 using namespace pinnate::testing;
 
