@@ -2,7 +2,7 @@
 set(shared ${PROJECT_BINARY_DIR}/share/pinnate)
 file(REMOVE_RECURSE ${shared})
 file(MAKE_DIRECTORY ${shared})
-file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} problems/* libraries/*)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} problems/* libraries/* templates/*)
 foreach(file IN LISTS files)
   configure_file(${file} ${shared}/${file} COPYONLY)
 endforeach()

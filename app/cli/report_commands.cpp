@@ -144,6 +144,7 @@ std::vector<Listed> listing(const std::string& what) {
     } else if (what == "materials") {
         std::ranges::transform(common_materials(), std::back_inserter(rows), list_material);
     } else if (what == "libraries") {
+        tell_notes(unreadable_libraries());
         for (const LibraryEntry& each : installed_libraries()) {
             rows.push_back({{{"name", each.name},
                              {"file", each.path.string()},

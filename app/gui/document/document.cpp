@@ -2,6 +2,7 @@
 
 #include <pinnate/data.hpp>
 #include <pinnate/files.hpp>
+#include <pinnate/parts.hpp>
 #include <pinnate/problem.hpp>
 #include <pinnate/project.hpp>
 #include <pinnate/sizes.hpp>
@@ -35,10 +36,9 @@ std::shared_ptr<const Problem> read_if_possible(const ProblemSource& source) {
     }
 }
 
-// A fit may have found sizes.
 std::shared_ptr<const Problem> as_found(const std::shared_ptr<const Problem>& problem, const Run& run) {
     try {
-        return problem && !problem->observations.empty()
+        return problem && finds_sizes(*problem)
                    ? std::make_shared<const Problem>(with_sizes(*problem, run.model->parameters))
                    : problem;
     } catch (const InputError&) {
@@ -82,6 +82,11 @@ void Document::open(const std::filesystem::path& problem_or_project) {
     const std::filesystem::path path = std::filesystem::absolute(problem_or_project);
     if (names_a_project(path)) {
         replace(path, load_project(path), false);
+    } else if (is_part_file(path)) { // as a new problem, which saving can never write over it
+        const std::string name = path.filename().string();
+        const std::string bytes = read_part_file(path);
+        const std::string text = problem_on_part(name, summarise_part(name, bytes));
+        replace({}, {{.name = path.stem().string() + ".toml", .text = text, .files = {{name, bytes}}}}, false);
     } else {
         replace(path, {{.name = path.filename().string(), .text = read_problem_text(path)}}, false);
     }
@@ -96,7 +101,11 @@ void Document::recover(const std::filesystem::path& autosaved, const std::filesy
 }
 
 void Document::start_blank() {
-    replace({}, {{.name = "untitled.toml", .text = blank_problem}}, false);
+    start_with({.name = "untitled.toml", .text = blank_problem});
+}
+
+void Document::start_with(ProblemSource source) {
+    replace({}, {std::move(source)}, false);
 }
 
 void Document::replace(std::filesystem::path path, Project project, bool unsaved) {

@@ -38,6 +38,7 @@ public:
     void recover(const std::filesystem::path& autosaved, const std::filesystem::path& origin);
     void save(const std::filesystem::path& path);
     void start_blank();
+    void start_with(ProblemSource source);
     // All that saving writes. A solve that is under way is in it as a stopped, unchecked run, and a sweep with the
     // cases solved so far.
     [[nodiscard]] Project project() const;

@@ -62,6 +62,8 @@ public:
     [[nodiscard]] bool overrides_text(const std::string& setting) const;
     // With the files that it was last read with, so that it is whole even while its text has a mistake.
     [[nodiscard]] ProblemSource source() const;
+    // Nothing while the text names a file that must not be read.
+    [[nodiscard]] std::optional<std::filesystem::path> folder_to_read() const;
 
 signals:
     void edited();
@@ -80,8 +82,6 @@ private:
     void push(Version version, const QString& step, const QString& target);
     void restore(Version version);
     [[nodiscard]] ProblemSource with_attachments(ProblemSource source) const;
-    // Nothing while the text names a file that must not be read.
-    [[nodiscard]] std::optional<std::filesystem::path> folder_to_read() const;
     void read_in_background();
     void accept(Reading reading);
     void accept(std::shared_ptr<const Sketch> sketch);

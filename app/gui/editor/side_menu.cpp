@@ -25,7 +25,7 @@ void fill_side_menu(QMenu& menu, const Sketch::Side& side, const ProblemText& te
                            [=] { edit(index); });
         }
     }
-    if (side.kind == Kind::Periodic) {
+    if (side.kind == Kind::Periodic || !add) {
         return;
     }
     const QString place = ' ' + to_text(side.place);

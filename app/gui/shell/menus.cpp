@@ -45,6 +45,8 @@ void add_clipboard_action(QMenu& menu, const QString& text, QKeySequence::Standa
 QMenu& add_file_menu(QMainWindow& window, FileCommands& files) {
     QMenu* menu = window.menuBar()->addMenu(Menus::tr("&File"));
     menu->addAction(Menus::tr("&New"), QKeySequence::New, &files, &FileCommands::start_blank);
+    menu->addAction(Menus::tr("New from a &template…"), Menus::tr("Ctrl+Shift+N"), &files,
+                    &FileCommands::start_from_template);
     menu->addAction(Menus::tr("&Open…"), QKeySequence::Open, &files, &FileCommands::open);
     add_recent_menu(*menu, files);
     menu->addSeparator();
@@ -52,6 +54,7 @@ QMenu& add_file_menu(QMainWindow& window, FileCommands& files) {
     menu->addAction(Menus::tr("Save &as…"), Menus::tr("Ctrl+Shift+S"), &files, &FileCommands::save_as);
     menu->addSeparator();
     menu->addAction(&files.import_csv);
+    menu->addAction(Menus::tr("Add a &part from a file…"), &files, &FileCommands::add_part)->setObjectName("add_part");
     QMenu* exports = menu->addMenu(Menus::tr("&Export"));
     exports->addAction(Menus::tr("Problem &text…"), &files, &FileCommands::export_problem)
         ->setObjectName("export_problem");

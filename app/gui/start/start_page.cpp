@@ -69,6 +69,10 @@ QWidget* StartPage::make_side() {
     auto* blank = new QPushButton(tr("Blank problem"));
     blank->setObjectName("blank");
     blank->setProperty("role", "primary");
+    auto* from_template = new QPushButton(tr("From a template…"));
+    from_template->setObjectName("from_template");
+    from_template->setToolTip(tr("Heat, elasticity, flow and more, with no equation to type"));
+    connect(from_template, &QPushButton::clicked, &m_files, &FileCommands::start_from_template);
     auto* open = new QPushButton(tr("Open…"));
     connect(blank, &QPushButton::clicked, &m_files, &FileCommands::start_blank);
     connect(open, &QPushButton::clicked, &m_files, &FileCommands::open);
@@ -81,6 +85,7 @@ QWidget* StartPage::make_side() {
     column->addWidget(make_hint(tr("Type a differential equation, and get a checked answer in seconds.")));
     column->addSpacing(4);
     column->addWidget(blank);
+    column->addWidget(from_template);
     column->addWidget(open);
     column->addSpacing(10);
     column->addWidget(make_heading(tr("Subjects")));

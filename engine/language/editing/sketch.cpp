@@ -397,7 +397,6 @@ Sketch sketch_problem(ProblemSource source, const std::optional<std::filesystem:
     Draft draft(std::make_shared<ProblemSource>(std::move(source)), folder);
     read_geometry(draft);
     std::vector<PlacedCondition> conditions = read_conditions(draft);
-    draft.problem.vocabulary = std::make_shared<const Vocabulary>(std::move(draft.vocabulary));
     return Sketcher(draft.problem, std::move(conditions)).sketch();
 }
 

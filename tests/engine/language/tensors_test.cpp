@@ -104,7 +104,7 @@ TEST_CASE("Frames are right-handed, and angles that are no coordinates keep thei
     check_same(in_domain(sphere), "grad([cos(theta), -sin(theta), 0])", "0*identity"); // a constant vector
     const Problem radial = in_domain("r = [1, 2]\nsystem = 'spherical'");
     check_same(radial, "det(grad([2*r]))", "8");
-    check_same(radial, "laplacian([r^3])", "[4*r]");
+    check_same(radial, "laplacian([r^3])", "[10*r]"); // the gradient of its divergence, 5 r^2
 }
 
 TEST_CASE("A vector is a field for each component, and an equation between vectors is one for each") {
