@@ -107,6 +107,14 @@ void lead(JobBoard& board, std::size_t ranks, const Communicator::Work& work, co
     board.collect(collect);
 }
 
+std::string from_rank(int rank, std::string bytes) {
+    auto size = static_cast<int>(bytes.size());
+    MPI_Bcast(&size, 1, MPI_INT, rank, MPI_COMM_WORLD);
+    bytes.resize(size);
+    MPI_Bcast(bytes.data(), size, MPI_BYTE, rank, MPI_COMM_WORLD);
+    return bytes;
+}
+
 class MpiRanks final : public Ranks {
 public:
     explicit MpiRanks(std::filesystem::path folder) : m_folder(std::move(folder)) {
@@ -128,21 +136,17 @@ public:
     MpiRanks& operator=(const MpiRanks&) = delete;
 
     [[nodiscard]] std::size_t size() const override { return m_size; }
-    [[nodiscard]] bool leads() const override { return m_rank == 0; }
+    [[nodiscard]] std::size_t rank() const override { return m_rank; }
     [[nodiscard]] int threads_each() const override { return m_threads; }
 
-    std::string broadcast(std::string bytes) override {
-        auto size = static_cast<int>(bytes.size());
-        MPI_Bcast(&size, 1, MPI_INT, 0, MPI_COMM_WORLD);
-        bytes.resize(size);
-        MPI_Bcast(bytes.data(), size, MPI_BYTE, 0, MPI_COMM_WORLD);
-        return bytes;
-    }
+    std::string broadcast(std::string bytes) override { return from_rank(0, std::move(bytes)); }
 
-    bool agrees(const std::string& bytes) override {
-        int same = broadcast(bytes) == bytes ? 1 : 0;
-        MPI_Allreduce(MPI_IN_PLACE, &same, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-        return same == 1;
+    std::vector<std::string> gather(const std::string& bytes) override {
+        std::vector<std::string> all(m_size);
+        for (int rank = 0; rank < m_size; ++rank) {
+            all[rank] = from_rank(rank, rank == m_rank ? bytes : "");
+        }
+        return all;
     }
 
     bool share(std::span<const std::string> jobs, const Work& work, const Collect& collect) override {

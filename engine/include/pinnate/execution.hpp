@@ -68,12 +68,13 @@ public:
     virtual ~Communicator() = default;
 
     [[nodiscard]] virtual std::size_t size() const = 0;
+    [[nodiscard]] virtual std::size_t rank() const = 0;
     // True of one process, which reads and writes the user's files.
-    [[nodiscard]] virtual bool leads() const = 0;
+    [[nodiscard]] bool leads() const { return rank() == 0; }
     // Gives every process the leader's bytes.
     [[nodiscard]] virtual std::string broadcast(std::string bytes) = 0;
-    // Tells every process whether all have given the same bytes.
-    [[nodiscard]] virtual bool agrees(const std::string& bytes) = 0;
+    // Gives every process the bytes of each, by rank.
+    [[nodiscard]] virtual std::vector<std::string> gather(const std::string& bytes) = 0;
     // Each job is worked by one process, and its result is collected by all. A job's name is its own within the
     // command, so that a result can outlast a process that is killed. False if any process was stopped.
     virtual bool share(std::span<const std::string> jobs, const Work& work, const Collect& collect) = 0;

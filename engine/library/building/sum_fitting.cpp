@@ -1,6 +1,5 @@
 #include "library/building/sum_fitting.hpp"
 
-#include "base/parallel.hpp"
 #include "base/scatter.hpp"
 #include "compute/triangular.hpp"
 #include "library/motion/pivots.hpp"
@@ -260,12 +259,12 @@ Columns SumFitter::exact(const SumTask& task, std::span<const Draw> draws) const
 
 Matrix SumFitter::sampled(const SumTask& task, const Candidates& candidates, std::span<const Draw> draws) const {
     const Matrix table = mode_table(*m_basis.space, m_basis.modes, candidates.samples.points);
-    Matrix snapshots(candidates.scales.size(), draws.size());
-    parallel_for(summing_jobs, [&](std::size_t first) {
+    const std::vector<Columns> parts = m_workers.map(summing_jobs, [&](std::size_t first) {
         TermSampler sampler(m_form, candidates.samples, table, m_basis.origin);
+        Columns found;
         for (std::size_t index = first; index < draws.size(); index += summing_jobs) {
             sampler.place(mesh_for(draws[index]));
-            const std::span<double> own = snapshots.column(index);
+            std::vector<double>& own = found.emplace_back(candidates.scales.size());
             const double factor = task.rate ? 1 : 1 / draws[index].amplitude;
             std::ranges::transform(task.sample(sampler, draws[index]), candidates.scales, own.begin(),
                                    [factor](double value, double scale) { return factor * scale * value; });
@@ -274,7 +273,12 @@ Matrix SumFitter::sampled(const SumTask& task, const Candidates& candidates, std
                 std::ranges::fill(own, 0);
             }
         }
+        return found;
     });
+    Matrix snapshots(candidates.scales.size(), draws.size());
+    for (std::size_t index = 0; index < draws.size(); ++index) {
+        std::ranges::copy(parts[index % summing_jobs][index / summing_jobs], snapshots.column(index).begin());
+    }
     return snapshots;
 }
 

@@ -3,15 +3,15 @@
 #include "base/parallel.hpp"
 #include "compute/dispatch.hpp"
 
-#include <fmt/format.h>
-
-#include <chrono>
-#include <cstring>
+#include <algorithm>
+#include <cmath>
 
 namespace pinnate {
 namespace {
 
 constexpr double most_job_bytes = 1.6e9; // of one process
+// With fewer jobs each, their own differences would hide how quick the processes are.
+constexpr std::size_t least_timed_jobs = 6;
 
 // A job that runs alone has the threads to itself.
 void run_within_memory(std::size_t count, double bytes_each, const std::function<void(std::size_t)>& job) {
@@ -44,6 +44,35 @@ std::size_t take_size(std::string_view& bytes) {
     return size;
 }
 
+void append_columns(std::string& bytes, const Columns& columns) {
+    append_size(bytes, columns.size());
+    for (const std::vector<double>& column : columns) {
+        append_size(bytes, column.size());
+        append_bytes<double>(bytes, column);
+    }
+}
+
+Columns take_columns(std::string_view& bytes) {
+    Columns columns(take_size(bytes));
+    for (std::vector<double>& column : columns) {
+        column.resize(take_size(bytes));
+        take_bytes<double>(bytes, column);
+    }
+    return columns;
+}
+
+// The jobs of each process. Each goes to the one that would finish it first.
+std::vector<std::vector<std::size_t>> deal(std::size_t count, std::span<const double> job_seconds) {
+    std::vector<std::vector<std::size_t>> dealt(job_seconds.size());
+    std::vector<double> ends(job_seconds.begin(), job_seconds.end());
+    for (std::size_t job = 0; job < count; ++job) {
+        const auto rank = std::ranges::min_element(ends) - ends.begin();
+        dealt[rank].push_back(job);
+        ends[rank] += job_seconds[rank];
+    }
+    return dealt;
+}
+
 } // namespace
 
 Workers::Workers(Session& session, Communicator* communicator)
@@ -51,7 +80,7 @@ Workers::Workers(Session& session, Communicator* communicator)
     if (communicator != nullptr) {
         // Each process takes the same decisions from the same numbers, so they must round alike.
         require_same(*communicator, "instruction set, which PINNATE_ISA can choose", active_kernels().name);
-        m_name = communicator->broadcast(std::to_string(std::chrono::system_clock::now().time_since_epoch().count()));
+        m_job_seconds.assign(communicator->size(), 1);
     }
 }
 
@@ -62,31 +91,23 @@ std::vector<Columns> Workers::map(std::size_t count, const std::function<Columns
         run_within_memory(count, bytes_each, [&](std::size_t index) { results[index] = job(index); });
         return results;
     }
-    std::vector<std::string> names(std::min(count, m_communicator->size()));
-    std::ranges::generate(names, [&] { return fmt::format("reduced basis {}, part {}", m_name, m_maps++); });
-    const std::size_t stride = names.size();
-    const auto work = [&](std::size_t first) {
-        run_within_memory((count - first + stride - 1) / stride, bytes_each,
-                          [&](std::size_t index) { results[first + index * stride] = job(first + index * stride); });
-        std::string bytes;
-        for (std::size_t index = first; index < count; index += stride) {
-            append_size(bytes, results[index].size());
-            for (const std::vector<double>& column : results[index]) {
-                append_size(bytes, column.size());
-                append_bytes<double>(bytes, column);
-            }
-        }
-        return std::optional(bytes);
-    };
-    m_communicator->share(names, work, [&](std::size_t first, std::string_view bytes) {
-        for (std::size_t index = first; index < count; index += stride) {
-            results[index].resize(take_size(bytes));
-            for (std::vector<double>& column : results[index]) {
-                column.resize(take_size(bytes));
-                take_bytes<double>(bytes, column);
-            }
-        }
-    });
+    const std::vector<std::vector<std::size_t>> dealt = deal(count, m_job_seconds);
+    const std::vector<std::size_t>& own = dealt[m_communicator->rank()];
+    const Stopwatch clock;
+    run_within_memory(own.size(), bytes_each, [&](std::size_t index) { results[own[index]] = job(own[index]); });
+    std::string bytes;
+    append_columns(bytes, {{clock.seconds()}});
+    std::ranges::for_each(own, [&](std::size_t index) { append_columns(bytes, results[index]); });
+    std::vector<double> job_seconds;
+    for (const std::string& theirs : m_communicator->gather(bytes)) {
+        std::string_view rest = theirs;
+        const std::vector<std::size_t>& jobs = dealt[job_seconds.size()];
+        job_seconds.push_back(take_columns(rest)[0][0] / static_cast<double>(jobs.size()));
+        std::ranges::for_each(jobs, [&](std::size_t index) { results[index] = take_columns(rest); });
+    }
+    if (std::ranges::all_of(dealt, [](const auto& jobs) { return jobs.size() >= least_timed_jobs; })) {
+        m_job_seconds = std::move(job_seconds);
+    }
     return results;
 }
 

@@ -32,9 +32,8 @@ private:
     Communicator* m_communicator;
     double m_seconds;
     Stopwatch m_clock;
-    std::string m_name; // no other command's jobs have it
-    std::size_t m_maps = 0;
-    std::mutex m_mutex; // of what follows
+    std::vector<double> m_job_seconds; // by rank, as last timed, since machines and their loads differ
+    std::mutex m_mutex;                // of what follows
     std::shared_ptr<const Model> m_shown;
 };
 
