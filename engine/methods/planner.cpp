@@ -1,8 +1,10 @@
 #include "methods/planner.hpp"
 
 #include "analysis/eigenproblem.hpp"
+#include "analysis/limits.hpp"
 #include "analysis/periodic/evolution.hpp"
 #include "analysis/singular/singular_parts.hpp"
+#include "analysis/weak/by_parts.hpp"
 #include "analysis/weak/first_mesh.hpp"
 #include "analysis/weak/transient_form.hpp"
 #include "methods/anchor_features.hpp"
@@ -24,6 +26,8 @@
 
 namespace pinnate {
 namespace {
+
+constexpr double brief_work = 0.25; // in seconds
 
 bool has_guess(const Problem& problem) {
     return std::ranges::any_of(problem.fields, [](const Field& each) { return each.guess.has_value(); });
@@ -72,6 +76,15 @@ bool may_use_features(const ProblemAnalysis& analysis, const TrainingRequest& re
 bool applies_brief_features(const ProblemAnalysis& analysis, const TrainingRequest& request) {
     return applies_local(analysis, request) && may_use_features(analysis, request) && !is_part(analysis) &&
            (!analysis.problem.time || has_wall_layers(analysis.problem, analysis.domain));
+}
+
+// Of the second order, a deep network does well enough.
+bool applies_features_on_a_line(const ProblemAnalysis& analysis, const TrainingRequest& request) {
+    const Problem& problem = analysis.problem;
+    const auto is_high_order = [](const Constraint& equation) { return order_of(equation.residual) > 2; };
+    return !request.anchor && !problem.time && problem.coordinates.size() == 1 && !analysis.is_linear() &&
+           std::ranges::any_of(problem.equations, is_high_order) && !has_guess(problem) &&
+           free_numbers(problem).empty() && !problem.training->method && !asks_for_descent(*problem.training);
 }
 
 bool applies_deep_network(const ProblemAnalysis& analysis, const TrainingRequest& request) {
@@ -150,8 +163,13 @@ Fit run_features(Session& session, const TrainingRequest& request, const Fit& /*
 }
 
 Fit run_brief_features(Session& session, const TrainingRequest& request, const Fit& /*earlier*/) {
-    constexpr double brief_work = 0.25; // in seconds
     return solve_in_time(session, fit_features, std::min(request.goal.until_spent, session.spent_after(brief_work)));
+}
+
+Fit run_features_on_a_line(Session& session, const TrainingRequest& request, const Fit& /*earlier*/) {
+    Goal goal = request.goal;
+    goal.until_spent = std::min(goal.until_spent, session.spent_after(brief_work));
+    return fit_features_from_linear_part(session, {session.analysis().domain.box()}, goal);
 }
 
 Fit run_deep_network(Session& session, const TrainingRequest& /*request*/, const Fit& earlier) {
@@ -180,6 +198,7 @@ constexpr auto training_methods = std::to_array<TrainingMethod>({
     {"random features, briefly", applies_brief_features, half, run_brief_features},
     {"local networks", applies_local, 1, run_local, local_suffices},
     {"random features", may_use_features, half, run_features, is_resolved_on_mesh},
+    {"random features, from the linear part", applies_features_on_a_line, half, run_features_on_a_line},
     {"deep network", applies_deep_network, 1, run_deep_network},
     {"random features for an anchor", applies_anchor_features, 1, fit_anchor_features, features_suffice_for_anchor},
     {"deep network for an anchor", applies_deep_anchor, 1, run_deep_anchor},
@@ -195,8 +214,11 @@ bool allows_local_networks(const ProblemAnalysis& analysis) {
     const bool sets_up_points =
         training.points || training.condition_weight || training.balance || training.exact_conditions;
     const std::size_t dimensions = analysis.problem.space().size();
-    const bool suits =
-        analysis.problem.time ? analysis.is_causal() && !training.windows && dimensions > 0 : dimensions > 1;
+    // On a line, only a mesh spans the scales of a long tail or of a region's border.
+    const bool is_limit = limit_parameter(analysis.problem, Parameter::Limit::Infinite) ||
+                          limit_parameter(analysis.problem, Parameter::Limit::Vanishing);
+    const bool suits = analysis.problem.time ? analysis.is_causal() && !training.windows && dimensions > 0
+                                             : dimensions > 1 || is_limit;
     return !asks_for_descent(training) && !sets_up_points && suits && dimensions <= 3;
 }
 

@@ -1,6 +1,7 @@
 #include "methods/features/random_features.hpp"
 
 #include "analysis/eigenproblem.hpp"
+#include "expression/calculus.hpp"
 #include "methods/features/fourier_features.hpp"
 #include "methods/features/radial_basis.hpp"
 #include "problem/training.hpp"
@@ -61,7 +62,49 @@ bool shorter_window_helps(Session& session, Window window, const Goal& goal, dou
     return probe.best().ending == Ending::Converged;
 }
 
+// About the fields' centres.
+Expr linear_part(const Expr& residual, const ProblemAnalysis& analysis) {
+    const auto at_centres = [&](const Expr& formula) {
+        return substitute(formula, [&](const Expr& part) -> std::optional<Expr> {
+            if (part->op != Op::Field) {
+                return {};
+            }
+            return part->derivative.empty() ? analysis.scales[part->index].centre : 0;
+        });
+    };
+    Expr linear = at_centres(residual);
+    for (const Expr& leaf : find_all({&residual, 1}, Op::Field)) {
+        linear = linear + at_centres(partial(residual, leaf)) * (leaf - at_centres(leaf));
+    }
+    return linear;
+}
+
+// The rest of each residual comes in by steps. At once, it would lead to a minimum of the loss that solves nothing.
+Fit train_from_linear_part(Stage stage, Session& session) {
+    constexpr int steps = 10; // each doubles its share
+    for (int step = 0; step < steps; ++step) {
+        Stage eased = stage;
+        for (TermRecipe& term : eased.loss.terms) {
+            for (Expr& each : term.residuals) {
+                const Expr linear = linear_part(each, session.analysis());
+                each = linear + (step == 0 ? 0 : std::ldexp(1.0, step - steps)) * (each - linear);
+            }
+        }
+        eased.phases = {{"least-squares", 2}};
+        eased.goal = {.loss = 0};
+        stage.start = train(std::move(eased), session).model;
+    }
+    return train(std::move(stage), session);
+}
+
 } // namespace
+
+Fit fit_features_from_linear_part(Session& session, const Window& window, const Goal& goal) {
+    session.choose("optimiser", optimiser_kind("least-squares").title);
+    FourierFeatureSearch features(session, window, goal, train_from_linear_part);
+    features.grow(cheap_unknowns_on_line);
+    return features.best();
+}
 
 Fit fit_fourier_features(Session& session, const Window& window, const Goal& goal) {
     session.choose("optimiser", optimiser_kind("least-squares").title);

@@ -11,4 +11,7 @@ Fit fit_features(Session& session, const Window& window, const Goal& goal);
 // Random Fourier features alone, while they are cheap or well on their way.
 Fit fit_fourier_features(Session& session, const Window& window, const Goal& goal);
 
+// Likewise for a nonlinear problem, each time by continuation from its linear part.
+Fit fit_features_from_linear_part(Session& session, const Window& window, const Goal& goal);
+
 } // namespace pinnate
