@@ -1,5 +1,6 @@
 #include "classical/error_norm.hpp"
 
+#include "analysis/limits.hpp"
 #include "analysis/singular/point_loads.hpp"
 #include "classical/audit.hpp"
 #include "geometry/boxes.hpp"
@@ -99,6 +100,8 @@ ErrorNorm::ErrorNorm(const ClassicalAnalysis& analysis, const Reference& referen
     }
     for (int f = 0; f < std::ssize(m_values); ++f) {
         m_fields.push_back({f});
+        m_in_region.push_back(in_region(analysis.problem, f, m_points));
+        level_outside(m_in_region[f], m_points.weights, m_values[f]);
         const double mean = weighted_mean(m_values[f], m_points.weights);
         const double varies =
             m_in_l1 ? mean_distance(m_values[f], mean, m_points.weights) : variation(m_values[f], m_points.weights);
@@ -124,6 +127,9 @@ ErrorNorm::ErrorNorm(const ClassicalAnalysis& analysis, const Reference& referen
 double ErrorNorm::gap(const std::vector<double>& values, int field) const {
     std::vector<double> differences(values.size());
     std::ranges::transform(values, m_values[field], differences.begin(), std::minus());
+    for (std::size_t point = 0; point < m_in_region[field].size(); ++point) {
+        differences[point] = m_in_region[field][point] ? differences[point] : 0;
+    }
     const double size =
         m_in_l1 ? mean_distance(differences, 0, m_points.weights)
                 : std::hypot(variation(differences, m_points.weights), weighted_mean(differences, m_points.weights));

@@ -39,6 +39,7 @@ private:
     std::vector<double> m_variations;
     std::vector<double> m_sizes;
     std::vector<bool> m_has_norm;
+    std::vector<std::vector<bool>> m_in_region; // by field, as in_region() gives it
 };
 
 // About `count` weighted points of the domain, as an ErrorNorm takes them. `boxes` are small where more are needed.

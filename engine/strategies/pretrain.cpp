@@ -1,6 +1,7 @@
 #include "strategies/pretrain.hpp"
 #include "base/parallel.hpp"
 
+#include "analysis/limits.hpp"
 #include "library/anchors/anchor_growth.hpp"
 #include "library/building/reduced_building.hpp"
 #include "library/reduced/reduced_basis.hpp"
@@ -222,6 +223,10 @@ void require_one_part_each(const std::vector<std::string>& strategies) {
 } // namespace
 
 void validate(const Problem& problem, const PretrainOptions& options) {
+    if (limit_parameter(problem, Parameter::Limit::Infinite)) {
+        throw InputError("A library cannot cover an infinite range. Write a number for 'inf': a solve says which one "
+                         "was enough.");
+    }
     validate_limits(options.tolerance, options.seconds, options.threads);
     require_one_part_each(options.strategies);
     if (options.task_sampler) {
@@ -239,8 +244,7 @@ Library pretrain(Pretraining stage, Communicator* communicator, const Problem& p
                  const Observer& observer, const std::stop_token& stop) {
     SessionOptions limits{.tolerance = options.tolerance, .observer = observer, .stop = stop};
     limits.seconds = options.iterations ? limits.seconds : options.seconds;
-    validate_limits(options.tolerance, options.seconds, options.threads);
-    require_one_part_each(options.strategies);
+    validate(problem, options);
     const ThreadLimit threads(options.threads);
     const Family family(options.resume ? family_to_resume(problem, *options.resume) : problem);
     const Plan plan = make_plan(family.problem(), options);

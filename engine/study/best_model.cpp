@@ -89,7 +89,7 @@ std::optional<Run> BestModel::stopped_run(const Progress& latest) const {
                .model = model,
                .ending = Ending::Stopped,
                .assessment = {.reason = "It was saved while it trained, before any check."},
-               .unknowns = unknowns_found(*m_problem, *model),
+               .unknowns = unknowns_found(*m_problem, model->parameters),
                .iterations = latest.now.iteration,
                .loss = loss,
                .train_seconds = latest.now.seconds};

@@ -16,6 +16,6 @@ Run solve_against(const Check& check, const Problem& problem, const SolveOptions
 Assessment unchecked_answer(const Problem& problem, const MemberAnswer& answer);
 
 // The unknown numbers at the values that the model holds, without their deviations.
-std::vector<UnknownResult> unknowns_found(const Problem& problem, const Model& model);
+std::vector<UnknownResult> unknowns_found(const Problem& problem, std::span<const double> parameters);
 
 } // namespace pinnate

@@ -15,6 +15,8 @@ public:
 
     // Null if there is none.
     [[nodiscard]] std::shared_ptr<const Solution> reference() const;
+    // The problem's, with the eigenvalues of that reference.
+    [[nodiscard]] const std::vector<double>& reference_parameters() const;
     // A quick estimate from a few thousand points, for live plots and for deciding when to call assess().
     [[nodiscard]] std::optional<double> rough_error(const Solution& candidate) const;
     // `parameters` hold the candidate's eigenvalues, if the problem has any.

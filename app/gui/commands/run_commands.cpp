@@ -92,7 +92,7 @@ void RunCommands::solve(const std::shared_ptr<const Problem>& problem, const Sol
         };
         recorded->run = sequel.continues ? continue_run(sequel.continues->run, *problem, options, observer, link.stop)
                                          : pinnate::solve(*problem, options, observer, link.stop);
-        if (!problem->observations.empty()) {
+        if (finds_sizes(*problem)) {
             recorded->problem = std::make_shared<const Problem>(with_sizes(*problem, recorded->run.model->parameters));
         }
         return [=, this] {

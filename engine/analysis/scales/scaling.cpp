@@ -1,5 +1,6 @@
 #include "analysis/scales/scaling.hpp"
 
+#include "analysis/limits.hpp"
 #include "analysis/scales/lumped_model.hpp"
 #include "analysis/scales/stated_values.hpp"
 #include "expression/calculus.hpp"
@@ -365,6 +366,12 @@ std::vector<FieldScale> estimate_field_scales(const Problem& problem) {
 }
 
 std::vector<FieldScale> estimate_field_scales(const Problem& problem, const Domain& domain) {
+    // What is stiff on a region's border, or faint beyond it, says nothing of a field's size.
+    if (const std::optional<int> slack = limit_parameter(problem, Parameter::Limit::Vanishing)) {
+        Problem plain = problem;
+        plain.parameters[*slack].value = 1;
+        return Balance(plain, domain).run();
+    }
     return Balance(problem, domain).run();
 }
 

@@ -231,8 +231,8 @@ Quantity read_quantity(Draft& draft, const Entry& entry) {
                             (syntax.name == "maximum" || syntax.name == "minimum");
     const Expr written = draft.formulas.real(is_extreme ? syntax.operands[0] : syntax);
     refuse_parts(written, {Op::Delta}, "a quantity");
-    quantity.expr =
-        with_axis_limits(draft.problem, draft.formulas.expanded(place_integrals(draft, written, quantity.place)));
+    quantity.expr = with_axis_limits(
+        draft.problem, draft.formulas.expanded(place_integrals(draft, written, quantity.place)), quantity.place);
     if (const std::vector<Expr> varying = varying_integrals(draft.problem, quantity.expr); !varying.empty()) {
         throw InputError(
             fmt::format("A quantity is one number, but this integral still varies with '{0}'. Fix it "

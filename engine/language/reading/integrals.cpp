@@ -1,5 +1,6 @@
 #include "analysis/evaluation/integration.hpp"
 #include "expression/calculus.hpp"
+#include "language/limits/limits.hpp"
 #include "language/reading/draft.hpp"
 #include "language/reading/queries.hpp"
 #include "problem/coordinate_system.hpp"
@@ -207,6 +208,7 @@ Expr place_integrals(Draft& draft, const Expr& expr, const Place& place) {
         }
         const bool among_pointwise = is_pointwise(draft, expr);
         Integral integral = placed(draft, open, place, among_pointwise);
+        integral.place = within_regions(draft, integral.integrand, integral.place);
         if (!integral.kept.empty()) {
             settle_extent(draft.problem, integral);
             require_supported(draft, integral, open.is_mean);

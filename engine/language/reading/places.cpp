@@ -3,7 +3,6 @@
 #include "language/limits/limits.hpp"
 #include "language/reading/draft.hpp"
 #include "language/reading/queries.hpp"
-#include "language/units/shown_units.hpp"
 #include "problem/shape.hpp"
 #include "problem/units/named_units.hpp"
 
@@ -40,8 +39,7 @@ void read_fixed(Draft& draft, Parser& parser, Place& place) {
     if (rounds_to(range.low) || rounds_to(range.high)) {
         value = rounds_to(range.low) ? axis.low : axis.high;
     } else if (number < range.low || number > range.high) {
-        const Unit unit = shown_unit(draft.problem, draft.vocabulary, axis.name);
-        const auto text = [&](double along) { return as_typed(unit.from_si(along), unit); };
+        const auto text = [&](double along) { return position_text(draft.problem, index, along); };
         position.fail(fmt::format("{} = {} selects no point: '{}' runs from {} to {}.", axis.name, text(number),
                                   axis.name, text(range.low), text(range.high)));
     }
