@@ -106,7 +106,8 @@ Status export_command(const Arguments& arguments) {
         return export_library_command(arguments);
     }
     if (arguments.export_seconds) {
-        throw InputError("--seconds is for a library, whose model is learned as it is exported.");
+        throw InputError(
+            "--seconds is for a library, whose model is learned as it is exported. Its file ends in .pinnlib.");
     }
     const ThreadLimit threads(arguments.solve.threads);
     const std::filesystem::path out = *arguments.out;

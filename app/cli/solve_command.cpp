@@ -184,6 +184,7 @@ Status solve_command(const Arguments& arguments) {
         require_room_for_anchor(problem, *arguments.add_to);
     }
     const Interruption interruption;
+    tell_notes(arguments.solve.library == "auto" ? unreadable_libraries() : std::vector<std::string>());
     const Run run = solve(problem, arguments.solve, ProgressLine().observer(), interruption.token());
     const Save save = [&](const auto& path) { add_run(run, path); };
     const bool saved = arguments.out && save_or_rescue(*arguments.out, save);

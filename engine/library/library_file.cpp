@@ -245,10 +245,25 @@ std::vector<LibraryEntry> installed_libraries() {
         try {
             entries.push_back(read_library_entry(file));
         } catch (const InputError&) {
-            continue; // asking for it by name gives the reason
+            continue; // unreadable_libraries() gives the reason
         }
     }
     return entries;
+}
+
+std::vector<std::string> unreadable_libraries() {
+    std::vector<std::string> notes;
+    for (const fs::path& file : installed_files()) {
+        try {
+            if (file.parent_path() != resource_folder() / "libraries") {
+                read_library_entry(file);
+            }
+        } catch (const InputError& error) {
+            notes.push_back(
+                fmt::format("The installed library '{}' is passed over. {}", file.stem().string(), error.what()));
+        }
+    }
+    return notes;
 }
 
 LibraryEntry find_library(const std::string& name_or_file) {

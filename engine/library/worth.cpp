@@ -90,7 +90,8 @@ std::string describe(const LibraryWorth& worth) {
     const bool is_accurate =
         static_cast<double>(worth.within_tolerance) >= least_paying_share * static_cast<double>(worth.members);
     return text + (is_accurate ? " It does not pay: solving afresh is about as quick."
-                               : " It does not pay: give it more seconds, a looser tolerance or narrower ranges.");
+                               : " It does not pay: too many miss in a field or a quantity, by the check or by its own "
+                                 "estimate. Give it more seconds, a looser tolerance or narrower ranges.");
 }
 
 } // namespace pinnate

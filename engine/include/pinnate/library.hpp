@@ -125,6 +125,8 @@ std::filesystem::path unused_library_path(const std::string& name);
 
 // The user's libraries, newest first, then the shipped ones. Files that cannot be read are passed over.
 std::vector<LibraryEntry> installed_libraries();
+// A sentence on each of the user's that is left out of those, since it cannot be read.
+std::vector<std::string> unreadable_libraries();
 
 // A file, or else an installed library of that name. Throws InputError if there is neither.
 LibraryEntry find_library(const std::string& name_or_file);

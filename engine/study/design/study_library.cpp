@@ -42,6 +42,7 @@ StudyLibrary::StudyLibrary(const Problem& problem, std::span<const Distribution>
     } else if (options.library != "auto" && options.library != "none") {
         take(find_library(options.library));
     } else if (options.library == "auto") {
+        m_notes = unreadable_libraries();
         take_installed(varied);
         if (!m_library && fixed == varied.end()) {
             build(options, observer, stop);
@@ -158,6 +159,12 @@ void StudyLibrary::conclude(DesignOutcome& outcome) {
         if (m_writer) {
             save();
         }
+    }
+    if (m_members && 2 * study.effort.solves > study.effort.evaluations) {
+        m_notes.push_back(
+            fmt::format("Most members were solved, since the library '{}' expects to miss the tolerance on them "
+                        "or does not cover them. Pre-train it for longer, or loosen the tolerance.",
+                        m_library->name));
     }
     study.library = m_is_saved ? m_writer->path().stem().string() : m_library ? m_library->name : "";
     study.effort.library_seconds = m_seconds;

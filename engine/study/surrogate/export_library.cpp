@@ -213,9 +213,11 @@ std::string describe(const SurrogateReport& report) {
         text += fmt::format(" The library could not solve {} more, and near those the model is not to be trusted.",
                             report.unanswered);
     }
-    return text + fmt::format(" The library's errors add to these: it estimates up to {:.1e} in those members' fields. "
-                              "Linear interpolation between the nodes adds about {:.1e}.",
-                              report.library_estimate, report.between_nodes);
+    return text +
+           fmt::format(
+               " The library's errors add to these: it estimates up to {:.1e} in those members' fields and quantities. "
+               "Linear interpolation between the nodes adds about {:.1e}.",
+               report.library_estimate, report.between_nodes);
 }
 
 } // namespace pinnate

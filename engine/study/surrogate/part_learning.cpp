@@ -164,7 +164,7 @@ LearnedPart learn_part(const std::shared_ptr<const ReducedForm>& reduced, double
     learned.corner_errors = errors_of(learned.part, coding.modes(), *reduced, corners);
     for (const MemberSample& member : tested) {
         const MemberAnswer answer = answer_of(member.solution, *reduced->basis, reduced->family.problem());
-        learned.library_estimate = std::max(learned.library_estimate, answer.estimate.fields);
+        learned.library_estimate = std::max(learned.library_estimate, std::min(answer.least_tolerance, 1.0));
     }
     for (const std::vector<MemberSample>* members : {&tested, &corners}) {
         for (const MemberSample& member : *members) {
