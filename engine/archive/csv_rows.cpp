@@ -33,6 +33,7 @@ struct Formatting {
     bool has_whole_number = false;
     bool pads_with_zero = false; // as in 1.500
     bool has_words = false;
+    bool has_plain = false;     // a number with one reading
     bool has_ungrouped = false; // as 1500 is
     bool has_value = false;     // anything but a gap
     std::size_t errors = 0;     // a spreadsheet's, such as #DIV/0!
@@ -114,11 +115,17 @@ private:
     // Such as "Samples: 60" or "Mean,3.2", where the rows above start with numbers or times.
     [[nodiscard]] bool is_labelled_footer(const CsvRecord& record) const {
         constexpr std::size_t fewest_rows = 2;
-        if (m_table.columns.size() < 2 || m_table.lines.size() < fewest_rows || record.misquoted ||
-            record.last_line > record.line || (m_table.faults.front().line > 0 && m_table.times.front().empty())) {
+        // A sheet's table need not start in its first column.
+        const auto first = static_cast<std::size_t>(std::ranges::find(m_formatting, true, &Formatting::has_value) -
+                                                    m_formatting.begin());
+        if (first + 1 >= m_table.columns.size() || m_table.lines.size() < fewest_rows || record.misquoted ||
+            record.last_line > record.line || (m_table.faults[first].line > 0 && m_table.times[first].empty())) {
             return false;
         }
-        const std::string& label = record.cells.front();
+        const std::span<const std::string> leading =
+            std::span(record.cells).first(std::min(first + 1, record.cells.size()));
+        const auto found = std::ranges::find_if_not(leading, &std::string::empty);
+        const std::string label = found != leading.end() ? *found : "";
         if (read_cell(label).kind != CsvCell::Kind::Text || resembles_number(label) ||
             label.find_first_of("0123456789") == 0 || is_timestamp(label)) {
             return false;
@@ -134,7 +141,7 @@ private:
     // 1,234 is a thousand and more where only the other mark is seen to part decimals, and the column bears that out.
     void regroup(std::size_t column, char mark, MarkUse& use, const MarkUse& other) {
         const Formatting& seen = m_formatting[column];
-        const bool is_borne_out = m_separator == ',' ? mark == ',' : use.groups || seen.has_whole_number;
+        const bool is_borne_out = (use.groups || seen.has_plain) && !(m_separator == ',' && mark == '.');
         if (use.doubts[column].line == 0 || use.certain || !other.certain || seen.has_ungrouped || !is_borne_out) {
             return;
         }
@@ -253,6 +260,7 @@ private:
         const std::string& text = record.cells[column];
         const CsvCell cell = read_cell(text);
         keep_time(text, cell, column);
+        m_formatting[column].has_plain |= cell.kind == CsvCell::Kind::Number && !cell.may_be_grouped;
         m_formatting[column].errors += cell.is_error ? 1 : 0;
         m_formatting[column].has_ungrouped |= std::abs(cell.value) >= thousand && !cell.is_grouped;
         (cell.mark == ',' ? m_point : m_comma).groups |= cell.is_grouped;

@@ -178,6 +178,7 @@ private:
                                orders.size() == 1 && m_order == orders[0] ? " and of 'timestamps'" : ""));
         }
         found->note = mind_summer_time(kept);
+        found->note = found->note ? found->note : mind_lost_seconds();
         return std::move(*found);
     }
 
@@ -190,6 +191,23 @@ private:
                                    excerpt(stamp.text), order == TimeOrder::YearFirst ? "year" : "month"));
             }
         }
+    }
+
+    // A spreadsheet writes to CSV what it shows, which by default stops at the minute.
+    [[nodiscard]] std::optional<std::string> mind_lost_seconds() const {
+        const auto repeated = std::ranges::adjacent_find(m_stamps, [](const Stamp& one, const Stamp& next) {
+            const auto& a = one.spelling.clock;
+            const auto& b = next.spelling.clock;
+            return a && b && a->has_two_parts && a->seconds == b->seconds &&
+                   one.spelling.date->parts == next.spelling.date->parts;
+        });
+        if (repeated == m_stamps.end()) {
+            return {};
+        }
+        return fmt::format(
+            "Line {} of '{}' has the same minute as the next, and no seconds. If a spreadsheet cut those "
+            "off, use its .xlsx file instead.",
+            m_table.lines[repeated->row], m_table.file);
     }
 
     // Clocks change by an hour, in the small hours of a Sunday.

@@ -187,6 +187,11 @@ const ColumnFinder::Column& ColumnFinder::require_values(const std::string& name
 const ColumnFinder::Column& ColumnFinder::take(std::size_t position, Use use) {
     const bool is_timed = use.is_argument && !table().times[position].empty();
     use.values = is_timed ? seconds_in(position, use) : numbers_in(position, use);
+    if (const Entry* start = m_settings.find("start");
+        start != nullptr && start->kind == Entry::Kind::Number && is_clock(use)) {
+        std::ranges::for_each(use.values, [&](double& value) { value -= start->number; });
+        m_start = fmt::format("{}", start->number);
+    }
     apply_scale(use, use.values);
     convert(position, use, use.values);
     note_reading(position, use);
@@ -236,6 +241,13 @@ ColumnFinder::Column ColumnFinder::seconds_in(std::size_t position, const Use& u
         m_draft.note(*times.note);
     }
     return std::move(times.seconds);
+}
+
+// Tables are read before the coordinates are declared.
+bool ColumnFinder::is_clock(const Use& use) const {
+    const std::optional<int> time = m_draft.problem.time;
+    return use.is_argument && (is_data() ? time && m_draft.problem.coordinates[*time].name == use.name
+                                         : use.name == "t" || m_settings.require("of").list().size() == 1);
 }
 
 // Two logs of one experiment seldom begin together.
@@ -377,7 +389,7 @@ void ColumnFinder::refuse_doubtful_headers() const {
     for (const char* key : {"start", "timestamps"}) {
         if (const Entry* entry = m_settings.find(key); entry != nullptr && m_start.empty()) {
             entry->fail_at_key(fmt::format("'{}' is for dates or times of day, and the columns in use of '{}' hold "
-                                           "plain numbers.",
+                                           "plain numbers. To count those from a value, give 'start' as a number.",
                                            key, file()));
         }
     }

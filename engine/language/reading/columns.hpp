@@ -40,7 +40,7 @@ public:
     void refuse_doubtful_headers() const;
     // Whether no column gives the coordinate, or a scale or a unit says how its column is meant.
     [[nodiscard]] bool is_vouched_for(const std::string& name) const;
-    // The moment from which a column of timestamps was counted, in words. Empty if there is none.
+    // The moment from which the column of times was counted, in words. Empty if there is none.
     [[nodiscard]] const std::string& start() const { return m_start; }
     void note_unused();
     // As in `columns = { t = { name = "Time", scale = 60 } }`, for a column that was found.
@@ -63,6 +63,7 @@ private:
     const Column& take(std::size_t position, Use use);
     [[nodiscard]] Column numbers_in(std::size_t position, const Use& use) const;
     [[nodiscard]] Column seconds_in(std::size_t position, const Use& use);
+    [[nodiscard]] bool is_clock(const Use& use) const;
     void agree_on_start(const Moment& start) const;
     [[nodiscard]] const Entry* setting(const Use& use, std::string_view key) const;
     [[nodiscard]] std::string unit_stated(std::size_t position, const Use& use) const;

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace pinnate {
 namespace {
@@ -351,14 +352,17 @@ private:
             return ": the columns for fields hold only gaps.";
         }
         if (!m_columns.start().empty()) {
-            return fmt::format(" inside the domain. Its times are counted in seconds from {}: is that the start?",
+            return fmt::format(" inside the domain. Its times are counted from {}: is that the start?",
                                m_columns.start());
         }
         for (std::size_t axis = m_coordinates.size(); axis-- > 0;) {
             if (m_coordinates[axis] != nullptr) {
                 return " inside the domain. Are its coordinates in the units of [domain]? If not, give them a scale, "
                        "as in " +
-                       m_columns.spell_scale(m_problem.coordinates[axis].name, "0.001") + ".";
+                       m_columns.spell_scale(m_problem.coordinates[axis].name, "0.001") +
+                       (std::cmp_equal(axis, m_problem.time.value_or(-1))
+                            ? ". If its times count from another moment, give that value as 'start'."
+                            : ".");
             }
         }
         return " inside the domain.";

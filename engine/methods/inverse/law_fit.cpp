@@ -95,6 +95,9 @@ private:
             // The planner gives these a deep network, whose errors differ too much from one solve to the next.
             const bool is_steady_line = !m_stated.time && m_stated.coordinates.size() == 1;
             std::optional<Fit> on_mesh = is_steady_line ? solve_on_mesh(m_session, forward, m_accuracy) : std::nullopt;
+            if (on_mesh && *on_mesh->error > slack * m_accuracy) { // other random features may round less
+                on_mesh = solve_on_mesh(m_session, forward, m_accuracy);
+            }
             Fit fit = on_mesh ? std::move(*on_mesh) : solve_aside(m_session, forward, m_accuracy, law_solve_share);
             if (fit.error && *fit.error <= slack * m_accuracy) {
                 return LawSolve{std::make_shared<Model>(std::move(fit.model)), *fit.error};
@@ -334,19 +337,23 @@ private:
         return distance;
     }
 
-    // A step is shortened until it has a solution that fits no worse, but for what smoothing may cost.
+    // A step is shortened until it has a solution that fits no worse, but for what it takes off the smoothing penalty.
     bool move_towards(std::vector<double> values) {
         constexpr int most_halvings = 6;
         constexpr double longest_step = 200; // in nudges
         constexpr double slack = 1.02;
+        const Posterior::Step whole = posterior().step(m_smoothing, unknowns().size());
+        double relief =
+            std::max(0.0, whole.gain - m_information.data(unknowns().size(), unknowns().size()) + whole.loss);
         const auto shorten = [&](double share) {
+            relief *= share;
             std::ranges::transform(m_trial.values, values, values.begin(),
                                    [share](double from, double to) { return std::lerp(from, to, share); });
         };
         shorten(std::min(1.0, longest_step / distance_to(values)));
         const double allowed = slack * loss(m_trial) + 2 * static_cast<double>(values.size()) * noise() * noise();
         for (int halving = 0; halving <= most_halvings && !m_session.interruption(); ++halving) {
-            if (std::optional<LawTrial> trial = m_trials->solve(values); trial && loss(*trial) < allowed) {
+            if (std::optional<LawTrial> trial = m_trials->solve(values); trial && loss(*trial) < allowed + relief) {
                 m_travel += distance_to(values);
                 m_trial = std::move(*trial);
                 m_session.report(
@@ -371,6 +378,25 @@ private:
         return !fine || (m_are_fine && m_travel <= most_travel) || find_fine_slopes();
     }
 
+    // Holds still any combination of numbers and levels that the data leave open, which would follow the errors of its
+    // slopes. Far from the minimum the linearisation's own error counts as noise, so that fine detail waits. Neither
+    // moves the minimum.
+    [[nodiscard]] Information damped_information() const {
+        constexpr double noise_damping = 5;          // the cost of a step as long as a number's size, in deviations
+        constexpr double error_damping = 100;        // likewise, in errors of a solve
+        constexpr double linearisation_error = 0.05; // of what a step is to take off the misses
+        Information damped = m_information;
+        const std::size_t last = unknowns().size();
+        damped.data(last, last) +=
+            damped.count * linearisation_error * linearisation_error * posterior().step(m_smoothing, last).gain;
+        for (std::size_t which = 0; const int number : m_expansion->numbers()) {
+            damped.data(which, which) +=
+                std::pow((noise_damping * noise() + error_damping * solve_error()) / m_sizes[number], 2);
+            ++which;
+        }
+        return damped;
+    }
+
     // A rough descent ends once its steps are short.
     bool descend(bool to_minimum) {
         PosteriorSteps steps(*m_expansion, m_session.tolerance());
@@ -379,7 +405,9 @@ private:
                 return false;
             }
             weigh();
-            const std::optional<PosteriorSteps::Step> step = steps.next(posterior(), m_trial.values, noise());
+            const Information damped = damped_information();
+            const std::optional<PosteriorSteps::Step> step =
+                steps.next({*m_expansion, damped, m_trial.values, m_sizes}, m_trial.values, noise());
             if (!step) {
                 return false;
             }

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace pinnate {
 namespace {
@@ -52,9 +53,10 @@ std::vector<SummaryTable> summarise_fit(const Run& run) {
     }
     for (const auto& [name, deviation] : fit.functions) {
         const auto law = std::ranges::find(fit.laws, name, &LawResult::name);
-        unknowns.rows.emplace_back(name,
-                                   fmt::format("a function{}, ± {:.2g}% of its variation",
-                                               law != fit.laws.end() ? " of " + law->argument : "", 100 * deviation));
+        const std::string band =
+            std::isinf(deviation) ? "not determined" : fmt::format("± {:.2g}% of its variation", 100 * deviation);
+        unknowns.rows.emplace_back(
+            name, fmt::format("a function{}, {}", law != fit.laws.end() ? " of " + law->argument : "", band));
     }
     SummaryTable correlations{"Correlations"};
     for (std::size_t i = 0; i < fit.correlations.size(); ++i) {

@@ -1,6 +1,7 @@
 #include "study/fit/law_check.hpp"
 
 #include "analysis/measuring/quantities.hpp"
+#include "base/infinity.hpp"
 #include "classical/reference.hpp"
 #include "verify/fits/sensor_offsets.hpp"
 
@@ -17,6 +18,9 @@ namespace {
 
 // A law takes up most of what is wrong with the equations, so what it leaves must be small whatever the tolerance.
 constexpr double largest_pattern = 1e-3;
+// By how much the laws may widen a number's or a level's deviation. Beyond that, only rounding tells them apart.
+constexpr double most_law_inflation = 3e5;
+constexpr double open_level = 10; // a deviation, in sizes of a law, at which its band says nothing
 
 class LawCheck {
 public:
@@ -109,9 +113,22 @@ private:
             assessment.quantity_deviations.push_back(
                 deviation_of([&](std::size_t which) { return slopes[which].back()[index]; }));
         }
-        for (std::size_t index = 0; index < assessment.evidence->numbers.size(); ++index) {
-            assessment.number_deviations.push_back(
-                deviation_of([&](std::size_t which) { return which == index ? 1 : 0; }));
+        Evidence& evidence = *assessment.evidence;
+        const std::size_t stated = evidence.numbers.size();
+        for (std::size_t index = 0; index < m_fit.expansion->numbers().size(); ++index) {
+            const double deviation = deviation_of([&](std::size_t which) { return which == index ? 1 : 0; });
+            const bool is_open =
+                !(deviation < most_law_inflation * noise / std::sqrt(information.data(index, index))) ||
+                (index >= stated && deviation > open_level * m_fit.sizes[m_fit.expansion->numbers()[index]]);
+            if (index < stated) {
+                assessment.number_deviations.push_back(deviation);
+            }
+            if (is_open && index < stated) {
+                std::ranges::fill(evidence.numbers[index].effect, 0);
+            } else if (is_open) {
+                evidence.function_deviations[index - stated] = infinity;
+                evidence.bands[index - stated].back().clear();
+            }
         }
         return assessment;
     }

@@ -307,7 +307,10 @@ std::optional<Objection> FitCheck::object_to_doubt(const Findings& findings, con
     }
     const std::vector<double>& deviations = findings.evidence->function_deviations;
     for (std::size_t index = 0; index < deviations.size(); ++index) {
-        if (!(deviations[index] <= m_tolerance)) {
+        if (std::isinf(deviations[index])) {
+            sentences.push_back(
+                describe_undetermined(std::array{std::span(m_problem.fields).last(deviations.size())[index].name}));
+        } else if (!(deviations[index] <= m_tolerance)) {
             sentences.push_back(fmt::format("The data determine {} to about {:.1e} of its variation, which is not "
                                             "within the tolerance.",
                                             std::span(m_problem.fields).last(deviations.size())[index].name,

@@ -70,6 +70,7 @@ TEST_CASE("a footer is passed over, and its line is kept") {
     CHECK(*find_column(table, "t") == Numbers{1, 2});
     CHECK(*find_column(table, "u") == Numbers{1, 2});
     CHECK(table.footer_line == 4);
+    CHECK(column(",t,u\n,1,1\n,2,2\n,Mean,1.5\n", "u") == Numbers{1, 2});
 }
 
 TEST_CASE("a spreadsheet's error cells are gaps, and are counted") {
@@ -103,6 +104,7 @@ TEST_CASE("what is malformed or ambiguous is refused with its line") {
         {"x u\n1 2\n# \"left\n3 4\n# \"right\n5 6\n", "data.csv:3: A quotation mark"},
         {"x;u\n1;1,234\n2;12,500\n", "data.csv:2: In '1,234'"},
         {"x;u\n0,5;1.100\n1,5;1.200\n", "data.csv:2: In '1.100'"},
+        {"x,u\n0.5,\"21,375\"\n1.5,\"21,500\"\n", "data.csv:2: In '21,375'"},
         {"x;u\n0,5;1900\n1,5;1.200\n", "data.csv:3: In '1.200'"},
         {"x,u\n1,900\n2,\"1,200\"\n", "data.csv:3: In '1,200'"},
         {"x;u\n1;2\n2;1,23,456\n", "data.csv:3: Expected a plain"},

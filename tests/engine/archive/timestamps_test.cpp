@@ -77,7 +77,8 @@ TEST_CASE("timestamps with two readings, or none, are refused with their line") 
     CHECK_THROWS_WITH(log.read(), ContainsSubstring(message));
 }
 
-TEST_CASE("an hour that summer time may have skipped is pointed out") {
+TEST_CASE("an hour that summer time may have skipped is pointed out, and so are lost seconds") {
+    CHECK_THAT(Log{"2026-03-04 10:00|2026-03-04 10:00"}.read().note.value(), ContainsSubstring("no seconds"));
     CHECK(Log{"2026-03-29 01:40|2026-03-29 01:50|2026-03-29 03:00"}.read().note.has_value());
     CHECK(!Log{"2026-03-30 01:40|2026-03-30 01:50|2026-03-30 03:00"}.read().note.has_value());
 }

@@ -79,7 +79,10 @@ TEST_CASE("Time counts from the first row or from the start, which all files mus
     const std::string log = "t,P\n10:00:30,5\n10:01:00,3\n";
     check_accepted(decay(log), "t = 0 is the first row's time, 10:00:30");
     CHECK(decay(log, "start = 10:00:00").read().observations.at(0).points.coordinates == Columns{{30, 60}});
-    check_refused(decay(log, "start = 09:00:00"), "counted in seconds from 09:00:00");
+    check_refused(decay(log, "start = 09:00:00"), "counted from 09:00:00");
+    const std::string epoch = "t,P\n1772618430,5\n1772618460,3\n";
+    check_refused(decay(epoch), "give that value as 'start'");
+    CHECK(decay(epoch, "start = 1772618400").read().observations.at(0).points.coordinates == Columns{{30, 60}});
     check_refused(decay("t,P\n30,5\n", "start = 10:00:00"), "hold plain numbers");
     check_refused(decay("t,P\n30,10:00:00\n60,10:00:01\n"), "Dates and times are read only");
 

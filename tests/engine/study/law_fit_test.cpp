@@ -63,12 +63,11 @@ TEST_CASE("a law is found within its band, and is stored, exported and evaluated
 TEST_CASE("a law that the data leave open is not verified") {
     const std::string exact = "x,T\n" + readings(40, 1, slab_temperature, 0);
     SECTION("in its scale, where no flux is known") {
-        check_verdict(fit_law(with_data(slab("T = 50*log(5)"), exact), 0.05), Verdict::Inaccurate,
-                      "The data determine k");
+        check_verdict(fit_law(with_data(slab("T = 50*log(5)"), exact), 0.5), Verdict::Inaccurate, "do not determine k");
     }
     SECTION("against a number that can make up for it") {
         const std::string unknowns = "k = { guess = 1, of = ['T'] }\nq = { guess = 100 }";
-        CHECK(fit_law(with_data(slab("k*T_n = q", unknowns), exact), 0.05).assessment.verdict == Verdict::Inaccurate);
+        CHECK(fit_law(with_data(slab("k*T_n = q", unknowns), exact), 0.5).assessment.verdict == Verdict::Inaccurate);
     }
     SECTION("beyond the data, where the problem still reads it") {
         const Run run = fit_law(with_data(slab(), "x,T\n" + readings(40, 0.15, slab_temperature, 0.02)), 0.02);
