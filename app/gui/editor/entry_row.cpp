@@ -112,7 +112,8 @@ CellEdit* EntryRow::cell_at(const ProblemText& text, const ProblemText::Position
         const Cell& cell = m_section.columns[index].cell;
         const KeyPath path = path_of(text, m_entry, cell);
         const bool is_name = cell.kind == Cell::Kind::Name;
-        const bool holds = cell.kind == Cell::Kind::Names ? starts_with(position.path, path) : position.path == path;
+        const bool is_list = cell.kind == Cell::Kind::Names || cell.kind == Cell::Kind::Points;
+        const bool holds = is_list ? starts_with(position.path, path) : position.path == path;
         if (holds && is_name == position.in_key && m_section.columns[index].choices.isEmpty()) {
             return static_cast<CellEdit*>(m_cells[index]);
         }

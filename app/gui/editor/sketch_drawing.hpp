@@ -21,6 +21,8 @@ public:
     [[nodiscard]] int height() const { return m_height; }
     [[nodiscard]] QPointF tag_centre(std::size_t side) const { return m_sides.at(side).tag.center(); }
     [[nodiscard]] std::optional<std::size_t> side_at(QPointF position) const;
+    // Null if the side lies outside the drawing.
+    [[nodiscard]] const Sketch::Dot* dot_near(std::size_t side, QPointF position) const;
     void paint(QPainter& painter, std::optional<std::size_t> pointed) const;
 
 private:

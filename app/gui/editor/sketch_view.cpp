@@ -84,9 +84,10 @@ void SketchView::point_at(std::optional<std::size_t> side) {
     update();
 }
 
-void SketchView::choose() {
+void SketchView::choose(std::optional<QPointF> click) {
     if (m_pointed) {
-        emit side_chosen(m_sketch->sides[*m_pointed], mapToGlobal(position_of(*m_pointed).toPoint()));
+        emit side_chosen(m_sketch->sides[*m_pointed], mapToGlobal(position_of(*m_pointed).toPoint()),
+                         m_drawing->dot_near(*m_pointed, click.value_or(position_of(*m_pointed))));
     }
 }
 
@@ -108,7 +109,7 @@ bool SketchView::event(QEvent* event) {
         point_near(static_cast<QMouseEvent*>(event)->position());
     }
     if (type == QEvent::MouseButtonRelease) {
-        choose();
+        choose(static_cast<QMouseEvent*>(event)->position());
     }
     return QWidget::event(event);
 }

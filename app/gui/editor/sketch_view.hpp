@@ -25,7 +25,8 @@ public:
     [[nodiscard]] QPointF position_of(std::size_t side) const;
 
 signals:
-    void side_chosen(const pinnate::Sketch::Side& side, const QPoint& global_position);
+    // `dot` is the side's nearest to the click, or null if the side is not drawn.
+    void side_chosen(const pinnate::Sketch::Side& side, const QPoint& global_position, const pinnate::Sketch::Dot* dot);
 
 protected:
     // Follows the size, and points at a side as the mouse and the focus move.
@@ -37,7 +38,7 @@ private:
     void arrange();
     void point_at(std::optional<std::size_t> side);
     void point_near(QPointF position);
-    void choose();
+    void choose(std::optional<QPointF> click = {});
 
     std::shared_ptr<const Sketch> m_sketch;
     std::shared_ptr<const SketchDrawing> m_drawing;

@@ -67,6 +67,7 @@ Contour::Contour(std::span<const Segment> loop) : m_bounds(bounds_of(loop)) {
     std::vector<Segment> kept;
     std::ranges::copy_if(loop, std::back_inserter(kept),
                          [&](const Segment& each) { return !is_negligible(each, m_bounds); });
+    const bool is_clockwise = area_within(loop) < 0;
     for (std::size_t i = 0; i < kept.size(); ++i) {
         kept[i].to = kept[(i + 1) % kept.size()].from;
         const Segment segment = kept[i].bulge < 0 ? kept[i].reversed() : kept[i];
@@ -74,13 +75,13 @@ Contour::Contour(std::span<const Segment> loop) : m_bounds(bounds_of(loop)) {
         for (const Segment& part : segment.monotone_parts()) {
             face.bounds = bounds_between(part.from, part.to);
             m_faces.push_back(face);
-            m_parts.push_back(part);
+            m_parts.push_back(is_clockwise != (kept[i].bulge < 0) ? part.reversed() : part);
         }
     }
     m_strips.resize(std::min(most_contour_strips, 1 + m_faces.size() / 4));
     for (std::size_t i = 0; i < m_faces.size(); ++i) {
         const auto [low, high] = m_faces[i].bounds[1];
-        for (std::size_t strip = strip_of(low); low < high && strip <= strip_of(high); ++strip) {
+        for (std::size_t strip = strip_of(low); strip <= strip_of(high); ++strip) {
             m_strips[strip].push_back(i);
         }
     }
@@ -108,14 +109,22 @@ bool Contour::holds(const Vector3& point) const {
     return inside;
 }
 
-double Contour::distance(const Vector3& point) const {
-    double nearest = INFINITY;
-    for (std::size_t i = 0; i < m_parts.size(); ++i) {
-        if (pinnate::holds(m_faces[i].bounds, point, {nearest, nearest, 0})) {
-            nearest = std::min(nearest, m_parts[i].distance(point));
+std::optional<Contour::Nearest> Contour::nearest(const Vector3& point, double reach) const {
+    const Segment* best = nullptr;
+    for (std::size_t strip = strip_of(point[1] - reach); strip <= strip_of(point[1] + reach); ++strip) {
+        for (const std::size_t index : m_strips[strip]) {
+            if (pinnate::holds(m_faces[index].bounds, {point[0], point[1], 0}, {reach, reach, 0})) {
+                const double distance = m_parts[index].distance(point);
+                best = distance <= reach ? &m_parts[index] : best;
+                reach = std::min(reach, distance);
+            }
         }
     }
-    return nearest;
+    if (best == nullptr) {
+        return {};
+    }
+    const Vector3 along = best->tangent(best->fraction_nearest(point));
+    return Nearest{reach, {along[1], -along[0], 0}};
 }
 
 bool is_negligible(const Segment& segment, const Bounds& bounds) {

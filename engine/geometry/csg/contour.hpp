@@ -7,6 +7,11 @@ namespace pinnate {
 // What a loop of lines and arcs encloses.
 class Contour {
 public:
+    struct Nearest {
+        double distance = 0;
+        Vector3 outward{}; // the normal there
+    };
+
     // Segments that are lost in rounding are left out.
     explicit Contour(std::span<const Segment> loop);
 
@@ -14,14 +19,17 @@ public:
     // Each is monotone in both coordinates, so that its bounds tell where it ends. Those of one arc run anticlockwise.
     [[nodiscard]] const std::vector<Face>& faces() const { return m_faces; }
     [[nodiscard]] bool holds(const Vector3& point) const;
-    [[nodiscard]] double distance(const Vector3& point) const;
+    // Nothing if the outline is further away than `reach`.
+    [[nodiscard]] std::optional<Nearest> nearest(const Vector3& point, double reach) const;
+    // One for each face, with the inside on its left.
+    [[nodiscard]] const std::vector<Segment>& parts() const { return m_parts; }
 
 private:
     [[nodiscard]] std::size_t strip_of(double y) const;
 
     Bounds m_bounds;
     std::vector<Face> m_faces;
-    std::vector<Segment> m_parts;                   // one for each face
+    std::vector<Segment> m_parts;
     std::vector<std::vector<std::size_t>> m_strips; // the faces that reach into each of some even ranges of y
 };
 

@@ -1,7 +1,9 @@
 #include "geometry/csg/indicator.hpp"
 
+#include "expression/calculus.hpp"
 #include "geometry/body/region_distance.hpp"
 #include "geometry/csg/chord_polygon.hpp"
+#include "geometry/csg/contour_distance.hpp"
 #include "problem/switches.hpp"
 
 #include <algorithm>
@@ -19,6 +21,16 @@ constexpr double outline_margin_share = 1e-2;
 constexpr Vector3 outline_probe_offsets{1, 0.73, 0.59};
 // Faces coincide if their directions and curvatures agree to this share.
 constexpr double same_face_share = 1e-9;
+
+// A fixed contour with more curved or slanting faces, or with more in all, is tested by its distance.
+constexpr std::ptrdiff_t most_slanting_half_planes = 12;
+constexpr std::size_t most_contour_half_planes = 64;
+
+bool has_many_faces(const Primitive& contour) {
+    const auto slants = [](const Face& face) { return face.bounds[0].length() > 0 && face.bounds[1].length() > 0; };
+    return std::ranges::count_if(contour.faces(), slants) > most_slanting_half_planes ||
+           contour.faces().size() > most_contour_half_planes;
+}
 
 // In pairs, so that the formula stays shallow.
 Expr joined(Op op, std::span<const Expr> tests) {
@@ -68,7 +80,8 @@ private:
         const Shape* shape;
         Primitive primitive;
         std::optional<HalfPlanes> half_planes; // of a polygon
-        std::optional<ChordPolygon> chords;    // of a contour
+        std::optional<ChordPolygon> chords;    // of a contour, unless it has the next
+        std::shared_ptr<const Table> distance;
         bool shares_face = false;
     };
 
@@ -98,7 +111,10 @@ private:
                                  "'+' or '-'.");
             }
         }
-        if (own.kind == Shape::Kind::Contour) {
+        if (own.kind == Shape::Kind::Contour && has_many_faces(piece.primitive) &&
+            find_all(own.sizes, Op::Parameter).empty()) {
+            piece.distance = std::make_shared<const Table>(std::make_shared<const ContourDistance>(sizes));
+        } else if (own.kind == Shape::Kind::Contour) {
             piece.chords = chord_polygon_of(own, m_parameters);
             if (!piece.chords) {
                 throw InputError("inside() cannot take a shape whose outline touches itself.");
@@ -122,6 +138,9 @@ private:
     }
 
     [[nodiscard]] bool leave_skin(const Piece& first, const Piece& second) const {
+        if (&first == &second && first.distance) {
+            return false;
+        }
         for (const Face& a : first.primitive.faces()) {
             for (const Face& b : second.primitive.faces()) {
                 // Within one polygon, only edges that face opposite ways do.
@@ -185,7 +204,9 @@ private:
         case Shape::Kind::Polygon:
             return in_half_planes(*piece.half_planes, sizes, stance);
         case Shape::Kind::Contour:
-            return in_contour(*piece.chords, stance);
+            return piece.chords
+                       ? in_contour(*piece.chords, stance)
+                       : at_most(lookup(piece.distance, {stance.point[0], stance.point[1], 0}), grown(0, stance));
         case Shape::Kind::Solid:
             return at_most(
                 lookup(std::make_shared<const Table>(std::make_shared<const RegionDistance>(*piece.shape, sign)),

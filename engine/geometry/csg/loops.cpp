@@ -133,6 +133,26 @@ std::vector<LinkChain> join_links(std::span<const PathLink> links, bool directed
     return LinkJoiner(links, directed).run();
 }
 
+std::optional<Vector3> find_miswound(std::span<const LoopShape> loops, double margin) {
+    std::vector<std::pair<Contour, int>> windings;
+    for (const LoopShape& loop : loops) {
+        windings.emplace_back(Contour(loop.path), area_within(loop.path) > 0 ? 1 : -1);
+    }
+    for (const LoopShape& loop : loops) {
+        const Segment& edge = *std::ranges::max_element(loop.path, {}, &Segment::chord);
+        const Vector3 along = edge.tangent(std::numbers::egamma);
+        const Vector3 probe = step(edge.at(std::numbers::egamma), margin, {-along[1], along[0], 0});
+        int turns = 0;
+        for (const auto& [contour, sign] : windings) {
+            turns += holds(contour.bounds(), probe) && contour.holds(probe) ? sign : 0;
+        }
+        if (turns != 1) {
+            return probe;
+        }
+    }
+    return {};
+}
+
 Shape within_loops(std::vector<LoopShape> loops, double margin, const OverlapRefusal& refuse) {
     std::vector<Contour> contours;
     std::vector<double> areas;

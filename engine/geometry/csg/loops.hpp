@@ -34,6 +34,10 @@ struct LoopShape {
     Shape shape;
 };
 
+// For loops that should have a region on their left: a point, `margin` to the left of one, that they do not wind round
+// just once.
+std::optional<Vector3> find_miswound(std::span<const LoopShape> loops, double margin);
+
 // Is told the indices of two loops that overlap in part, and a point in both. It must throw.
 using OverlapRefusal = std::function<void(std::size_t, std::size_t, const Vector3&)>;
 

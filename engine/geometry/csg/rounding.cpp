@@ -85,6 +85,9 @@ public:
         if (const std::optional<SegmentCrossing> crossing = find_crossing(all, m_margin)) {
             refuse_radius(crossing->point);
         }
+        if (const std::optional<Vector3> point = find_miswound(loops, m_margin)) { // as where a hole is cut off
+            refuse_radius(*point);
+        }
         return within_loops(std::move(loops), m_margin,
                             [](std::size_t, std::size_t, const Vector3& point) { refuse_radius(point); });
     }
@@ -269,7 +272,7 @@ private:
         if (const Carrier& sole = edges.front().carrier; edges.size() == 1 && sole.radius) {
             const Vector3 left = step(value(sole.point), value(*sole.radius), {-1, 0, 0});
             const Vector3 right = step(value(sole.point), value(*sole.radius), {1, 0, 0});
-            return {{{left, right, 1}, {right, left, 1}},
+            return {{{left, right, sole.sense}, {right, left, sole.sense}},
                     {.kind = Shape::Kind::Disk,
                      .sizes = {sole.point[0], sole.point[1], *sole.radius},
                      .names = sole.names}};

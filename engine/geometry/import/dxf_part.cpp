@@ -42,17 +42,18 @@ public:
         const bool has_fitted =
             std::ranges::any_of(m_curves, [](const DrawnCurve& curve) { return curve.is_fitted && !curve.ellipse; });
         ImportedPart part = part_of_drawing(std::move(m_curves), m_file, m_dxf.unit);
+        const std::string name = std::filesystem::path(m_file.name).filename().string(); // notes are passed on
         if (has_fitted) {
             part.notes.push_back(
                 fmt::format("The splines and elliptic arcs of '{}' are followed by circular arcs, to a "
                             "millionth of their size. Errors are those on that shape.",
-                            m_file.name));
+                            name));
         }
         if (!m_unread.empty()) {
-            part.notes.push_back(fmt::format("The {} of '{}' are left out.", unread_types(), m_file.name));
+            part.notes.push_back(fmt::format("The {} of '{}' are left out.", unread_types(), name));
         }
         if (m_has_broken_lines) {
-            part.notes.push_back(fmt::format("The dashed and dotted lines of '{}' are left out.", m_file.name));
+            part.notes.push_back(fmt::format("The dashed and dotted lines of '{}' are left out.", name));
         }
         return part;
     }

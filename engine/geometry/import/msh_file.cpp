@@ -71,7 +71,8 @@ public:
 
     std::string_view rest_of_line() {
         const std::size_t start = m_at;
-        m_at = std::min(m_bytes.find('\n', m_at), m_bytes.size() - 1) + 1;
+        m_at = std::min(m_bytes.find_first_of("\r\n", m_at), m_bytes.size());
+        m_at += m_bytes.substr(m_at).starts_with("\r\n") ? 2 : m_at < m_bytes.size() ? 1 : 0;
         return m_bytes.substr(start, m_at - start);
     }
 

@@ -195,31 +195,13 @@ private:
         }
         if (is_whole) {
             note_seams(links);
-            refuse_covered_twice(loops);
+        }
+        // As when an inclusion is meshed without being cut from what surrounds it, which would make it a hole.
+        if (const std::optional<Vector3> point = find_miswound(loops, mesh_margin_share * m_size)) {
+            refuse_overlap(*point);
         }
         return within_loops(std::move(loops), mesh_margin_share * m_size,
                             [this](std::size_t, std::size_t, const Vector3& point) { refuse_overlap(point); });
-    }
-
-    // As when an inclusion is meshed without being cut from what surrounds it, which would make it a hole.
-    void refuse_covered_twice(std::span<const LoopShape> loops) const {
-        std::vector<std::pair<Contour, int>> windings;
-        for (const LoopShape& loop : loops) {
-            windings.emplace_back(Contour(loop.path), area_within(loop.path) > 0 ? 1 : -1);
-        }
-        for (const LoopShape& loop : loops) {
-            const Segment& edge = *std::ranges::max_element(loop.path, {}, &Segment::chord);
-            const Vector3 along = edge.tangent(std::numbers::egamma);
-            const Vector3 probe =
-                step(edge.at(std::numbers::egamma), mesh_margin_share * m_size, {-along[1], along[0], 0});
-            int layers = 0;
-            for (const auto& [contour, sign] : windings) {
-                layers += holds(contour.bounds(), probe) && contour.holds(probe) ? sign : 0;
-            }
-            if (layers > 1) {
-                refuse_overlap(probe);
-            }
-        }
     }
 
     NamedSide side_of(const ElementMesh::Group& group, const PathShaper& shaper) {

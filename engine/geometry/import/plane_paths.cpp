@@ -30,8 +30,8 @@ void align_coordinates(std::span<Vector3* const> points, double size) {
                 std::find_if(first, values.end(), [&](const double* each) { return *each > **first + reach; });
             double chosen = **first;
             if (chosen != **(end - 1)) {
-                chosen = **std::ranges::min_element(
-                    first, end, {}, [](const double* each) { return fmt::formatted_size("{}", *each); });
+                chosen = **std::ranges::min_element(first, end, {},
+                                                    [](const double* each) { return fmt::format("{}", *each).size(); });
             }
             std::for_each(std::exchange(first, end), end,
                           [&](double* each) { *each = std::abs(chosen) <= reach ? 0 : chosen; });

@@ -1,3 +1,4 @@
+#include "geometry/csg/contour_distance.hpp"
 #include "geometry/geometry.hpp"
 #include "geometry/mesh/level_curves.hpp"
 #include "geometry/mesh/levels.hpp"
@@ -7,6 +8,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <set>
 
 // The arrangement of the boundary and the levels' curves: every arc is cut where it meets another, and of the pieces
 // those are kept that bound the domain or a material.
@@ -101,6 +103,7 @@ private:
         if (outline.empty()) {
             throw MeshFailure("it has no outline");
         }
+        pin_corners_of_contours();
         for (std::size_t first = 0, end = 0; first < outline.size(); first = end) {
             stop_meshing_if_asked(m_request.stop);
             m_graph.surfaces.push_back(surface_of(outline[first].face));
@@ -109,6 +112,20 @@ private:
             }
             for (std::size_t i = first; i < end && end - first > 1; ++i) {
                 mark_joint(outline[i], outline[i + 1 < end ? i + 1 : first]);
+            }
+        }
+    }
+
+    void pin_corners_of_contours() {
+        const Region::Selection whole = m_geometry.region->whole();
+        for (const int node : whole.primitives) {
+            const Region::Part& part = m_geometry.region->part(node);
+            const std::vector<double>& sizes = part.primitive->sizes();
+            for (std::size_t i = 0; part.kind == Shape::Kind::Contour && i < sizes.size(); i += 3) {
+                if (const Vector3 corner{sizes[i], sizes[i + 1], 0};
+                    holds(m_geometry.region->bounds(), corner, m_graph.geometric_tolerance)) {
+                    m_vertices.pin(corner);
+                }
             }
         }
     }
@@ -147,9 +164,38 @@ private:
         add_curve(curve, {part.middle(), part.high}, middle, to);
     }
 
+    void add_contour(const Contour& contour, Role role) {
+        const std::vector<Face>& faces = contour.faces();
+        const Bounds box = m_geometry.bounds_of(m_geometry.box);
+        for (std::size_t i = 0; i < faces.size(); ++i) {
+            if (i == 0 || faces[i].centre != faces[i - 1].centre || faces[i].slope != faces[i - 1].slope) {
+                m_graph.surfaces.push_back(surface_of(faces[i]));
+            }
+            const Segment& part = contour.parts()[i];
+            if (!overlap(faces[i].bounds, box, m_graph.geometric_tolerance) || m_vertices.agree(part.from, part.to)) {
+                continue;
+            }
+            const int count = 1 + static_cast<int>(std::abs(part.turn()) / most_outline_turn);
+            for (int k = 0; k < count; ++k) {
+                add_arc(part.at(1.0 * k / count), part.at((k + 1.0) / count), role);
+            }
+            if (role == Role::Interface) {
+                m_vertices.pin(part.from);
+                m_vertices.pin(part.to);
+            }
+        }
+    }
+
     void add_levels(std::span<const Expr> levels, Role role, const std::function<bool(const Vector3&)>& matters) {
+        std::set<std::size_t> contours;
         for (const Expr& branch : smooth_branches(levels, m_geometry.parameters)) {
             stop_meshing_if_asked(m_request.stop);
+            if (const ContourDistance* distance = contour_in(branch)) {
+                if (contours.insert(distance->hash()).second) {
+                    add_contour(distance->contour(), role);
+                }
+                continue;
+            }
             for (LevelCurve& curve : find_level_curves(branch, m_geometry.box, matters, m_request.stop)) {
                 m_graph.surfaces.push_back(std::move(curve.surface));
                 for (const auto& [from, to] : curve.arcs) {

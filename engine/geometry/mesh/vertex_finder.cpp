@@ -60,6 +60,11 @@ void VertexFinder::fix(const Vector3& point) {
     m_graph.vertices[vertex].fixed = true;
 }
 
+void VertexFinder::pin(const Vector3& point) {
+    const int vertex = at(point);
+    m_crossed[vertex] = true;
+}
+
 int VertexFinder::at_meeting(const Vector3& point, int first, int second) {
     const int vertex = at(point);
     const LevelSurface& a = m_graph.surfaces[first];

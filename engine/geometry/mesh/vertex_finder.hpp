@@ -15,6 +15,8 @@ public:
     // Points that agree get the same vertex, at the position of the first.
     int at(const Vector3& point);
     void fix(const Vector3& point);
+    // For where one curve hands over to another. Like a crossing, it is never merged into a vertex near it.
+    void pin(const Vector3& point);
     // Likewise, for a point at which two surfaces cross or touch.
     int at_meeting(const Vector3& point, int first, int second);
     // Likewise, for an end of a piece of the outline. A shape that touches it there may not be part of the outline.

@@ -4,6 +4,7 @@
 #include "expression/calculus.hpp"
 #include "problem/coordinate_system.hpp"
 #include "problem/shape.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/core.h>
 
@@ -132,11 +133,22 @@ private:
         }
     }
 
+    // The named sides that the problem uses come first, and all later parts leave them out.
     void divide_boundary() {
+        for (const NamedSide& side : m_problem.shape ? m_problem.shape->sides : std::span<const NamedSide>()) {
+            const auto is_on_it = [&](const auto& each) { return each.place.shape == side.name; };
+            if (!side.name.empty() &&
+                (std::ranges::any_of(m_problem.conditions, is_on_it) || std::ranges::any_of(m_terms, is_on_it))) {
+                const Place place{.surface = Place::Surface::Shape, .shape = side.name};
+                add_part(place, "on " + side.name);
+                m_named_sides.push_back(place);
+            }
+        }
         for (const int axis : m_problem.space()) {
             const Coordinate& range = m_problem.coordinates[axis];
             for (const Expr& end : {range.low, range.high}) {
-                add_part({.fixed = {{axis, end}}}, fmt::format("at {} = {}", range.name, print(m_problem, end)));
+                add_part({.fixed = {{axis, end}}},
+                         fmt::format("at {} = {}", range.name, end_text(m_problem, axis, end)));
             }
         }
         for (const std::string& name : m_primitives) {
@@ -163,6 +175,7 @@ private:
 
     // An axis, a periodic side and a primitive that the shape hides are no boundary.
     void add_part(Place place, std::string words) {
+        place.excluded = m_named_sides;
         Points points = m_examination.sample(place, boundary_part_sample_count);
         const bool periodic = !place.fixed.empty() && m_problem.coordinates[place.fixed[0].coordinate].periodic;
         if (!periodic && points.size() > 0 && covers({.surface = Place::Surface::Boundary}, points) == true) {
@@ -241,6 +254,7 @@ private:
     std::vector<std::string> m_primitives;
     Examination m_examination;
     std::vector<Part> m_parts;
+    std::vector<Place> m_named_sides;
     std::vector<Constraint> m_conditions;
 };
 

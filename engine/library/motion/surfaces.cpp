@@ -1,6 +1,7 @@
 #include "library/motion/surfaces.hpp"
 
 #include "expression/calculus.hpp"
+#include "geometry/csg/edge_formulas.hpp"
 #include "library/motion/small_algebra.hpp"
 #include "problem/shape.hpp"
 
@@ -40,9 +41,13 @@ void add_face_levels(const Shape& shape, int dimensions, std::vector<Expr>& leve
             levels.push_back((sizes[to + 1] - sizes[from + 1]) * (coordinate(0) - sizes[from]) -
                              (sizes[to] - sizes[from]) * (coordinate(1) - sizes[from + 1]));
         }
+    } else if (shape.kind == Kind::Contour) {
+        for (const EdgeFormula& edge : edges_of(shape)) {
+            levels.push_back(edge.level({coordinate(0), coordinate(1)}));
+        }
     } else if (shape.kind == Kind::Cylinder) {
         add_cylinder_levels(sizes, levels);
-    } else if (!sizes.empty()) {
+    } else if (!sizes.empty() && shape.kind != Kind::Solid) {
         Expr level = -1;
         for (int c = 0; c < dimensions; ++c) {
             const Expr offset =
