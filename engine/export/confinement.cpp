@@ -1,7 +1,8 @@
 #include "export/confinement.hpp"
 
 #include "export/rewriting.hpp"
-#include "geometry/domain.hpp"
+#include "geometry/csg/edge_formulas.hpp"
+#include "geometry/geometry.hpp"
 #include "problem/shape.hpp"
 #include "problem/switches.hpp"
 
@@ -105,6 +106,10 @@ Expr in_shape(const Shape& shape, std::span<const Expr> box, const Position& poi
         return in_cylinder(shape.sizes, point);
     case ShapeKind::Polygon:
         return in_polygon(shape.sizes, point);
+    case ShapeKind::Contour:
+        return call(Op::Not, {call(Op::Equal, {winding_number(shape, {point[0], point[1]}), 0})});
+    case ShapeKind::Solid:
+        break;
     case ShapeKind::Union:
         return joined(Op::Or, parts);
     case ShapeKind::Difference:
@@ -149,6 +154,15 @@ Expr at_tip(const Domain& domain, const Position& point, std::span<const double>
 
 } // namespace
 
+std::optional<double> mesh_margin_of(const Problem& problem) {
+    // A solve's curved cells may miss the surface by more than those of the domain's own mesh.
+    constexpr double margin_tolerances = 8;
+    const Domain domain(problem);
+    const Geometry& geometry = domain.geometry();
+    return geometry.meshed ? std::optional(margin_tolerances * geometry.geometric_tolerances[geometry.space.front()])
+                           : std::nullopt;
+}
+
 Model confined(Model model, const Problem& problem, std::span<const int> family, const Box& ranges) {
     const std::size_t coordinates = problem.coordinates.size();
     const auto of_inputs = [&](const Expr& formula) { return with_parameters_as_inputs(formula, family, coordinates); };
@@ -163,7 +177,7 @@ Model confined(Model model, const Problem& problem, std::span<const int> family,
         tests.push_back(of_inputs(within(value, low - margins.back(), high + margins.back())));
         nearest.push_back(of_inputs(call(Op::Min, {call(Op::Max, {value, low}), high})));
     }
-    if (problem.shape) {
+    if (problem.shape && !mesh_margin_of(problem)) {
         const std::vector<int> space = problem.space();
         std::vector<Expr> box(2 * space.size());
         Position point;

@@ -4,6 +4,8 @@
 #include "expression/functions.hpp"
 #include "expression/table.hpp"
 
+#include <pinnate/error.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -191,6 +193,11 @@ Expr stand_in(Op op, const std::vector<Expr>& operands) {
 
 Piece lowered(Piece piece, std::uint64_t missing) {
     return rebuilt(std::move(piece), [&](const Expr& part, std::vector<Expr> operands) {
+        if (part->op == Op::Lookup && part->table->function() != nullptr) {
+            throw InputError("An exported model cannot hold inside() of a solid, or of an outline of many edges. "
+                             "Export the fields alone, "
+                             "or a file of values such as .vtu or .csv.");
+        }
         if (part->op == Op::Lookup) {
             return taylor_polynomial(*part->table, operands, part->derivative, 0);
         }

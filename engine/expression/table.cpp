@@ -129,7 +129,17 @@ Table::Table(std::vector<std::vector<double>> knots, std::vector<double> values,
     }
 }
 
+Table::Table(std::shared_ptr<const SpatialFunction> function)
+    : m_knots(3), m_kind(Kind::Linear), m_hash(function->hash()), m_function(std::move(function)) {}
+
+bool Table::operator==(const Table& other) const {
+    return m_hash == other.m_hash && m_kind == other.m_kind && m_knots == other.m_knots && m_values == other.m_values;
+}
+
 double Table::at(std::span<const double> arguments, const Derivative& by) const {
+    if (m_function) {
+        return m_function->at({arguments[0], arguments[1], arguments[2]}, by);
+    }
     const auto stencil = [&](int axis) {
         return stencil_at(m_knots[axis], arguments[axis], std::ranges::count(by, axis), m_kind);
     };

@@ -141,12 +141,12 @@ void load(double* result, const TapeInput& input, std::size_t first, std::size_t
 }
 
 // Neighbours often have equal arguments, such as a parameter or a fixed time, and then share one call.
-void call_each(const Node& node, double* result, const double* a, const double* b, std::size_t count) {
+void call_each(const Node& node, double* result, const double* a, const double* b, const double* c, std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) {
-        if (i > 0 && a[i] == a[i - 1] && b[i] == b[i - 1] && a[i] != 0) {
+        if (i > 0 && a[i] == a[i - 1] && b[i] == b[i - 1] && c[i] == c[i - 1] && a[i] != 0) {
             result[i] = result[i - 1];
         } else if (node.op == Op::Lookup) {
-            const std::array arguments{a[i], b[i]};
+            const std::array arguments{a[i], b[i], c[i]};
             result[i] = compute_value(node, std::span<const double>(arguments));
         } else {
             result[i] = compute_value(node.op, a[i], b[i]);
@@ -177,7 +177,8 @@ void compute(const Instruction& instruction, Register* registers, std::size_t co
     case Op::If:
         return sweep(result, [=](std::size_t i) { return a[i] != 0 ? b[i] : c[i]; });
     default:
-        return call_each(*instruction.part, result, a, instruction.part->operands.size() > 1 ? b : a, count);
+        return call_each(*instruction.part, result, a, instruction.part->operands.size() > 1 ? b : a,
+                         instruction.part->operands.size() > 2 ? c : a, count);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "expression/calculus.hpp"
 #include "galerkin/failure.hpp"
+#include "geometry/body/region_distance.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +11,8 @@ namespace pinnate::galerkin {
 std::vector<Expr> curved_interfaces(const ProblemAnalysis& analysis, std::span<const double> parameters) {
     std::vector<Expr> levels;
     for (const Interface& interface : analysis.interfaces) {
-        if (!interface.plane) {
+        // A file's regions are known by a mesh too, and no better than by this one.
+        if (!interface.plane && !reads_regions({&interface.level, 1})) {
             levels.push_back(substitute(interface.level, [&](const Expr& part) {
                 return part->op == Op::Parameter ? std::optional<Expr>(parameters[part->index]) : std::nullopt;
             }));

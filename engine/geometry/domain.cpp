@@ -1,6 +1,9 @@
 #include "geometry/domain.hpp"
 
 #include "expression/calculus.hpp"
+#include "geometry/body/mesh_across.hpp"
+#include "geometry/body/meshed_shape.hpp"
+#include "geometry/csg/sides.hpp"
 #include "geometry/lifts.hpp"
 #include "geometry/membership.hpp"
 #include "geometry/narrow_peaks.hpp"
@@ -107,6 +110,9 @@ void set_shape(const Problem& problem, Geometry& geometry) {
     }
     const Vector3 geometric_tolerance = geometry.position(geometry.geometric_tolerances);
     geometry.region.emplace(shape, geometry.bounds_of(geometry.box), geometric_tolerance, geometry.parameters);
+    if (!geometry.region->solids().empty()) {
+        set_meshed_shape(shape, geometry);
+    }
     if (dimensions == 2) {
         geometry.outline = trace_outline(*geometry.region);
         geometry.corners = find_corners(geometry.outline, geometric_tolerance);
@@ -116,9 +122,10 @@ void set_shape(const Problem& problem, Geometry& geometry) {
     const auto found = [&](const Place& place) {
         return sample_patches(geometry, patches_of(geometry, place, {}), 1, random).size() > 0;
     };
-    if (geometry.outline.empty() && !found({}) && !found({.surface = Place::Surface::Boundary})) {
+    if (geometry.outline.empty() && !geometry.meshed && !found({}) && !found({.surface = Place::Surface::Boundary})) {
         throw InputError("The domain is empty: no part of `shape` is left inside the ranges of [domain].");
     }
+    name_sides(shape.sides, geometry);
 }
 
 void set_box_corners(Geometry& geometry) {
@@ -214,6 +221,10 @@ bool Geometry::through_open_side(const Vector3& outside) const {
     });
 }
 
+std::vector<Vector3> Geometry::normals_at(const Vector3& point, const Region::Selection& part) const {
+    return meshed ? meshed->normals_at(point, *region, part.node) : region->normals_at(point, part);
+}
+
 std::vector<double> find_breakpoints(const Problem& problem, int coordinate) {
     return breakpoints_of(problem, box_of(problem))[coordinate];
 }
@@ -262,6 +273,7 @@ std::vector<Expr> tests_of(const Place& place) {
 
 Domain::Domain(const Problem& problem) {
     auto geometry = std::make_shared<Geometry>();
+    geometry->meshes = std::make_shared<MeshesAcross>();
     geometry->box = box_of(problem);
     geometry->parameters = problem.parameter_values();
     geometry->breakpoints = breakpoints_of(problem, geometry->box);

@@ -38,6 +38,7 @@ class Domain {
 public:
     // Throws InputError for sizes that make no shape, and for an empty domain.
     explicit Domain(const Problem& problem);
+    explicit Domain(std::shared_ptr<const Geometry> geometry) : m_geometry(std::move(geometry)) {}
 
     [[nodiscard]] const Box& box() const;
     [[nodiscard]] bool has_shape() const;

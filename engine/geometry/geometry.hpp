@@ -6,6 +6,8 @@
 
 namespace pinnate {
 
+class MeshedShape;
+struct MeshesAcross;
 struct PeaksOfData;
 
 // What a Domain knows, for the files that implement it.
@@ -28,7 +30,9 @@ struct Geometry {
     std::optional<Ball> ball;     // of one in more
     std::vector<Curve> outline;   // of a plane region
     std::vector<Corner> corners;
-    std::shared_ptr<PeaksOfData> peaks; // null where they are not sought
+    std::shared_ptr<PeaksOfData> peaks;        // null where they are not sought
+    std::shared_ptr<const MeshedShape> meshed; // of a region that holds a file's solid
+    std::shared_ptr<MeshesAcross> meshes;      // never null
 
     // These need a region.
     [[nodiscard]] Vector3 position(std::span<const double> point) const;
@@ -36,6 +40,8 @@ struct Geometry {
     [[nodiscard]] Bounds bounds_of(const Box& cell) const;
     // Whether a point just outside the region has left it through a periodic side or the axis.
     [[nodiscard]] bool through_open_side(const Vector3& outside) const;
+    // As Region::normals_at, also if the shape is meshed.
+    [[nodiscard]] std::vector<Vector3> normals_at(const Vector3& point, const Region::Selection& part) const;
 };
 
 } // namespace pinnate

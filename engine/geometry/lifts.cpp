@@ -1,6 +1,7 @@
 #include "geometry/lifts.hpp"
 
 #include "expression/calculus.hpp"
+#include "geometry/body/meshed_shape.hpp"
 #include "problem/roots.hpp"
 
 #include <algorithm>
@@ -85,6 +86,29 @@ Lift onto_face(const Geometry& geometry, const Face& face, int axis, double outw
     };
 }
 
+Lift onto_facets(const Geometry& geometry, std::shared_ptr<const std::vector<int>> groups, int group, int axis) {
+    return [&geometry, groups = std::move(groups), group, axis](const Points& lines, const Patch& patch) {
+        const Interval range = patch.cell[*patch.across];
+        const double tolerance = geometry.geometric_tolerances[*patch.across];
+        const Body::SideTest wanted = [&](int side) { return (*groups)[side] == group; };
+        std::vector<std::size_t> hit;
+        std::vector<double> values;
+        Columns normals;
+        for (std::size_t i = 0; i < lines.size(); ++i) {
+            for (const Body::Contact& contact : geometry.meshed->body().crossings(
+                     geometry.position(lines, i), axis, {range.low - tolerance, range.high + tolerance}, wanted)) {
+                hit.push_back(i);
+                values.push_back(std::clamp(contact.point[axis], range.low, range.high));
+                add_normal(geometry, contact.normal, normals);
+            }
+        }
+        Points points = lines.select(hit);
+        points.coordinates[*patch.across] = std::move(values);
+        points.normals = std::move(normals);
+        return points;
+    };
+}
+
 Lift into_region(const Geometry& geometry) {
     return [&geometry](const Points& seeds, const Patch&) {
         return keep_if(seeds, [&](std::size_t i) { return geometry.region->holds(geometry.position(seeds, i)); });
@@ -96,13 +120,13 @@ Lift into_slice(const Geometry& geometry, const Region::Selection& part, bool bo
         const Region& region = *geometry.region;
         Points points = keep_if(seeds, [&](std::size_t i) {
             const Vector3 point = geometry.position(seeds, i);
-            return boundary_only ? !region.normals_at(point, part).empty() : region.contains(point);
+            return boundary_only ? !geometry.normals_at(point, part).empty() : region.contains(point);
         });
         if (const std::optional<Geometry::Side> side = side_holding(geometry, patch.cell)) {
             return with_normal(side->coordinate, side->outward)(std::move(points), patch);
         }
         for (std::size_t i = 0; i < points.size(); ++i) {
-            std::vector<Vector3> normals = region.normals_at(geometry.position(points, i), part);
+            std::vector<Vector3> normals = geometry.normals_at(geometry.position(points, i), part);
             // Where the slice ends on another face, its own is meant.
             for (std::size_t axis = 0; axis < geometry.space.size(); ++axis) {
                 if (patch.cell[geometry.space[axis]].length() > 0) {

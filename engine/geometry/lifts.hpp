@@ -12,6 +12,8 @@ Lift with_normal(int coordinate, double outward);
 Lift onto_sides(std::vector<Geometry::Side> sides);
 // Along the space coordinate `axis`. Normals are the face's gradient times the sign `outward`.
 Lift onto_face(const Geometry& geometry, const Face& face, int axis, double outward);
+// Likewise onto those sides of a meshed shape that are in a group. `groups` is by side.
+Lift onto_facets(const Geometry& geometry, std::shared_ptr<const std::vector<int>> groups, int group, int axis);
 Lift into_region(const Geometry& geometry);
 // For a cell that fixes some space coordinates. Its points get normals if all lie on smooth boundary.
 Lift into_slice(const Geometry& geometry, const Region::Selection& part, bool boundary_only);

@@ -1,7 +1,9 @@
 #include "geometry/patch.hpp"
 
+#include "geometry/body/meshed_shape.hpp"
 #include "geometry/lifts.hpp"
 #include "geometry/membership.hpp"
+#include "geometry/vectors.hpp"
 #include "problem/interval_evaluator.hpp"
 #include "problem/roots.hpp"
 #include "problem/switches.hpp"
@@ -23,6 +25,10 @@ constexpr double least_normal_component = 1e-12;
 constexpr double face_rounding_share = 1e-4;
 // Limits the cells into which a `where` splits a patch.
 constexpr std::size_t most_where_cells = 128;
+// Of a meshed shape: further faces share these patches. A face that is nowhere this steep along an axis is left to the
+// others.
+constexpr int most_face_groups = 64;
+constexpr double least_facet_steepness = 1e-3;
 
 // What two intervals share, unless two that have length merely touch. One without length gives its value.
 std::optional<Interval> common(Interval a, Interval b, double geometric_tolerance) {
@@ -89,6 +95,8 @@ public:
             add_region();
         } else if (m_geometry.space.size() == 2 && m_free.size() == 2) {
             add_outline();
+        } else if (m_geometry.meshed) {
+            add_facets();
         } else {
             add_faces();
         }
@@ -166,6 +174,7 @@ private:
         const bool sliced = m_free.size() < m_geometry.space.size();
         add({.cell = *cell,
              .trimmed = true,
+             .sampled = m_geometry.meshed != nullptr,
              .lift = sliced ? into_slice(m_geometry, selection(), m_place.surface != Place::Surface::None)
                             : into_region(m_geometry)});
     }
@@ -259,6 +268,70 @@ private:
                 }
                 add_face(face, axis, 1,
                          {.shared = !face.flat(), .trimmed = true, .filters = {on_boundary(m_geometry, face, part)}});
+            }
+        }
+    }
+
+    // By side of a meshed shape. Whole sides that are left out need no filter then.
+    [[nodiscard]] std::vector<bool> wanted_facets() {
+        const Region& region = *m_geometry.region;
+        std::vector<bool> wanted = m_geometry.meshed->sides_on(region, selection().node);
+        Place rest;
+        for (const Place& other : m_place.excluded) {
+            if (other.surface != Place::Surface::Shape || other.where || !other.fixed.empty()) {
+                rest.excluded.push_back(other);
+                continue;
+            }
+            const std::vector<bool>& taken = m_geometry.meshed->sides_on(region, region.named(other.shape).node);
+            std::transform(wanted.begin(), wanted.end(), taken.begin(), wanted.begin(), std::greater());
+        }
+        m_excluded = rest.excluded.empty() ? nullptr : std::make_shared<Membership>(m_geometry, rest);
+        return wanted;
+    }
+
+    void add_facets() {
+        struct Group {
+            Bounds bounds{};
+            Vector3 normal{};
+            Vector3 steepness{};
+            bool is_flat = true;
+        };
+        const FacedBody& body = m_geometry.meshed->body();
+        const std::vector<bool> wanted = wanted_facets();
+        const auto by_side = std::make_shared<std::vector<int>>(wanted.size(), -1);
+        const Bounds cell = m_geometry.bounds_of(m_cell);
+        const Vector3& tolerance = m_geometry.region->geometric_tolerance();
+        std::map<int, Group> groups;
+        for (std::size_t side = 0; side < wanted.size(); ++side) {
+            const Bounds& bounds = body.facets()[side].bounds;
+            const auto& [point, normal, inner] = body.mesh().sides[side];
+            if (!wanted[side] || !overlap(bounds, cell, tolerance) ||
+                m_geometry.through_open_side(step(point, tolerance[0], normal))) {
+                continue;
+            }
+            (*by_side)[side] = body.faces[side] % most_face_groups;
+            Group& group = groups.try_emplace((*by_side)[side], Group{bounds, normal}).first->second;
+            group.bounds = bounds_of_both(group.bounds, bounds);
+            group.is_flat =
+                group.is_flat && body.is_flat(side) && norm_of(arrow(normal, group.normal)) < least_facet_steepness;
+            for (int axis = 0; axis < 3; ++axis) {
+                group.steepness[axis] = std::max(group.steepness[axis], std::abs(normal[axis]));
+            }
+        }
+        for (const auto& [number, group] : groups) {
+            for (const int axis : group.is_flat ? std::vector{steepest_axis(group.normal)} : m_free) {
+                std::optional<Box> own = cell_within(group.bounds, axis);
+                if (own && (group.is_flat || group.steepness[axis] > least_facet_steepness)) {
+                    Interval& range = (*own)[m_geometry.space[axis]];
+                    range = {std::clamp(group.bounds[axis].low, range.low, range.high),
+                             std::clamp(group.bounds[axis].high, range.low, range.high)};
+                    add({.cell = *own,
+                         .across = m_geometry.space[axis],
+                         .shared = !group.is_flat,
+                         .trimmed = true,
+                         .sampled = true,
+                         .lift = onto_facets(m_geometry, by_side, number, axis)});
+                }
             }
         }
     }

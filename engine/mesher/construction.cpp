@@ -1,5 +1,7 @@
 #include "mesher/construction.hpp"
 
+#include "mesher/parts.hpp"
+
 #include <algorithm>
 
 namespace pinnate::mesher {
@@ -10,6 +12,8 @@ using Kind = Construction::Kind;
 
 // From the point of a plane or an axis that is nearest the origin, this reaches beyond the solid.
 constexpr double divider_reach = 1;
+// A file's numbers are rounded, so its faces meet typed ones only so closely.
+constexpr double part_fuzziness = 1e-6;
 
 void turn_about(const Entities& entities, const Vector3& point, const Vector3& axis, double angle) {
     if (angle != 0) {
@@ -54,6 +58,28 @@ Entities combine(Kind kind, const Entities& object, const Entities& tools) {
     return result;
 }
 
+Entities add_part(const PlacedPart& part) {
+    const TopoDS_Shape shape = shape_of(part);
+    Entities volumes;
+    occ::importShapesNativePointer(&shape, volumes);
+    return volumes;
+}
+
+// Gives the pieces of the volumes. The faces of the inlay that lie outside stay in the model, loose.
+Entities with_inlay(const Entities& volumes, const Entities& inlay) {
+    Entities all;
+    std::vector<Entities> origins;
+    occ::fragment(volumes, inlay, all, origins);
+    check_gmsh();
+    Entities pieces;
+    for (std::size_t volume = 0; volume < volumes.size(); ++volume) {
+        pieces.insert(pieces.end(), origins.at(volume).begin(), origins.at(volume).end());
+    }
+    std::erase_if(all, [&](const Entity& piece) { return std::ranges::count(pieces, piece) > 0; });
+    occ::remove(all);
+    return pieces;
+}
+
 // About the origin and the z axis.
 Entity add_upright_divider(const Vector3& radii, double seam_angle) {
     const double radius = radii[0];
@@ -81,10 +107,15 @@ Entity add_upright_divider(const Vector3& radii, double seam_angle) {
 
 Entities construct(const Construction& construction) {
     gmsh::option::setNumber("Geometry.OCCUnionUnify", construction.merge_faces ? 1 : 0);
+    if (!construction.parts.empty() || !construction.inlays.empty()) {
+        gmsh::option::setNumber("Geometry.ToleranceBoolean", part_fuzziness);
+    }
     std::vector<Entities> results;
+    std::size_t parts = 0;
     for (const Construction::Step& next : construction.steps) {
         if (next.operands == 0) {
-            results.push_back(add_primitive(next, construction.seam_angle));
+            results.push_back(next.kind == Kind::NextPart ? add_part(construction.parts.at(parts++))
+                                                          : add_primitive(next, construction.seam_angle));
             continue;
         }
         Entities tools;
@@ -94,11 +125,14 @@ Entities construct(const Construction& construction) {
         }
         results.back() = combine(next.kind, results.back(), tools);
     }
-    occ::synchronize();
-    check_gmsh();
     if (results.back().empty()) {
         throw std::runtime_error("nothing is left of the solid");
     }
+    for (const PlacedPart& inlay : construction.inlays) {
+        results.back() = with_inlay(results.back(), add_part(inlay));
+    }
+    occ::synchronize();
+    check_gmsh();
     return results.back();
 }
 

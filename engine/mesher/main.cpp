@@ -1,6 +1,7 @@
 // pinnate-mesher: carries out the engine's orders with Gmsh. geometry/mesh/solid/protocol.hpp describes them.
 #include "base/child_process.hpp"
 #include "mesher/solid.hpp"
+#include "mesher/step_file.hpp"
 #include "mesher/tetrahedra.hpp"
 
 #include <algorithm>
@@ -75,6 +76,8 @@ std::string carry_out(std::string_view order, Solid& solid) {
         break;
     case Order::Mesh:
         return message_of(Outcome::Done, make_tetrahedra(take<Sizes>(order)));
+    case Order::Read:
+        return message_of(Outcome::Done, read_step_file(take<std::string>(order)));
     }
     return message_of(Outcome::Done);
 }

@@ -13,6 +13,9 @@ using Entities = gmsh::vectorpair;
 
 struct TooManyCells : std::exception {};
 
+// Shorter than this, a curve is the pole of a ball.
+inline constexpr double degenerate_length = 1e-9;
+
 inline double distance(const Vector3& a, const Vector3& b) {
     const Vector3 gap = step(a, -1, b);
     return std::sqrt(dot(gap, gap));
@@ -23,6 +26,7 @@ std::string last_error();
 // Throws std::runtime_error if Gmsh has reported an error.
 void check_gmsh();
 
+std::string type_of(const Entity& entity);
 Entities entities_of(int dimension);
 Entities boundary_of(const Entity& entity);
 // The tags of the entities of the next dimension that it bounds.
@@ -43,9 +47,12 @@ public:
     [[nodiscard]] SurfaceMarks marks() const;
     // Evenly spread over a face.
     [[nodiscard]] std::vector<Vector3> samples() const;
+    // Throws std::runtime_error if that would take too many points.
+    [[nodiscard]] Grid grid() const;
 
 private:
     [[nodiscard]] std::vector<double> parameters(double u, double v) const;
+    [[nodiscard]] Grid grid_with(const std::array<int, 2>& counts) const;
 
     Entity m_entity;
     std::vector<double> m_low;

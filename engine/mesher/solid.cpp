@@ -25,11 +25,18 @@ Entities fragment(const Entities& volumes, const Entities& tools) {
     return all;
 }
 
-// Gmsh does not remove the parts of what remains.
-void remove_all_but(const Entities& kept) {
+// The parts of what remains stay too. Gmsh would see to that, but in a time that goes with the square of their number.
+void remove_all_but(const Entities& wanted) {
+    std::set<Entity> kept(wanted.begin(), wanted.end());
     for (int dimension = 3; dimension >= 0; --dimension) {
-        Entities others = entities_of(dimension);
-        std::erase_if(others, [&](const Entity& entity) { return std::ranges::count(kept, entity) > 0; });
+        Entities others;
+        for (const Entity& entity : entities_of(dimension)) {
+            if (!kept.contains(entity)) {
+                others.push_back(entity);
+            } else if (dimension > 0) {
+                std::ranges::copy(boundary_of(entity), std::inserter(kept, kept.end()));
+            }
+        }
         gmsh::model::occ::remove(others);
     }
     gmsh::model::occ::synchronize();

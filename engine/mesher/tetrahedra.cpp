@@ -44,10 +44,9 @@ std::vector<std::array<int, Corners>> simplices_of(int type, const Entity& entit
 // The frontal algorithm is far quicker, but leaves long and thin triangles round a pole, which fold if they are large.
 void choose_algorithms(const SizeField& field) {
     for (const Entity& face : entities_of(2)) {
-        std::string type;
-        gmsh::model::getType(face.first, face.second, type);
-        const double size = field.at(Chart(face).position(0.5, 0.5));
-        const bool adapt = type != "Plane" && type != "Cylinder" && measure_of(face) < coarse_face_area * size * size;
+        const std::string type = type_of(face);
+        const bool adapt = type != "Plane" && type != "Cylinder" &&
+                           measure_of(face) < coarse_face_area * std::pow(field.at(Chart(face).position(0.5, 0.5)), 2);
         gmsh::model::mesh::setAlgorithm(face.first, face.second, adapt ? gmsh_mesh_adapt : gmsh_frontal);
     }
 }
@@ -100,15 +99,18 @@ Tetrahedra make_tetrahedra(const Sizes& sizes) {
             mesh.vertices.push_back(positions.at(node));
         }
     }
-    if (filled) {
-        mesh.cells = simplices_of<4>(gmsh_tetrahedron, {3, -1}, vertex_of);
+    for (int index = 0; const Entity& volume : filled ? entities_of(3) : Entities()) {
+        std::ranges::copy(simplices_of<4>(gmsh_tetrahedron, volume, vertex_of), std::back_inserter(mesh.cells));
+        mesh.volumes.resize(mesh.cells.size(), index++);
     }
+    const auto grid_of = [&](const Entity& entity) { return sizes.wants_grids ? Chart(entity).grid() : Grid(); };
     for (const Entity& face : entities_of(2)) {
-        mesh.patches.push_back({Chart(face).marks(), simplices_of<3>(gmsh_triangle, face, vertex_of)});
+        mesh.patches.push_back({Chart(face).marks(), simplices_of<3>(gmsh_triangle, face, vertex_of), grid_of(face)});
     }
     for (const Entity& curve : entities_of(1)) {
-        if (bounded_by(curve).size() == 2) {
-            mesh.chains.push_back({Chart(curve).marks(), simplices_of<2>(gmsh_segment, curve, vertex_of)});
+        if (sizes.wants_grids ? measure_of(curve) > degenerate_length : bounded_by(curve).size() == 2) {
+            mesh.chains.push_back(
+                {Chart(curve).marks(), simplices_of<2>(gmsh_segment, curve, vertex_of), grid_of(curve)});
         }
     }
     return mesh;

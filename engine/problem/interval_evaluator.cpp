@@ -75,7 +75,15 @@ Interval grid_range(const Table& table, Interval a, Interval b) {
     return range;
 }
 
-Interval table_range(const Node& node, Interval a, Interval b) {
+Interval table_range(const Node& node, Interval a, Interval b, Interval c) {
+    if (const SpatialFunction* function = node.table->function()) {
+        const double radius = std::hypot(a.length(), b.length(), c.length()) / 2;
+        if (!node.derivative.empty() || !std::isfinite(radius)) {
+            return anything;
+        }
+        const auto [low, high] = function->range({a.middle(), b.middle(), c.middle()}, radius);
+        return {low, high};
+    }
     if (node.operands.size() > 1) {
         return node.derivative.empty() && a.low <= a.high && b.low <= b.high ? grid_range(*node.table, a, b) : anything;
     }
@@ -143,7 +151,7 @@ Interval apply(const Node& node, Interval a, Interval b, Interval c) {
     case Op::If:
         return a.length() > 0 ? hull({b.low, b.high, c.low, c.high}) : a.low != 0 ? b : c;
     case Op::Lookup:
-        return table_range(node, a, b);
+        return table_range(node, a, b, c);
     default:
         return anything;
     }

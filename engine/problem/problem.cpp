@@ -20,7 +20,7 @@ std::string table_name(const Problem& problem, const Expr& expr) {
             }
         }
     }
-    return "table";
+    return expr->table->function() != nullptr ? "distance_to_region" : "table";
 }
 
 std::string name_of(const Problem& problem, const Expr& expr) {

@@ -1,5 +1,6 @@
 #include "train/trainer.hpp"
 
+#include "geometry/body/region_distance.hpp"
 #include "train/loss/shown_points.hpp"
 #include "train/memory_limits.hpp"
 
@@ -9,6 +10,22 @@
 
 namespace pinnate {
 namespace {
+
+// A file's regions have no formulas, so a model whose own formulas read them could not be saved.
+void require_storable(const Model& model) {
+    for (const Piece& piece : model.pieces) {
+        std::vector<Expr> formulas = piece.fields;
+        formulas.push_back(piece.region);
+        std::ranges::for_each(piece.networks, [&](const Network& network) {
+            formulas.insert(formulas.end(), network.inputs.begin(), network.inputs.end());
+        });
+        if (reads_regions(formulas)) {
+            throw InputError("With inside() of a solid from a file, or of an outline of many edges, only local "
+                             "networks can solve a problem. Set "
+                             "method = \"local\" in [training] to use them, or to see why they cannot be used.");
+        }
+    }
+}
 
 Terms held_out_terms(const Stage& stage, std::size_t free, Random& random) {
     require_memory_for_stage(stage, free);
@@ -62,6 +79,7 @@ Trainer::Trainer(Stage stage, Session& session)
       m_held_out(m_model, m_trainable, held_out_terms(m_stage, m_free.size(), session.random())),
       m_kind(&optimiser_kind(m_stage.phases.front().optimiser)), m_optimiser(make_optimiser(m_stage.phases.front())),
       m_best{.model = m_model, .free = m_free} {
+    require_storable(m_model);
     session.ledger().trained_weights = std::max(session.ledger().trained_weights, m_free.size());
 }
 

@@ -6,9 +6,11 @@
 
 #include "analysis/evaluation/features.hpp"
 #include "analysis/measuring/level_cuts.hpp"
-#include "analysis/measuring/polynomial.hpp"
+#include "analysis/measuring/mesh_cubature.hpp"
+#include "analysis/measuring/rule_pair.hpp"
 #include "base/infinity.hpp"
 #include "expression/calculus.hpp"
+#include "geometry/body/region_distance.hpp"
 #include "geometry/boxes.hpp"
 #include "geometry/narrow_peaks.hpp"
 #include "geometry/nested_rule.hpp"
@@ -26,49 +28,6 @@ namespace {
 constexpr std::size_t most_axes = 4;
 constexpr std::size_t most_cuts = 16; // of levels, and of breakpoints in a cell; more are left to halving
 constexpr double caution = 2;         // for kinks and singular ends, where the two rules err alike
-
-// On [0, 1], but for `nodes` and their polynomials, which are Lobatto's on [-1, 1].
-struct Rules {
-    explicit Rules(int order) : gauss(gauss_rule(order, {0, 1})) {
-        // The ends stand a little inside, clear of a jump or a pole on the side itself.
-        constexpr double end = 1 - 2e-4;
-        nodes = polynomial_roots(polynomial_derivative(polynomial_with_roots(gauss_rule(order, {-1, 1}).nodes)));
-        nodes.insert(nodes.begin(), -end);
-        nodes.push_back(end);
-        lagrange = lagrange_polynomials(nodes);
-        std::vector<double> fewer = nodes;
-        fewer.erase(fewer.begin() + 2);
-        rougher = lagrange_polynomials(fewer);
-        rougher.emplace(rougher.begin() + 2);
-        for (std::vector<double>& polynomial : rougher) {
-            polynomial.resize(nodes.size());
-        }
-        for (std::size_t i = 0; i < nodes.size(); ++i) {
-            lobatto.nodes.push_back((nodes[i] + 1) / 2);
-            double& share = lobatto.shares.emplace_back();
-            for (std::size_t power = 0; power < nodes.size(); power += 2) {
-                share += lagrange[i][power] / static_cast<double>(power + 1);
-            }
-        }
-    }
-
-    GaussRule gauss;
-    GaussRule lobatto;
-    std::vector<double> nodes;
-    Columns lagrange;
-    Columns rougher; // the same without one node
-};
-
-double allowed_error(const IntegralEstimate& estimate, const IntegralGoal& goal) {
-    return goal.accuracy * std::max(std::abs(estimate.values[0]), goal.least_share * estimate.magnitude);
-}
-
-// Those whose jumps and kinks a rule must heed.
-std::vector<Expr> shaping_formulas(const Expr& integrand, const Place& place) {
-    std::vector<Expr> formulas = tests_of(place);
-    formulas.insert(formulas.begin(), integrand);
-    return formulas;
-}
 
 class AdaptiveRule {
 public:
@@ -136,9 +95,9 @@ private:
     };
 
     // In three dimensions a lower order is cheaper, unless the cells are cut.
-    [[nodiscard]] const Rules& rules_for(const Patch& patch) const {
-        static const Rules high(7);
-        static const Rules low(5);
+    [[nodiscard]] const RulePair& rules_for(const Patch& patch) const {
+        static const RulePair high(7);
+        static const RulePair low(5);
         const std::size_t axes = patch.axes().size();
         return axes <= 2 || (axes == 3 && (patch.trimmed || m_levels)) ? high : low;
     }
@@ -294,7 +253,7 @@ private:
     // too, since no node would notice a cut that is only slightly off.
     [[nodiscard]] Points points_of(const Patch& patch, const Columns& grids, std::optional<int> lobatto) const {
         const std::vector<int> axes = patch.axes();
-        const Rules& rules = rules_for(patch);
+        const RulePair& rules = rules_for(patch);
         std::vector<const Columns*> polynomials;
         polynomials.reserve(axes.size());
         for (const int c : axes) {
@@ -482,12 +441,37 @@ IntegralEstimate integrate_by_sampling(std::span<const Expr> integrands, const P
 
 } // namespace
 
+double allowed_error(const IntegralEstimate& estimate, const IntegralGoal& goal) {
+    return goal.accuracy * std::max(std::abs(estimate.values[0]), goal.least_share * estimate.magnitude);
+}
+
+std::vector<Expr> shaping_formulas(const Expr& integrand, const Place& place) {
+    std::vector<Expr> formulas = tests_of(place);
+    formulas.insert(formulas.begin(), integrand);
+    return formulas;
+}
+
 IntegralEstimate integrate(std::span<const Expr> integrands, const Place& place, const Box& within,
                            const Subject& subject, const IntegralGoal& goal) {
     const Geometry& geometry = subject.domain.geometry();
+    const std::vector<Expr> shaping = shaping_formulas(integrands[0], place);
+    const bool needs_mesh = geometry.meshed || reads_regions(shaping);
+    // Boxes converge slowly across many curves, and a mesh of the plane is quickly made.
+    constexpr std::ptrdiff_t most_curves_in_boxes = 16;
+    const auto is_curve = [](const Switch& each) {
+        return each.smoothness == 0 && coordinates_in(each.level).size() == 2;
+    };
+    const bool prefers_mesh =
+        needs_mesh ||
+        (geometry.space.size() == 2 && std::ranges::count_if(find_switches(shaping), is_curve) > most_curves_in_boxes);
+    if (const auto found =
+            prefers_mesh && within.empty() ? integrate_over_mesh(integrands, place, subject, goal) : std::nullopt) {
+        return *found;
+    }
     const std::vector<Patch> patches = patches_with_measure(geometry, patches_of(geometry, place, within));
-    if (std::ranges::any_of(patches,
-                            [](const Patch& patch) { return patch.sampled || patch.axes().size() > most_axes; })) {
+    if (needs_mesh || std::ranges::any_of(patches, [](const Patch& patch) {
+            return patch.sampled || patch.axes().size() > most_axes;
+        })) {
         return integrate_by_sampling(integrands, place, within, patches, subject, goal);
     }
     return AdaptiveRule(integrands, place, subject, goal).run(patches);

@@ -17,6 +17,11 @@ struct IntegralEstimate {
     bool diverges = false;      // what is left of the error sits where no cell can be halved further
 };
 
+double allowed_error(const IntegralEstimate& estimate, const IntegralGoal& goal);
+
+// The formulas whose jumps and kinks a rule must heed.
+std::vector<Expr> shaping_formulas(const Expr& integrand, const Place& place);
+
 // Integrals over the part of `place` in `within` (by default the box), in plain measure. The rule adapts to the first
 // integrand, and the others use its points.
 IntegralEstimate integrate(std::span<const Expr> integrands, const Place& place, const Box& within,

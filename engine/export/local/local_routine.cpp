@@ -71,16 +71,47 @@ public:
         : m_builder(builder), m_local(local), m_cells(builder, local.mesh()), m_search(builder, m_cells, local.mesh()) {
     }
 
-    Values outputs_at(const Values& position, std::uint64_t missing) {
+    Values outputs_at(const Values& position, std::uint64_t missing, std::optional<double> margin) {
         const Located found = m_search.locate(position);
         if (!interfaces().empty() && !m_local.mesh().shapes.empty()) {
             move_to_true_side(position, found, missing);
         }
-        return gated_sums(found);
+        Values outputs = gated_sums(found);
+        if (margin) {
+            const Values unknown(outputs.size(), std::numeric_limits<double>::quiet_NaN());
+            outputs = chosen(no_more(distance_outside(position, found), *margin), outputs, unknown);
+        }
+        return outputs;
     }
 
 private:
     [[nodiscard]] const Values& interfaces() const { return m_local.function().space().finder.curved_interfaces(); }
+
+    // Beyond the furthest facet of the cell that was found. A barycentric coordinate falls by 1 over the cell's height.
+    Expr distance_outside(const Values& position, const Located& found) {
+        const Expr distance = m_builder.define(0);
+        m_builder.when(less(found.depth, 0), [&] {
+            const CellRow cell = m_cells.fetch(found.cell);
+            const Values point = m_cells.invert_straight(cell, position);
+            const Expr step = m_builder.define(diameter_of(cell, {1, 1, 1}));
+            Values squares(point.size());
+            for (std::size_t axis = 0; axis < position.size(); ++axis) {
+                Values moved = position;
+                moved[axis] = moved[axis] + step;
+                const Values change = plus_scaled(m_cells.invert_straight(cell, moved), -1, point);
+                std::ranges::transform(squares, change, squares.begin(),
+                                       [](const Expr& sum, const Expr& each) { return sum + each * each; });
+            }
+            squares = m_builder.define_all(squares);
+            m_cells.invert_curved(cell, position, point, 1);
+            Values beyond(point.size());
+            std::ranges::transform(point, squares, beyond.begin(), [&](const Expr& each, const Expr& square) {
+                return -each * step / call(Op::Sqrt, {square});
+            });
+            m_builder.assign({distance}, {reduced(Op::Max, beyond)});
+        });
+        return distance;
+    }
 
     // Mirrors PointFinder: between a curved cell and the interface that it follows, the interface's level decides.
     void move_to_true_side(const Values& position, const Located& found, std::uint64_t missing) {
@@ -152,14 +183,16 @@ private:
 
 namespace pinnate {
 
-Routine local_routine(const LocalNetworks& local, const Box& ranges, std::uint64_t missing) {
+Routine local_routine(const LocalNetworks& local, const Box& ranges, std::uint64_t missing,
+                      std::optional<double> margin) {
     RoutineBuilder builder(local.axes().back() + 1, local.basis().hidden());
     std::vector<Expr> position;
     for (const int c : local.axes()) {
         position.push_back(
             call(Op::Min, {call(Op::Max, {builder.arguments()[c], ranges.at(c).low}), ranges.at(c).high}));
     }
-    return builder.finish(routines::LocalSteps(builder, local).outputs_at(builder.define_all(position), missing));
+    return builder.finish(
+        routines::LocalSteps(builder, local).outputs_at(builder.define_all(position), missing, margin));
 }
 
 } // namespace pinnate

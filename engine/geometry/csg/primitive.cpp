@@ -255,12 +255,12 @@ bool Primitive::holds(const Vector3& point) const {
            std::ranges::all_of(m_faces, [&](const Face& face) { return face.level(point) <= 0; });
 }
 
-double Primitive::distance_bound(const Vector3& point) const {
+double Primitive::distance_bound(const Vector3& point, double enough) const {
     if (m_solid) {
-        return m_solid->body->signed_distance(point, m_volumes, INFINITY);
+        return m_solid->body->signed_distance(point, m_volumes, enough);
     }
     if (m_contour) {
-        return holds(point) ? -m_contour->distance(point) : m_contour->distance(point);
+        return (holds(point) ? -1 : 1) * m_contour->nearest(point, INFINITY).value_or(Contour::Nearest{NAN}).distance;
     }
     if (m_kind == Kind::Polygon) {
         double nearest = INFINITY;

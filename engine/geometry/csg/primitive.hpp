@@ -3,6 +3,8 @@
 #include "geometry/csg/face.hpp"
 #include "problem/shape.hpp"
 
+#include <cmath>
+
 namespace pinnate {
 
 class Contour;
@@ -21,8 +23,8 @@ public:
     [[nodiscard]] const Bounds& bounds() const { return m_bounds; }
     [[nodiscard]] const std::vector<Face>& faces() const { return m_faces; }
     [[nodiscard]] bool holds(const Vector3& point) const;
-    // Negative inside, and never larger in size than the distance to the surface.
-    [[nodiscard]] double distance_bound(const Vector3& point) const;
+    // Negative inside, and never larger in size than the distance to the surface. It need be no larger than `enough`.
+    [[nodiscard]] double distance_bound(const Vector3& point, double enough = INFINITY) const;
 
 private:
     void make_block(int dimensions);

@@ -192,7 +192,8 @@ bool Region::contains(const Vector3& point) const {
     if (probe(0, 0, 0)) {
         return true;
     }
-    if (distance_bound(point) > probe_reach_tolerances * std::ranges::max(m_geometric_tolerance)) {
+    const double reach = probe_reach_tolerances * std::ranges::max(m_geometric_tolerance);
+    if (distance_bound(static_cast<int>(m_nodes.size()) - 1, point, 2 * reach) > reach) {
         return false;
     }
     for (int i = 0; i < 27; ++i) {
@@ -203,14 +204,14 @@ bool Region::contains(const Vector3& point) const {
     return false;
 }
 
-double Region::distance_bound(int node, const Vector3& point) const {
+double Region::distance_bound(int node, const Vector3& point, double enough) const {
     const Part& whole = m_nodes[node];
     if (whole.primitive) {
-        return whole.primitive->distance_bound(point);
+        return whole.primitive->distance_bound(point, enough);
     }
-    double distance = distance_bound(whole.parts.front(), point);
+    double distance = distance_bound(whole.parts.front(), point, enough);
     for (const int part : std::span(whole.parts).subspan(1)) {
-        const double other = distance_bound(part, point);
+        const double other = distance_bound(part, point, enough);
         distance = whole.kind == Kind::Union ? std::min(distance, other)
                                              : std::max(distance, whole.kind == Kind::Difference ? -other : other);
     }
@@ -218,7 +219,7 @@ double Region::distance_bound(int node, const Vector3& point) const {
 }
 
 double Region::distance_bound(const Vector3& point) const {
-    return distance_bound(static_cast<int>(m_nodes.size()) - 1, point);
+    return distance_bound(static_cast<int>(m_nodes.size()) - 1, point, INFINITY);
 }
 
 Straddle Region::straddle(const Vector3& point, const Vector3& normal) const {

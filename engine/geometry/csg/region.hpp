@@ -74,7 +74,7 @@ private:
     int unite(std::span<int> parts);
     [[nodiscard]] Selection selection(int node) const;
     [[nodiscard]] bool holds(int node, const Vector3& point) const;
-    [[nodiscard]] double distance_bound(int node, const Vector3& point) const;
+    [[nodiscard]] double distance_bound(int node, const Vector3& point, double enough) const;
 
     int m_dimensions;
     Vector3 m_geometric_tolerance;

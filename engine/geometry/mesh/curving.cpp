@@ -38,6 +38,10 @@ double length_of(const Vector3& vector) {
 
 // Gauss-Newton steps of least length onto all the surfaces at once.
 Vector3 project_onto(std::span<const LevelSurface* const> surfaces, Vector3 point, double size) {
+    if (const auto curve = std::ranges::find(surfaces, true, &LevelSurface::is_curve); curve != surfaces.end()) {
+        const auto [distance, away] = (*curve)->level(point);
+        return step(point, -distance, away);
+    }
     thread_local std::vector<Vector3> taken;
     for (int iteration = 0; iteration < projection_steps; ++iteration) {
         Vector3 move{};

@@ -40,6 +40,7 @@ struct LevelSurface {
 
     std::function<Level(const Vector3& point)> level;
     bool flat = false;
+    bool is_curve = false; // whose level is the distance to it. An edge that follows one heeds no other surface
 };
 
 LevelSurface surface_of(const Face& face);

@@ -21,7 +21,8 @@ std::vector<int> family_parameters(const Run& run, const Problem& problem) {
     if (!run.covers_family) {
         throw InputError(
             fmt::format("This run of '{}' holds for one value of each parameter. For a model of the whole "
-                        "family, solve with the strategy 'parametric', from a library that spans the problem's ranges.",
+                        "family, export its library if that has a reduced basis. Or solve with the strategy "
+                        "'parametric', from a library that spans the problem's ranges.",
                         run.strategy));
     }
     return Family(problem).varied();

@@ -124,6 +124,19 @@ TEST_CASE("the routine of local networks takes a coordinate beyond its range at 
     CHECK(Interpreter(routine).results({-1e-6}) == Interpreter(routine).results({0}));
 }
 
+TEST_CASE("the routine of local networks can give NaN beyond a margin around its mesh") {
+    Random random(2);
+    const LocalNetworks local = sample_local_networks(sample_mesh(3, GENERATE(false, true)), random);
+    const Routine confined = local_routine(local, Box(3, {-9, 9}), 0, 1e-4);
+    const Routine plain = local_routine(local, Box(3, {-9, 9}), 0);
+    for (const double x : {0.2, -5e-5}) {
+        CHECK(Interpreter(confined).results({x, 0.2, 0.3}) == Interpreter(plain).results({x, 0.2, 0.3}));
+    }
+    for (const double x : {-2e-4, -0.1, -5.0, 8.0}) {
+        CHECK(std::isnan(Interpreter(confined).results({x, 0.2, 0.3}).at(0)));
+    }
+}
+
 TEST_CASE("the routine of local networks grows no faster than a graded mesh") {
     Random random(3);
     const Mesh mesh = sample_mesh(2, true, GENERATE(3, 8));

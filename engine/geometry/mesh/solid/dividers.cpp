@@ -6,6 +6,7 @@
 #include "geometry/mesh/solid/matching.hpp"
 #include "geometry/mesh/solid/quadric_fit.hpp"
 #include "problem/roots.hpp"
+#include "problem/switches.hpp"
 
 #include <fmt/core.h>
 
@@ -76,8 +77,10 @@ bool is_same_divider(const mesher::Divider& one, const mesher::Divider& other) {
 
 Dividers::Dividers(const Domain& domain, const UnitSolid& solid, const MeshRequest& request)
     : m_domain(domain), m_solid(solid), m_request(request),
-      m_box(solid.region().bounds().begin(), solid.region().bounds().end()),
-      m_tolerance(dot(solid.region().geometric_tolerance(), solid.factors())) {
+      m_box(solid.region().bounds().begin(), solid.region().bounds().end()) {
+    for (int axis = 0; axis < 3; ++axis) {
+        m_tolerance += geometric_tolerance_of(domain.geometry().bounds_of(domain.box())[axis]) * solid.factors()[axis];
+    }
     for (const bool is_cut : {false, true}) {
         for (const Expr& level :
              smooth_branches(is_cut ? request.cuts : request.interfaces, domain.geometry().parameters)) {
@@ -106,7 +109,30 @@ void Dividers::add_planes(const Expr& level, int axis, bool is_cut) {
     }
 }
 
+void Dividers::add_inlay(const RegionDistance& region) {
+    // A union merges a file's volumes, and any other operation keeps them apart.
+    const Region& own = m_solid.region();
+    bool is_followed = false;
+    for (int node = 0; node <= own.whole().node; ++node) {
+        const Region::Part& part = own.part(node);
+        if (part.kind == Shape::Kind::Union) {
+            is_followed = false;
+            break;
+        }
+        is_followed = is_followed || (part.kind == Shape::Kind::Solid &&
+                                      part.primitive->solid()->fingerprint == region.solid().fingerprint);
+    }
+    const auto is_same = [&](const RegionDistance* known) { return known->hash() == region.hash(); };
+    if (!is_followed && std::ranges::none_of(m_inlays, is_same)) {
+        m_inlays.push_back(&region);
+    }
+}
+
 void Dividers::add_branch(const Expr& level, bool is_cut) {
+    if (const std::vector<const RegionDistance*> regions = regions_in({&level, 1}); !regions.empty()) {
+        std::ranges::for_each(regions, [this](const RegionDistance* region) { add_inlay(*region); });
+        return;
+    }
     if (const std::vector<int> axes = coordinates_in(level); axes.size() == 1) {
         add_planes(level, axes.front(), is_cut);
         return;
@@ -162,6 +188,10 @@ void Dividers::add(const mesher::Divider& divider, const Face& face, bool is_cut
 }
 
 mesher::Imprints::Keep Dividers::keep_of(const mesher::InnerFace& inner) const {
+    const auto holds_it = [&](const Face& face) { return m_solid.gap(face, inner.marks) < same_surface_gap; };
+    if (!(m_inlays.empty() && m_solid.region().solids().empty()) && std::ranges::none_of(m_faces, holds_it)) {
+        return mesher::Imprints::Keep::Nothing; // it parts two volumes of a file, and the solid has it already
+    }
     const std::size_t index = match_face(m_solid, m_faces, inner.marks);
     const LevelSurface surface = surface_of(m_faces[index]);
     std::vector<SurfaceProbe> probes;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace pinnate {
 namespace {
@@ -93,7 +94,9 @@ void find_flat_cell_edges(const StraightMesh& mesh, std::set<EdgeEnds>& opposite
                     const Vector3 other = unit(facing[j].second->level(mesh.vertices[vertex]).gradient);
                     return std::abs(dot(one, other)) > flat_corner_cosine;
                 };
-                if (std::ranges::any_of(shared, is_tangent_at) && is_obtuse(mesh, shared, ends)) {
+                const bool may_curve =
+                    !facing[i].second->flat || !facing[j].second->flat || facing[i].second == facing[j].second;
+                if (may_curve && std::ranges::any_of(shared, is_tangent_at) && is_obtuse(mesh, shared, ends)) {
                     opposite.insert(ends);
                 }
             }
@@ -118,18 +121,29 @@ void halve_simplices(Simplices& simplices, VerticesOf vertices_of, const EdgeEnd
 
 } // namespace
 
-void split_flat_corners(StraightMesh& mesh) {
+std::vector<std::size_t> split_flat_corners(StraightMesh& mesh) {
     const EdgeSurfaces edges = surfaces_of_edges(mesh);
     std::set<EdgeEnds> opposite;
     find_flat_facet_corners(mesh, edges, opposite);
     find_flat_cell_edges(mesh, opposite);
+    using Descendant = std::pair<std::array<int, 4>, std::size_t>;
+    std::vector<Descendant> cells;
+    for (const std::array<int, 4>& cell : std::exchange(mesh.cells, {})) {
+        cells.emplace_back(cell, cells.size());
+    }
     for (const EdgeEnds& ends : opposite) {
         const int middle = static_cast<int>(mesh.vertices.size());
         mesh.vertices.push_back(along_edge(mesh, edges, ends[0], ends[1], 0.5));
-        halve_simplices(mesh.cells, std::identity(), ends, middle);
+        halve_simplices(cells, &Descendant::first, ends, middle);
         halve_simplices(mesh.facets, &StraightMesh::Facet::vertices, ends, middle);
         halve_simplices(mesh.traces, &StraightMesh::Trace::vertices, ends, middle);
     }
+    std::vector<std::size_t> parents;
+    for (const auto& [cell, parent] : cells) {
+        mesh.cells.push_back(cell);
+        parents.push_back(parent);
+    }
+    return parents;
 }
 
 } // namespace pinnate

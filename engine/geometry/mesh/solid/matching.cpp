@@ -1,5 +1,6 @@
 #include "geometry/mesh/solid/matching.hpp"
 
+#include "geometry/mesh/solid/grid_surface.hpp"
 #include "geometry/mesh/solid/mesher_link.hpp"
 
 #include <algorithm>
@@ -32,7 +33,7 @@ void add_traces(const mesher::Tetrahedra& tetrahedra, const UnitSolid& solid, st
             patches_at.emplace(edge_between(facet.vertices[i], facet.vertices[(i + 1) % 3]), facet.surface);
         }
     }
-    for (const auto& [marks, segments] : tetrahedra.chains) {
+    for (const auto& [marks, segments, grid] : tetrahedra.chains) {
         const auto [first, last] = patches_at.equal_range(
             segments.empty() ? std::array<int, 2>{} : edge_between(segments.front()[0], segments.front()[1]));
         if (first == last) {
@@ -126,7 +127,7 @@ StraightMesh match_surfaces(const mesher::Tetrahedra& tetrahedra, const UnitSoli
     }
     const std::vector<Face> faces = all_faces(solid, dividers);
     std::vector<Face> patch_faces;
-    for (const auto& [marks, triangles] : tetrahedra.patches) {
+    for (const auto& [marks, triangles, grid] : tetrahedra.patches) {
         for (const std::array<int, 3>& triangle : triangles) {
             straight.facets.push_back({triangle, static_cast<int>(patch_faces.size())});
         }
@@ -138,8 +139,30 @@ StraightMesh match_surfaces(const mesher::Tetrahedra& tetrahedra, const UnitSoli
     return straight;
 }
 
+StraightMesh follow_grids(const mesher::Tetrahedra& tetrahedra, const UnitFrame& frame) {
+    const auto in_domain = [&](std::vector<Vector3> points) {
+        std::ranges::for_each(points, [&](Vector3& point) { point = frame.from_unit(point); });
+        return points;
+    };
+    StraightMesh straight{.dimensions = 3, .vertices = in_domain(tetrahedra.vertices), .cells = tetrahedra.cells};
+    const auto add = [&](const auto& simplices, const mesher::Grid& grid, auto& marked) {
+        for (const auto& simplex : simplices) {
+            marked.push_back({simplex, static_cast<int>(straight.surfaces.size())});
+        }
+        straight.surfaces.push_back(surface_through({grid.counts, in_domain(grid.points)}));
+    };
+    for (const mesher::Tetrahedra::Patch& patch : tetrahedra.patches) {
+        add(patch.triangles, patch.grid, straight.facets);
+    }
+    for (const mesher::Tetrahedra::Chain& chain : tetrahedra.chains) {
+        add(chain.segments, chain.grid, straight.traces);
+    }
+    return straight;
+}
+
 void check_boundary(const Mesh& mesh, const UnitSolid& solid) {
-    if (has_stray_sides(mesh, solid) || misses_faces(mesh, solid)) {
+    // A file's surfaces are known too roughly to tell a face that touches them from one that is lost.
+    if (has_stray_sides(mesh, solid) || (solid.region().solids().empty() && misses_faces(mesh, solid))) {
         throw MeshMishap("its parts touch, or nearly touch, in a way that OpenCASCADE cannot follow");
     }
 }

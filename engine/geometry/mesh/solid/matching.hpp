@@ -14,6 +14,9 @@ std::size_t match_face(const UnitSolid& solid, std::span<const Face> faces, cons
 StraightMesh match_surfaces(const mesher::Tetrahedra& tetrahedra, const UnitSolid& solid,
                             std::span<const Face> dividers);
 
+// The same where the surfaces are known only by the mesher's grids.
+StraightMesh follow_grids(const mesher::Tetrahedra& tetrahedra, const UnitFrame& frame);
+
 // OpenCASCADE can go wrong without a word. Throws MeshMishap unless the mesh has the solid's boundary.
 void check_boundary(const Mesh& mesh, const UnitSolid& solid);
 

@@ -62,6 +62,10 @@ MesherLink::MesherLink(const MesherLimits& limits) : m_limits(limits) {
     }
 }
 
+mesher::CadFile MesherLink::read(std::string_view step_text) {
+    return unpack<mesher::CadFile>(ask(mesher::message_of(mesher::Order::Read, std::string(step_text))));
+}
+
 void MesherLink::build(const mesher::Construction& construction) {
     ask(mesher::message_of(mesher::Order::Build, construction));
 }

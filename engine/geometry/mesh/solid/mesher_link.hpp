@@ -35,6 +35,7 @@ class MesherLink {
 public:
     explicit MesherLink(const MesherLimits& limits);
 
+    mesher::CadFile read(std::string_view step_text);
     void build(const mesher::Construction& construction);
     std::vector<mesher::InnerFace> divide(const std::vector<mesher::Divider>& dividers);
     void imprint(const mesher::Imprints& imprints);

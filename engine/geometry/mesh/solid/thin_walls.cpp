@@ -1,6 +1,8 @@
 #include "geometry/mesh/solid/thin_walls.hpp"
 
+#include "geometry/body/triangles.hpp"
 #include "geometry/mesh/solid/matching.hpp"
+#include "geometry/vectors.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +14,7 @@ namespace {
 constexpr double wall_clearance = 2.5;
 // Where two surfaces touch, no size would do.
 constexpr double least_wall_size_share = 0.25;
+constexpr double crossing_size_share = 0.5;
 
 // The share of the way from `from` to `to` at which the first of the other faces lies, or 1.
 double share_to_wall(std::span<const Face> faces, const Vector3& from, const Vector3& to, const UnitSolid& solid) {
@@ -31,7 +34,7 @@ double share_to_wall(std::span<const Face> faces, const Vector3& from, const Vec
 std::vector<mesher::Sizes::Spot> spots_at_thin_walls(const mesher::Tetrahedra& patches, const UnitSolid& solid,
                                                      std::span<const Face> faces) {
     std::vector<mesher::Sizes::Spot> spots;
-    for (const auto& [marks, triangles] : patches.patches) {
+    for (const auto& [marks, triangles, grid] : patches.patches) {
         const LevelSurface surface = surface_of(faces[match_face(solid, faces, marks)]);
         if (surface.flat) {
             continue;
@@ -50,6 +53,22 @@ std::vector<mesher::Sizes::Spot> spots_at_thin_walls(const mesher::Tetrahedra& p
             if (share < 1) {
                 spots.push_back({solid.to_unit(above), size * std::max(least_wall_size_share, std::sqrt(share)), size});
             }
+        }
+    }
+    return spots;
+}
+
+std::vector<mesher::Sizes::Spot> spots_at_crossings(const StraightMesh& surface, const UnitFrame& frame) {
+    std::vector<std::array<int, 3>> triangles;
+    std::ranges::transform(surface.facets, std::back_inserter(triangles), &StraightMesh::Facet::vertices);
+    std::vector<mesher::Sizes::Spot> spots;
+    for (const TriangleCrossing& crossing : crossing_triangles(surface.vertices, triangles, 0, triangles.size())) {
+        for (const std::size_t triangle : crossing.triangles) {
+            const auto [a, b, c] = triangles[triangle];
+            const double size = longest_side(bounds_of_points(
+                                    std::array{surface.vertices[a], surface.vertices[b], surface.vertices[c]})) /
+                                frame.scale();
+            spots.push_back({frame.to_unit(crossing.point), crossing_size_share * size, size});
         }
     }
     return spots;

@@ -9,4 +9,7 @@ namespace pinnate {
 std::vector<mesher::Sizes::Spot> spots_at_thin_walls(const mesher::Tetrahedra& patches, const UnitSolid& solid,
                                                      std::span<const Face> faces);
 
+// Where surfaces have no formulas: smaller sizes for the facets that do cut through others.
+std::vector<mesher::Sizes::Spot> spots_at_crossings(const StraightMesh& surface, const UnitFrame& frame);
+
 } // namespace pinnate
