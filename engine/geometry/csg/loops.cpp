@@ -190,7 +190,8 @@ Shape within_loops(std::vector<LoopShape> loops, double margin, const OverlapRef
         holes[parent].push_back(std::move(shape));
         // Shapes are walked by recursion.
         constexpr int deepest_nesting = 64;
-        if ((depths[parent] = std::max(depths[parent], depths[*inner] + 1)) > deepest_nesting) {
+        depths[parent] = std::max(depths[parent], depths[*inner] + 1);
+        if (depths[parent] > deepest_nesting) {
             throw InputError("Loops may lie within one another only 64 deep.");
         }
     }

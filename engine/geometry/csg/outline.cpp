@@ -219,7 +219,7 @@ std::vector<Curve> trace_outline(const Region& region) {
     for (std::size_t i = 0; i < faces.size(); ++i) {
         // A contour's faces meet only at their ends, where many are tangent.
         const bool is_contour = region.part(faces[i].primitive).kind == Shape::Kind::Contour;
-        for (std::size_t j = 0; j < i && !(is_contour && faces[j].primitive == faces[i].primitive); ++j) {
+        for (std::size_t j = 0; j < i && (!is_contour || faces[j].primitive != faces[i].primitive); ++j) {
             if (!overlap(faces[i].bounds, faces[j].bounds, geometric_tolerance)) {
                 continue;
             }

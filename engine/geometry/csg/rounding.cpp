@@ -181,6 +181,7 @@ private:
     // The loops of the outline, with each edge whole.
     std::vector<std::vector<Edge>> trace() {
         std::vector<std::pair<Vector3, Vector3>> numbers; // each carrier's point, and its direction or radius
+        numbers.reserve(m_carriers.size());
         for (const Carrier& each : m_carriers) {
             numbers.emplace_back(value(each.point),
                                  value(each.radius ? PlaneFormula{*each.radius, 0} : each.direction));

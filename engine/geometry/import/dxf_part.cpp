@@ -111,7 +111,8 @@ private:
 
     void count_visit(const DxfRecord& entity) {
         constexpr std::size_t least_cost = 16;
-        if ((m_visits += least_cost * (1 + entity.vertices.size()) + entity.groups.size()) > most_dxf_visits) {
+        m_visits += least_cost * (1 + entity.vertices.size()) + entity.groups.size();
+        if (m_visits > most_dxf_visits) {
             entity.fail("The drawing has too many entities, with its blocks written out.");
         }
     }

@@ -310,7 +310,8 @@ private:
             m_members[{type.dimension, std::abs(std::max(group, -std::numeric_limits<int>::max()))}].push_back(
                 known->second);
         }
-        if ((m_member_count += groups.size()) > most_group_members || m_members.size() > most_mesh_groups) {
+        m_member_count += groups.size();
+        if (m_member_count > most_group_members || m_members.size() > most_mesh_groups) {
             m_in.fail("A mesh is limited to 1,000 groups, with 20 million members in all.");
         }
     }

@@ -60,7 +60,8 @@ private:
     static constexpr int most_parts = 1000;
 
     void count_parts(int count, const Syntax& syntax) {
-        if ((m_parts += count) > most_parts) {
+        m_parts += count;
+        if (m_parts > most_parts) {
             syntax.fail("A shape is limited to 1,000 parts, with its names and patterns written out.");
         }
     }
@@ -68,7 +69,8 @@ private:
     // Tracing the outline takes time in the square of their number.
     void count_corners(std::size_t count, const Syntax& syntax) {
         constexpr std::size_t most_corners = 4000;
-        if ((m_corners += count) > most_corners) {
+        m_corners += count;
+        if (m_corners > most_corners) {
             syntax.fail("A shape's polygons are limited to 4,000 corners in all.");
         }
     }
@@ -92,7 +94,8 @@ private:
             }
             shape.sides.insert(shape.sides.end(), part->sides.begin(), part->sides.end());
         }
-        if ((m_imported_corners += corners_of(shape)) > 4 * most_part_edges) {
+        m_imported_corners += corners_of(shape);
+        if (m_imported_corners > 4 * most_part_edges) {
             name.fail("A shape's parts from files are limited to 40,000 edges, with its names written out.");
         }
         m_shapes.at(named.entry.key).is_used = true;
