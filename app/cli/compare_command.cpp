@@ -45,7 +45,8 @@ void read_truth(const Problem& problem, const std::string& text, StudyPlan& plan
         throw InputError(fmt::format("--truth {}: Expected NAME=VALUE, as in nu=0.02.", text));
     }
     const std::string name = text.substr(0, equals);
-    if (!plan.truth.emplace(name, number_in(problem, std::string_view(text).substr(equals + 1), unit_of(problem, name)))
+    if (!plan.truth
+             .emplace(name, number_in_unit(problem, std::string_view(text).substr(equals + 1), unit_of(problem, name)))
              .second) {
         throw InputError(fmt::format("--truth {}: '{}' is given twice.", text, name));
     }

@@ -17,7 +17,7 @@ using Settings = std::map<std::string, double>;
 
 double formula_value(const Problem& problem, const Settings& earlier, const std::string& name, std::string_view text) {
     try {
-        return number_in(problem, text, unit_of(problem, name), earlier);
+        return number_in_unit(problem, text, unit_of(problem, name), earlier);
     } catch (const InputError& error) {
         throw InputError(fmt::format("--set {}={}: {}", name, text, error.reason()));
     }
@@ -46,8 +46,8 @@ Variation read_variation(const Problem& problem, std::string_view text) {
         }
         const std::string name(trimmed(text.substr(0, equals)));
         const Unit unit = unit_of(problem, name);
-        Variation variation{name, number_in(problem, trimmed(text.substr(equals + 1, first - equals - 1)), unit),
-                            number_in(problem, trimmed(text.substr(first + 1, last - first - 1)), unit)};
+        Variation variation{name, number_in_unit(problem, trimmed(text.substr(equals + 1, first - equals - 1)), unit),
+                            number_in_unit(problem, trimmed(text.substr(first + 1, last - first - 1)), unit)};
         const std::optional<std::size_t> count = whole_number<std::size_t>(trimmed(text.substr(last + 1)));
         if (!count) {
             throw InputError("COUNT, which comes last, must be a whole number of values.");

@@ -1,6 +1,7 @@
 #include "analysis/table_reads.hpp"
 
 #include "expression/calculus.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/core.h>
 
@@ -75,10 +76,11 @@ Expr is_read(const Expr& expr, const Expr& part, const std::function<bool(const 
     return reads[expr];
 }
 
-std::string describe_extent(const Symbol& table, std::size_t argument) {
+std::string describe_extent(const Vocabulary& vocabulary, const Symbol& table, std::size_t argument) {
     const std::vector<double>& knots = table.table->knots()[argument];
-    return fmt::format("The table '{}' covers {} from {:.10g} to {:.10g}", table.name,
-                       table.texts[argument].passage.text, knots.front(), knots.back());
+    return fmt::format("The table '{}' covers {} from {} to {}", table.name, table.texts[argument].passage.text,
+                       argument_text(vocabulary, table.name, argument, knots.front()),
+                       argument_text(vocabulary, table.name, argument, knots.back()));
 }
 
 } // namespace pinnate

@@ -18,6 +18,6 @@ const Symbol* bounded_table(const Problem& problem, const Expr& lookup);
 Expr is_read(const Expr& expr, const Expr& part, const std::function<bool(const Expr&)>& can_decide);
 
 // As in "The table 'cp' covers T from 20 to 100".
-std::string describe_extent(const Symbol& table, std::size_t argument);
+std::string describe_extent(const Vocabulary& vocabulary, const Symbol& table, std::size_t argument);
 
 } // namespace pinnate

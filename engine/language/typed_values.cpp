@@ -34,8 +34,8 @@ double number_in(const Problem& problem, std::string_view text, const std::map<s
     return value;
 }
 
-double number_in(const Problem& problem, std::string_view text, const Unit& unit,
-                 const std::map<std::string, double>& settings) {
+double number_in_unit(const Problem& problem, std::string_view text, const Unit& unit,
+                      const std::map<std::string, double>& settings) {
     const double value = number_in(problem, text, settings);
     return has_units(problem) && require_convertible(problem, text, unit) ? unit.from_si(value) : value;
 }

@@ -6,6 +6,7 @@
 #include "methods/features/radial_basis.hpp"
 #include "problem/switches.hpp"
 #include "problem/training.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/format.h>
 
@@ -105,8 +106,8 @@ private:
         m_session.choose("time windows", std::to_string(m_spans.size()));
         if (m_reached < 1) {
             m_session.choose(m_direct != nullptr ? "windows by least squares" : "windows by descent",
-                             fmt::format("got only as far as {} = {:.6g}", m_analysis.problem.coordinates[m_time].name,
-                                         time_at(m_reached)));
+                             fmt::format("got only as far as {} = {}", m_analysis.problem.coordinates[m_time].name,
+                                         position_text(m_analysis.problem, m_time, time_at(m_reached), 6)));
         }
     }
 

@@ -10,6 +10,7 @@
 #include "expression/calculus.hpp"
 #include "geometry/domain.hpp"
 #include "model/model.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/core.h>
 
@@ -185,10 +186,11 @@ std::optional<std::string> find_outrun(const Problem& problem, const Run& run, c
                 reading.search(Domain(problem), use.place);
             }
             if (reading.is_past_an_end()) {
-                return fmt::format(
-                    "{}, but the run reads it from {:.5g} to {:.5g}, and holds its end values there. Add "
-                    "rows, or say how it goes on with beyond = \"constant\" or \"linear\".",
-                    describe_extent(*table, argument), reading.read().low, reading.read().high);
+                return fmt::format("{}, but the run reads it from {} to {}, and holds its end values there. Add "
+                                   "rows, or say how it goes on with beyond = \"constant\" or \"linear\".",
+                                   describe_extent(*problem.vocabulary, *table, argument),
+                                   argument_text(*problem.vocabulary, table->name, argument, reading.read().low, 5),
+                                   argument_text(*problem.vocabulary, table->name, argument, reading.read().high, 5));
             }
         }
     }

@@ -148,8 +148,13 @@ SweepCases SweepForm::cases(const Problem& problem, std::uint64_t seed) const {
     std::vector<Variation> variations;
     for (const Row& row : m_rows) {
         if (row.varied->isChecked()) {
-            variations.push_back({row.parameter, *read_field<double>(*row.low), *read_field<double>(*row.high),
-                                  *read_field<std::uint64_t>(*row.count)});
+            const auto end_in = [&](const QLineEdit& field) {
+                return field.text().contains('[')
+                           ? number_in_unit(problem, field.text().toStdString(), unit_of(problem, row.parameter))
+                           : *read_field<double>(field);
+            };
+            variations.push_back(
+                {row.parameter, end_in(*row.low), end_in(*row.high), *read_field<std::uint64_t>(*row.count)});
         }
     }
     if (variations.empty()) {

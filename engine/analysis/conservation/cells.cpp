@@ -3,6 +3,7 @@
 #include "analysis/conservation/waves.hpp"
 #include "expression/calculus.hpp"
 #include "geometry/legendre.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/core.h>
 
@@ -67,9 +68,10 @@ void place_centres(Cells& cells, const Law& law) {
 
 Breakdown::Breakdown(const Problem& problem, const Law& law, double elapsed)
     : std::runtime_error(fmt::format(
-          "at {} = {:.3g} the conserved quantities do not give the fields, or the waves have no real speed. A vacuum "
+          "at {} = {} the conserved quantities do not give the fields, or the waves have no real speed. A vacuum "
           "or a dry bed does that: give it a small density or depth",
-          problem.coordinates[law.time].name, law.start + law.direction * elapsed)) {}
+          problem.coordinates[law.time].name,
+          position_text(problem, law.time, law.start + law.direction * elapsed, 3))) {}
 
 double Cells::top_speed() const {
     return std::max(-std::ranges::min(slowest), std::ranges::max(fastest));

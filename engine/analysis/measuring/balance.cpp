@@ -11,6 +11,7 @@
 #include "geometry/geometry.hpp"
 #include "problem/interval_evaluator.hpp"
 #include "problem/switches.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/core.h>
 
@@ -330,8 +331,10 @@ std::string Balances::describe(std::size_t index, const Box& box, const Imbalanc
     std::string place;
     for (std::size_t c = 0; c < box.size(); ++c) {
         if (box[c] != m_domain.box()[c]) {
-            place += fmt::format("{} {:.3g} < {} < {:.3g}", place.empty() ? "where" : " and", box[c].low,
-                                 m_problem.coordinates[c].name, box[c].high);
+            place +=
+                fmt::format("{} {} < {} < {}", place.empty() ? "where" : " and",
+                            position_text(m_problem, static_cast<int>(c), box[c].low, 3), m_problem.coordinates[c].name,
+                            position_text(m_problem, static_cast<int>(c), box[c].high, 3));
         }
     }
     const double share = imbalance.share();

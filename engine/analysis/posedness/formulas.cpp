@@ -4,6 +4,7 @@
 #include "analysis/table_reads.hpp"
 #include "expression/calculus.hpp"
 #include "expression/table.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/core.h>
 
@@ -71,7 +72,7 @@ void check_lookup(Examination& examination, const Expr& expr, const Expr& lookup
     for (std::size_t axis = 0; symbol != nullptr && axis < lookup->operands.size(); ++axis) {
         const Expr& argument = lookup->operands[axis];
         const Interval range{lookup->table->knots()[axis].front(), lookup->table->knots()[axis].back()};
-        const std::string extent = describe_extent(*symbol, axis);
+        const std::string extent = describe_extent(*examination.problem.vocabulary, *symbol, axis);
         if (!is_given(examination.with_values(argument))) {
             examination.note(extent + ". It has no 'beyond', so a run that reads it past that is not verified.");
             continue;
@@ -86,9 +87,9 @@ void check_lookup(Examination& examination, const Expr& expr, const Expr& lookup
         }
         if (excess(worst) > table_rounding * range.length()) {
             throw InputError(
-                fmt::format("{}, but is read at {:.6g}. Add rows, shorten the domain, give the column a scale if its "
+                fmt::format("{}, but is read at {}. Add rows, shorten the domain, give the column a scale if its "
                             "unit differs, or say how it goes on with beyond = \"constant\" or \"linear\".",
-                            extent, worst),
+                            extent, argument_text(*examination.problem.vocabulary, symbol->name, axis, worst, 6)),
                 symbol->location);
         }
     }

@@ -4,6 +4,7 @@
 #include "classical/error_norm.hpp"
 #include "classical/finite_volumes/hancock.hpp"
 #include "expression/calculus.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/core.h>
 
@@ -120,12 +121,12 @@ private:
         const Problem& problem = m_analysis.problem;
         for (std::size_t end = 0; end < 2; ++end) {
             if (persists(m_undetermined[1].at(end), m_undetermined[0].at(end), m_accuracy)) {
-                return fmt::format(
-                    "more waves enter at {0} = {1:g} than conditions stand there, so the problem has many "
-                    "solutions. Give the values that flow in, or a slope of zero for an open end, as in "
-                    "'{2}_{0} = 0 at {0} = {1:g}'",
-                    problem.coordinates[m_law.space].name, end == 0 ? m_law.line.low : m_law.line.high,
-                    problem.fields[0].name);
+                return fmt::format("more waves enter at {0} = {1} than conditions stand there, so the problem has many "
+                                   "solutions. Give the values that flow in, or a slope of zero for an open end, as in "
+                                   "'{2}_{0} = 0 at {0} = {1}'",
+                                   problem.coordinates[m_law.space].name,
+                                   position_text(problem, m_law.space, end == 0 ? m_law.line.low : m_law.line.high, 6),
+                                   problem.fields[0].name);
             }
         }
         const std::vector<double> variations = ErrorNorm(m_analysis, m_reference, condition_norm_points).variations();

@@ -79,7 +79,7 @@ UnitNames unit_names(const Problem& problem);
 
 // The value of text such as "4[mm]" or "2*L" in `unit`. A plain number is taken to be in that unit already. `settings`
 // change parameters first. Throws InputError for another dimension, and as number_in() does.
-double number_in(const Problem& problem, std::string_view text, const Unit& unit,
-                 const std::map<std::string, double>& settings = {});
+double number_in_unit(const Problem& problem, std::string_view text, const Unit& unit,
+                      const std::map<std::string, double>& settings = {});
 
 } // namespace pinnate

@@ -3,6 +3,7 @@
 #include "language/reading/draft.hpp"
 #include "language/reading/open_conditions.hpp"
 #include "language/reading/queries.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/core.h>
 
@@ -90,7 +91,7 @@ std::vector<Constraint> as_ordinary(const Problem& problem, const Domain& domain
             Constraint& condition = conditions.emplace_back(open);
             condition.place = *place;
             condition.text += fmt::format(" (at {} = {})", problem.coordinates[side.coordinate].name,
-                                          print(problem, place->fixed[0].value));
+                                          end_text(problem, side.coordinate, place->fixed[0].value));
         }
     }
     if (conditions.empty()) {

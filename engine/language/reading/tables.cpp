@@ -1,4 +1,5 @@
 #include "language/reading/columns.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/core.h>
 
@@ -91,11 +92,13 @@ void refuse_gaps(Draft& draft, const Symbol& symbol, const CsvTable& csv,
             const double at = (*arguments[i])[row];
             const auto next = std::ranges::lower_bound(knots, at);
             if (at > knots.front() && at < knots.back() && *next != at) {
-                return draft.doubt(InputError(
-                    fmt::format("The table '{}' has a gap: no value between {} = {:.10g} and {:.10g}. Fill it in, or "
-                                "write gaps = \"bridge\" beside 'file' to interpolate across.",
-                                symbol.name, symbol.texts[i].passage.text, *(next - 1), *next),
-                    {csv.file, csv.lines[row]}));
+                return draft.doubt(
+                    InputError(fmt::format("The table '{}' has a gap: no value between {} = {} and {}. Fill it in, or "
+                                           "write gaps = \"bridge\" beside 'file' to interpolate across.",
+                                           symbol.name, symbol.texts[i].passage.text,
+                                           argument_text(draft.vocabulary, symbol.name, i, *(next - 1)),
+                                           argument_text(draft.vocabulary, symbol.name, i, *next)),
+                               {csv.file, csv.lines[row]}));
             }
         }
     }
@@ -112,9 +115,11 @@ void note_hole(Draft& draft, const Symbol& symbol) {
         const double before = knots[i - 1] - knots[i - 2];
         const double after = knots[i + 1] - knots[i];
         if (std::abs(after - before) < before / 10 && knots[i] - knots[i - 1] > fewest_steps_missed * before) {
-            return draft.note(fmt::format("The table '{}' has no row between {} = {:.10g} and {:.10g}, and is "
+            return draft.note(fmt::format("The table '{}' has no row between {} = {} and {}, and is "
                                           "interpolated across.",
-                                          symbol.name, symbol.texts[0].passage.text, knots[i - 1], knots[i]));
+                                          symbol.name, symbol.texts[0].passage.text,
+                                          argument_text(draft.vocabulary, symbol.name, 0, knots[i - 1]),
+                                          argument_text(draft.vocabulary, symbol.name, 0, knots[i])));
         }
     }
 }

@@ -391,6 +391,9 @@ void declare_units(Draft& draft) {
         return;
     }
     Dimensions& dimensions = *(draft.vocabulary.dimensions = std::make_shared<Dimensions>());
+    // So that messages have their units while the file is still being read.
+    draft.problem.vocabulary =
+        std::make_shared<const Vocabulary>(Vocabulary{.has_units = true, .dimensions = draft.vocabulary.dimensions});
     for (const Entry& entry : draft.file.section("units")) {
         const Passage& text = entry.text();
         dimensions.stated[plain_spelling(entry.key)] =

@@ -1,5 +1,6 @@
 #include "expression/units.hpp"
 #include "language/units/formula_check.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/core.h>
 
@@ -36,11 +37,14 @@ std::pair<std::size_t, std::size_t> span_of(const Syntax& syntax) {
     return {first, end};
 }
 
-std::string hint_for_mismatch(const Measured& odd, const Dimension& found, const Dimension& wanted) {
+std::string hint_for_mismatch(const Measured& odd, const Dimension& found, const Measure& other,
+                              const Dimension& wanted) {
     if (found == Dimension{} && odd.measure.is_constant && (odd.syntax == nullptr || odd.syntax->operands.empty())) {
-        const bool is_quoted = odd.syntax != nullptr || odd.entry == nullptr || odd.entry->kind == Entry::Kind::Text;
-        return fmt::format(" Once a file has units, a number other than 0 needs its own, as in {0}{1:g}[{2}]{0}.",
-                           is_quoted ? "" : "\"", odd.measure.sample, si_unit(wanted).text);
+        const bool is_quoted = odd.entry == nullptr || odd.entry->kind == Entry::Kind::Text;
+        // SI would be a poor guess at what the number is in.
+        const std::string example = other.unit ? as_typed(odd.measure.sample, *other.unit, 6) : "4[mm] or 25[degC]";
+        return fmt::format(" Once a file has units, a number other than 0 needs its own, as in {}{}.", example,
+                           is_quoted ? "" : ", in quotation marks");
     }
     const std::string written = odd.measure.unit.value_or(Unit{}).text;
     return wanted == temperature_dimension && (written == "C" || written == "F")
@@ -131,11 +135,11 @@ void FormulaCheck::match(const Measured& first, const Measured& second, std::str
     }
     if (*wanted == Dimension{} && first.measure.is_constant && first.syntax != nullptr) {
         throw InputError(fmt::format("The units differ: this has no unit, but what follows {}.{}", in_words(*found),
-                                     hint_for_mismatch(first, *wanted, *found)),
+                                     hint_for_mismatch(first, *wanted, second.measure, *found)),
                          first.location());
     }
     throw InputError(fmt::format("The units differ: this {}, but {} {}.{}", in_words(*found), role, in_words(*wanted),
-                                 hint_for_mismatch(second, *found, *wanted)),
+                                 hint_for_mismatch(second, *found, first.measure, *wanted)),
                      second.location());
 }
 

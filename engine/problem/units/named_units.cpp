@@ -65,6 +65,16 @@ std::string position_text(const Problem& problem, int coordinate, double value, 
     return as_typed(unit.from_si(value), unit, digits);
 }
 
+std::string argument_text(const Vocabulary& vocabulary, const std::string& table, std::size_t argument, double value,
+                          int digits) {
+    Unit unit;
+    if (vocabulary.has_units && vocabulary.dimensions->tables.contains(plain_spelling(table))) {
+        const std::map<std::size_t, Unit>& columns = vocabulary.dimensions->tables.at(plain_spelling(table)).arguments;
+        unit = columns.contains(argument) ? columns.at(argument) : unit;
+    }
+    return as_typed(unit.from_si(value), unit, digits);
+}
+
 std::string end_text(const Problem& problem, int coordinate, const Expr& end) {
     if (!has_units(problem)) {
         return print(problem, end);

@@ -17,6 +17,10 @@ std::string as_typed(double value, const Unit& unit, int digits = 0);
 // The same for a position along a coordinate, from SI.
 std::string position_text(const Problem& problem, int coordinate, double value, int digits = 0);
 
+// The same for an argument of a table, in the unit of its column.
+std::string argument_text(const Vocabulary& vocabulary, const std::string& table, std::size_t argument, double value,
+                          int digits = 10);
+
 // An end of a coordinate's range, as a formula that the problem's file could hold.
 std::string end_text(const Problem& problem, int coordinate, const Expr& end);
 

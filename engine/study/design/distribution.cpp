@@ -92,8 +92,8 @@ Distribution read_distribution(const Problem& problem, std::string_view text) {
     const int index = parameter_to_vary(problem, std::string(trimmed(text.substr(0, equals))));
     const Unit unit = unit_of(problem, problem.parameters[index].name);
     const bool is_normal = kind->second == Distribution::Kind::Normal;
-    const Distribution spread{index, kind->second, number_in(problem, numbers[0], unit),
-                              number_in(problem, numbers[1], is_normal ? unit.difference() : unit)};
+    const Distribution spread{index, kind->second, number_in_unit(problem, numbers[0], unit),
+                              number_in_unit(problem, numbers[1], is_normal ? unit.difference() : unit)};
     if (is_normal && unit_of(problem, numbers[1]).offset != 0) {
         throw InputError("A standard deviation is a difference of temperatures, so write it in K.");
     }

@@ -141,12 +141,12 @@ TEST_CASE("A parameter keeps the unit in which it was written") {
     CHECK_THAT(number_in(changed, "T0"), WithinRel(263.15, 1e-15));
 
     const Unit millimetres = unit_of(problem, "w");
-    CHECK(number_in(problem, "6", millimetres) == 6);
-    CHECK(number_in(problem, "1/2", millimetres) == 0.5);
-    CHECK(number_in(problem, "1[in]", millimetres) == 25.4);
-    CHECK(number_in(problem, "L/10", millimetres) == 15);
-    CHECK_THROWS_WITH(number_in(problem, "1[s]", millimetres), ContainsSubstring("units differ"));
-    CHECK_THROWS_WITH(number_in(problem, "50[Hz]", parse_unit("rad/s")), ContainsSubstring("2*pi"));
+    CHECK(number_in_unit(problem, "6", millimetres) == 6);
+    CHECK(number_in_unit(problem, "1/2", millimetres) == 0.5);
+    CHECK(number_in_unit(problem, "1[in]", millimetres) == 25.4);
+    CHECK(number_in_unit(problem, "L/10", millimetres) == 15);
+    CHECK_THROWS_WITH(number_in_unit(problem, "1[s]", millimetres), ContainsSubstring("units differ"));
+    CHECK_THROWS_WITH(number_in_unit(problem, "50[Hz]", parse_unit("rad/s")), ContainsSubstring("2*pi"));
     check_refused(fin("[units]\nL = \"mm\""), "keeps the unit");
 }
 
@@ -163,7 +163,7 @@ TEST_CASE("A mismatch is underlined where it stands") {
     CHECK(underlined(fin_reporting("T at x = 0", "mm")) == "mm");
     CHECK(underlined(fin("[units]\nx = \"s\"")) == "s");
     CHECK(underlined(fin("[guess]\nT = \"300*x/L\"")) == "300*x/L");
-    check_refused(fin("w = { value = \"4[mm]\", range = [2, 8] }"), "\"2[m]\"");
+    check_refused(fin("w = { value = \"4[mm]\", range = [2, 8] }"), "2[mm], in quotation marks");
     check_refused(fin("[training]\nscales = { T = [20, 100] }"), "has no unit");
     check_refused(fin("[units]\nTT = \"K\""), "Did you mean");
     check_refused(fin_with("k*T_xx = h/L*(T - 22[C])"), "write degC");
@@ -211,7 +211,7 @@ TEST_CASE("Integrals and loads carry the measure of their place and system") {
                               "r = [0, \"1[m]\"]\nsystem = \"cylindrical\"\n[parameters]\nQ = \"1[W/m]\""};
     CHECK(unit_of(wire.read(), "T").text == "K");
     check_refused({"T", "laplacian(T) = 0", "T = x on boundary", "x = [0, \"1[m]\"]\ny = [0, 1]"}, "one dimension");
-    check_refused(in(plane + "\nshape = \"box - disk(0.5[m], 1[m], 0.1)\"", "mean(T)"), "0.1[m]");
+    check_refused(in(plane + "\nshape = \"box - disk(0.5[m], 1[m], 0.1)\"", "mean(T)"), "needs its own");
 }
 
 TEST_CASE("The terms of an energy, its loads and its history agree") {
