@@ -123,6 +123,7 @@ std::string choice_of_piece(const std::vector<PieceForm>& forms, std::size_t pie
 
 std::string conversion_of_point(const Caption& caption) {
     std::vector<std::string> values;
+    values.reserve(caption.input_units.size());
     for (const Unit& unit : caption.input_units) {
         values.push_back(fmt::format("{} * point[{}] + {}", unit.scale, values.size(), unit.offset));
     }

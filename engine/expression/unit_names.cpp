@@ -17,19 +17,31 @@ namespace {
 
 using UnitHandle = std::unique_ptr<ut_unit, decltype(&ut_free)>;
 
-// Common names that it lacks, or takes for a prefix and a rare unit: "mph" would be a milliphot.
-const std::map<std::string_view, const char*> further_unit_names{
-    {"deg", "degree"}, {"cP", "mPa s"},          {"Wh", "W h"},       {"kWh", "kW h"},       {"Nm", "N m"},
-    {"kNm", "kN m"},   {"mins", "min"},          {"hrs", "h"},        {"mph", "mile/h"},     {"kph", "km/h"},
-    {"mM", "mmol/L"},  {"nmi", "nautical_mile"}, {"delta_degC", "K"}, {"delta_degF", "degR"}};
+using NameAndText = std::pair<std::string_view, const char*>;
 
-const std::map<std::string_view, std::string_view> misleading_unit_names{
-    {"a", "Write 'yr' for a year, or 'A' for the ampere."},
-    {"pa", "The pascal is 'Pa'."},
-    {"gal", "Write 'US_liquid_gallon', 'UK_liquid_gallon', or 'cm/s^2' for the acceleration."},
-    {"oz", "Write 'avoirdupois_ounce' or 'fluid_ounce'."},
-    {"ton", "Write 'tonne', 'short_ton' or 'long_ton'."},
-    {"tons", "Write 'tonne', 'short_ton' or 'long_ton'."}};
+// Common names that it lacks, or takes for a prefix and a rare unit: "mph" would be a milliphot.
+constexpr auto further_unit_names = std::to_array<NameAndText>({{"deg", "degree"},
+                                                                {"cP", "mPa s"},
+                                                                {"Wh", "W h"},
+                                                                {"kWh", "kW h"},
+                                                                {"Nm", "N m"},
+                                                                {"kNm", "kN m"},
+                                                                {"mins", "min"},
+                                                                {"hrs", "h"},
+                                                                {"mph", "mile/h"},
+                                                                {"kph", "km/h"},
+                                                                {"mM", "mmol/L"},
+                                                                {"nmi", "nautical_mile"},
+                                                                {"delta_degC", "K"},
+                                                                {"delta_degF", "degR"}});
+
+constexpr auto misleading_unit_names = std::to_array<NameAndText>(
+    {{"a", "Write 'yr' for a year, or 'A' for the ampere."},
+     {"pa", "The pascal is 'Pa'."},
+     {"gal", "Write 'US_liquid_gallon', 'UK_liquid_gallon', or 'cm/s^2' for the acceleration."},
+     {"oz", "Write 'avoirdupois_ounce' or 'fluid_ounce'."},
+     {"ton", "Write 'tonne', 'short_ton' or 'long_ton'."},
+     {"tons", "Write 'tonne', 'short_ton' or 'long_ton'."}});
 
 struct Reduction {
     Unit unit;
@@ -90,10 +102,11 @@ const ut_system& unit_database() {
 }
 
 Unit look_up_unit(const std::string& name) {
-    if (const auto found = misleading_unit_names.find(name); found != misleading_unit_names.end()) {
+    if (const auto* found = std::ranges::find(misleading_unit_names, name, &NameAndText::first);
+        found != misleading_unit_names.end()) {
         throw InputError(fmt::format("The unit '{}' is ambiguous. {}", name, found->second));
     }
-    const auto further = further_unit_names.find(name);
+    const auto* further = std::ranges::find(further_unit_names, name, &NameAndText::first);
     const UnitHandle unit(
         ut_parse(&unit_database(), further != further_unit_names.end() ? further->second : name.c_str(), UT_UTF8),
         ut_free);

@@ -3,6 +3,8 @@
 
 #include <pinnate/formula.hpp>
 
+#include <optional>
+
 namespace pinnate {
 namespace {
 

@@ -189,7 +189,8 @@ void SketchDrawing::paint_domain(QPainter& painter) const {
     };
     painter.setPen(theme::muted);
     write(m_area.bottomLeft() + QPointF(0, 12), Qt::AlignHCenter | Qt::AlignTop, end(0, false));
-    write(m_area.bottomRight() + QPointF(-8, 12), Qt::AlignLeft | Qt::AlignTop, end(0, true));
+    const double last_start = painter.window().width() - painter.fontMetrics().horizontalAdvance(end(0, true));
+    write({std::min(m_area.right() - 8, last_start), m_area.bottom() + 12}, Qt::AlignLeft | Qt::AlignTop, end(0, true));
     if (m_sketch->axes.size() > 1) {
         write(m_area.bottomLeft() + QPointF(-14, 0), Qt::AlignRight | Qt::AlignVCenter, end(1, false));
         write({std::max(0.0, m_area.left() - 6 - painter.fontMetrics().horizontalAdvance(end(1, true))),

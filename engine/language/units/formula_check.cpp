@@ -137,7 +137,8 @@ Measure FormulaCheck::name(const Syntax& syntax) {
         return spelling == "pi" ? constant_number(std::numbers::pi) : varying_number(spelling);
     }
     std::optional<DerivativeName> derivative = m_vocabulary.as_derivative(spelling);
-    if (!derivative && !(derivative = m_vocabulary.as_derivative(spelling, Symbol::Kind::Vector))) {
+    derivative = derivative ? derivative : m_vocabulary.as_derivative(spelling, Symbol::Kind::Vector);
+    if (!derivative) {
         return not_understood();
     }
     Measure result = varying_number(spelling);

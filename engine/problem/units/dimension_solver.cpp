@@ -10,7 +10,8 @@ Powers Powers::times(const Powers& other, double power) const {
     constexpr double rounding = 1e-9;
     Powers product{combined(known, other.known, power), open};
     for (const auto& [index, own] : other.open) {
-        if (std::abs(product.open[index] += power * own) < rounding) {
+        product.open[index] += power * own;
+        if (std::abs(product.open[index]) < rounding) {
             product.open.erase(index);
         }
     }

@@ -47,6 +47,7 @@ std::string to_safetensors(const Model& model, const Caption& caption) {
         {{"format", "pinnate-model"}, {"version", std::to_string(version_for(model))}, {"model", stored.description}});
     if (caption.converts_inputs()) {
         std::vector<std::string> pairs;
+        pairs.reserve(caption.input_units.size());
         for (const Unit& unit : caption.input_units) {
             pairs.push_back(fmt::format("[{}, {}]", unit.scale, unit.offset));
         }
