@@ -44,6 +44,7 @@ public:
             }
         }
         std::vector<TopoDS_Shape> found;
+        found.reserve(shells.size());
         for (const auto& [volume, faces] : shells) {
             found.push_back(solid_of(faces));
         }

@@ -5,7 +5,10 @@
 #include <utility>
 
 // On a curved facet, a nearest point or a crossing is found on the triangle that is tangent at the last estimate, which
-// is Gauss-Newton's method or Newton's.
+// is Gauss-Newton's method or Newton's. For speed, the facet's map is kept apart from its cell's, in Newton's form of
+// degree p, with u and v the weights of its last two corners:
+//
+//     x(u, v) = sum over i + j <= p of D_ij binomial(p u, i) binomial(p v, j).
 namespace pinnate {
 namespace {
 
@@ -13,7 +16,6 @@ namespace {
 constexpr double slack_factor = 8;
 // In barycentric coordinates.
 constexpr double cell_rounding = 1e-10;
-constexpr double tangent_step = 1e-6;
 constexpr double facet_accuracy = 1e-7;
 constexpr double facet_overhang = 1e-5; // so that a line along a rim meets its facets
 constexpr int most_facet_steps = 12;
@@ -41,6 +43,30 @@ std::array<Interval, 4> overhangs_of(const Mesh& mesh, std::size_t cell) {
         range = {range.low - wave_share * range.length(), range.high + wave_share * range.length()};
     }
     return ranges;
+}
+
+// Appends the forward differences D_ij, with j varying fastest.
+void add_differences(const CellMap& map, int opposite, std::vector<Vector3>& differences) {
+    std::array<std::array<Vector3, shape_degree + 1>, shape_degree + 1> table{};
+    for (int i = 0; i <= shape_degree; ++i) {
+        for (int j = 0; i + j <= shape_degree; ++j) {
+            const Vector3 weights = step({}, 1.0 / shape_degree, {1.0 * (shape_degree - i - j), 1.0 * i, 1.0 * j});
+            table[i][j] = map.at(on_facet(opposite, weights)).position;
+        }
+    }
+    for (const bool by_first : {true, false}) {
+        for (int order = 1; order <= shape_degree; ++order) {
+            for (int along = shape_degree; along >= order; --along) {
+                for (int across = 0; along + across <= shape_degree; ++across) {
+                    Vector3& own = by_first ? table[along][across] : table[across][along];
+                    own = arrow(by_first ? table[along - 1][across] : table[across][along - 1], own);
+                }
+            }
+        }
+    }
+    for (int i = 0; i <= shape_degree; ++i) {
+        differences.insert(differences.end(), table[i].begin(), table[i].end() - i);
+    }
 }
 
 } // namespace
@@ -101,6 +127,10 @@ void Body::add_facet(int cell, int opposite) {
     for (int axis = 0; axis < 3 && facet.bulge > 0; ++axis) {
         facet.bounds[axis] = {facet.bounds[axis].low - margin[axis], facet.bounds[axis].high + margin[axis]};
     }
+    if (facet.bulge > 0) {
+        facet.first_difference = m_differences.size();
+        add_differences(map, opposite, m_differences);
+    }
     const Vector3 miss = arrow(map.at(middle_of_facet(3, opposite)).position, side.point);
     m_slack = std::max(m_slack, slack_factor * std::abs(dot(miss, side.normal)));
 }
@@ -153,26 +183,38 @@ double Body::signed_distance(const Vector3& point, std::span<const int> volumes,
 
 Body::Contact Body::contact_at(int side, const Vector3& weights) const {
     const Facet& facet = m_facets[side];
-    if (facet.bulge == 0) {
-        return {side, point_of(facet.corners, weights), m_mesh.sides[side].normal};
-    }
-    const MappedPoint mapped = CellMap(m_mesh, facet.cell).at(on_facet(facet.opposite, weights));
     const Vector3& middle = m_mesh.sides[side].normal;
-    const Vector3 normal = unit(mapped.gradients[facet.opposite]);
+    if (facet.bulge == 0) {
+        return {side, point_of(facet.corners, weights), middle};
+    }
+    const Triangle tangent = tangent_triangle(facet, weights);
+    const Vector3 normal = unit(area_vector(tangent));
     const bool has_own = !facet.is_flat && std::isfinite(normal[0]);
-    return {side, mapped.position, has_own ? step({}, dot(normal, middle) > 0 ? 1 : -1, normal) : middle};
+    return {side, point_of(tangent, weights), has_own ? step({}, dot(normal, middle) > 0 ? 1 : -1, normal) : middle};
 }
 
 Triangle Body::tangent_triangle(const Facet& facet, const Vector3& weights) const {
-    const CellMap map(m_mesh, facet.cell);
-    const Vector3 position = map.at(on_facet(facet.opposite, weights)).position;
+    std::array<std::array<double, shape_degree + 1>, 2> values{{{1}, {1}}};
+    std::array<std::array<double, shape_degree + 1>, 2> slopes{};
+    for (int axis = 0; axis < 2; ++axis) {
+        for (int k = 0; k < shape_degree; ++k) {
+            const double factor = (shape_degree * weights[axis + 1] - k) * (1.0 / (k + 1));
+            values[axis][k + 1] = values[axis][k] * factor;
+            slopes[axis][k + 1] = slopes[axis][k] * factor + values[axis][k] * (shape_degree * (1.0 / (k + 1)));
+        }
+    }
+    Vector3 position{};
     std::array<Vector3, 2> edges{};
-    for (const int corner : {1, 2}) {
-        Vector3 moved = weights;
-        moved[0] -= tangent_step;
-        moved[corner] += tangent_step;
-        edges[corner - 1] =
-            step({}, 1 / tangent_step, arrow(position, map.at(on_facet(facet.opposite, moved)).position));
+    const Vector3* difference = &m_differences[facet.first_difference];
+    for (int i = 0; i <= shape_degree; ++i) {
+        Vector3 value{};
+        Vector3 slope{};
+        for (int j = 0; i + j <= shape_degree; ++j, ++difference) {
+            value = step(value, values[1][j], *difference);
+            slope = step(slope, slopes[1][j], *difference);
+        }
+        position = step(position, values[0][i], value);
+        edges = {step(edges[0], slopes[0][i], value), step(edges[1], values[0][i], slope)};
     }
     const Vector3 first = step(step(position, -weights[1], edges[0]), -weights[2], edges[1]);
     return {first, step(first, 1, edges[0]), step(first, 1, edges[1])};

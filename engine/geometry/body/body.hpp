@@ -19,8 +19,9 @@ public:
         int other_cell = -1; // of an inner one
         Triangle corners{};
         Bounds bounds{};
-        double bulge = 0;    // at most, from the flat triangle
-        bool is_flat = true; // though its edges may be curved
+        double bulge = 0;                 // at most, from the flat triangle
+        bool is_flat = true;              // though its edges may be curved
+        std::size_t first_difference = 0; // of its map, if it bulges
     };
 
     struct Contact {
@@ -70,6 +71,7 @@ private:
     std::vector<Facet> m_facets;
     // By cell and facet, the range of the straight cell's barycentric coordinate over that facet.
     std::vector<std::array<Interval, 4>> m_overhangs;
+    std::vector<Vector3> m_differences;
     BoundsTree m_cell_tree;
     BoundsTree m_facet_tree;
     double m_slack;

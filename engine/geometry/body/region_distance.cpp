@@ -9,6 +9,7 @@ namespace {
 // Of the solid's size. Within a short reach, most points find no facet to measure their distance to.
 constexpr double distance_reach_share = 2e-3;
 constexpr double least_reach_slacks = 20;
+constexpr double over_facet_slacks = 1e-2;
 
 } // namespace
 
@@ -24,19 +25,26 @@ RegionDistance::RegionDistance(const Shape& shape, double growth)
 double RegionDistance::at(const Vector3& point, const Derivative& by) const {
     const Body& body = *m_solid->body;
     const auto found = body.nearest(point, m_reach, [&](int side) { return body.bounds(side, m_volumes); });
-    const double sign = body.holds(point, m_volumes) ? -1 : 1;
     if (!found || by.size() > 1) {
-        return by.empty() ? sign * m_reach : 0;
-    }
-    const Body::Facet& facet = body.facets()[found->side];
-    if (by.empty()) {
-        return sign * norm_of(arrow(found->point, point)) - (facet.other_cell < 0 ? m_margin : 0);
+        return by.empty() ? (body.holds(point, m_volumes) ? -m_reach : m_reach) : 0;
     }
     // An inner side's normal may point either way.
-    const Vector3 apex = body.mesh().vertices[body.mesh().cells[facet.cell].vertices[facet.opposite]];
-    const bool leaves_cell = dot(body.mesh().sides[found->side].normal, arrow(apex, facet.corners[0])) > 0;
+    const Body::Facet& facet = body.facets()[found->side];
+    const Vector3 flat = area_vector(facet.corners);
+    const Vector3& apex = body.mesh().vertices[body.mesh().cells[facet.cell].vertices[facet.opposite]];
+    const bool leaves_cell =
+        dot(flat, body.mesh().sides[found->side].normal) * dot(flat, arrow(apex, facet.corners[0])) > 0;
     const bool is_own = m_volumes.empty() || std::ranges::binary_search(m_volumes, body.volumes()[facet.cell]);
-    return (leaves_cell == is_own ? 1 : -1) * found->normal[by.front()];
+    const Vector3 outward = step({}, leaves_cell == is_own ? 1 : -1, found->normal);
+    if (!by.empty()) {
+        return outward[by.front()];
+    }
+    const Vector3 away = arrow(found->point, point);
+    const double height = dot(away, outward);
+    // Beside an edge, the normal does not tell the side.
+    const bool is_over_facet = norm_of(step(away, -height, outward)) < over_facet_slacks * body.slack();
+    return (is_over_facet ? height : (body.holds(point, m_volumes) ? -1 : 1) * norm_of(away)) -
+           (facet.other_cell < 0 ? m_margin : 0);
 }
 
 std::array<double, 2> RegionDistance::range(const Vector3& centre, double radius) const {

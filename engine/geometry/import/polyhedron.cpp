@@ -18,6 +18,7 @@ public:
     // The largest facets go first, since they give their planes best.
     mesher::Polyhedron run() && {
         std::vector<std::pair<double, int>> by_area;
+        by_area.reserve(m_faces.size());
         for (int facet = 0; facet < std::ssize(m_faces); ++facet) {
             by_area.emplace_back(-norm_of(area_vector(triangle(facet))), facet);
         }

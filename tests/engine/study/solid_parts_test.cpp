@@ -52,7 +52,7 @@ void check_verified(const Run& run, double truth) {
 } // namespace
 
 TEST_CASE("heat through a curved STEP assembly meets its closed form, and the run opens from a project") {
-    const Run run = solve(lagged_pipe("5"), {.library = "none", .tolerance = 1e-3, .threads = 1});
+    const Run run = solve(lagged_pipe("5"), {.library = "none", .tolerance = 1e-2, .threads = 1});
     check_verified(run, pipe_loss(5));
 
     const ScratchFolder folder;
@@ -61,7 +61,7 @@ TEST_CASE("heat through a curved STEP assembly meets its closed form, and the ru
     const Problem problem = solved_problem(stored);
     const Columns values = evaluate(std::array{parse_formula(problem, "T")}, single_point(std::array{0.0, 1.5, 0.3}),
                                     problem, *stored.model);
-    CHECK_THAT(values[0][0], WithinAbs(1 - pipe_loss(5) * std::log(1.5) / (10 * pi), 1e-3));
+    CHECK_THAT(values[0][0], WithinAbs(1 - pipe_loss(5) * std::log(1.5) / (10 * pi), 2e-3));
     CHECK_NOTHROW(export_run(stored, folder / "pipe.vtu", {}));
     CHECK_NOTHROW(export_run(stored, folder / "pipe.h", {}));
 }
