@@ -9,6 +9,7 @@
 #include <pinnate/files.hpp>
 #include <pinnate/formula.hpp>
 #include <pinnate/units.hpp>
+#include <pinnate/vectors.hpp>
 
 #include <QBoxLayout>
 #include <QButtonGroup>
@@ -38,7 +39,10 @@ constexpr const char* table_values = "*";
 }
 
 // Those of a family are known only once the problem has been read.
-std::vector<std::string> coordinates_of(const Draft& draft, const ProblemText& text) {
+std::vector<std::string> coordinates_of(Draft& draft, const ProblemText& text) {
+    if (!draft.reading_is_current()) {
+        draft.read_now();
+    }
     std::vector<std::string> names;
     if (const auto& problem = draft.reading().problem) {
         std::ranges::transform(problem->coordinates, std::back_inserter(names), &Coordinate::name);
@@ -144,7 +148,7 @@ QWidget* ImportDialog::make_times() {
     m_start->setObjectName("import_start");
     m_start->setPlaceholderText(tr("the first row's, or such as 2026-03-04 10:00:00"));
     m_order = make_combo("import_order", tr("What comes first in a date or a time"));
-    m_order->addItem(tr("as they show"), "");
+    m_order->addItem(tr("automatic"), "");
     for (const std::string& name : time_order_names()) {
         m_order->addItem(to_text(name), to_text(name));
     }
@@ -214,7 +218,7 @@ void ImportDialog::add_controls(int column) {
     m_columns.push_back(controls);
     // A sensor most likely reads the first field.
     connect(controls.place, &QLineEdit::textChanged, this, [this, meaning = controls.meaning](const QString& place) {
-        const std::vector<std::string> fields = names_in(m_text, {"fields"});
+        const std::vector<std::string> fields = scalar_fields(m_text);
         if (!place.isEmpty() && meaning->currentIndex() == 0 && !fields.empty()) {
             meaning->setCurrentIndex(meaning->findData(to_text(fields.front())));
         }
@@ -299,9 +303,9 @@ std::vector<std::string> ImportDialog::names_on_offer() const {
     const auto offer = [&](const char* section) {
         std::ranges::move(names_in(m_text, {section}), std::back_inserter(names));
     };
-    offer("fields");
+    std::ranges::move(scalar_fields(m_text), std::back_inserter(names));
     if (purpose() != Table) {
-        for (const std::string& field : names_in(m_text, {"fields"})) {
+        for (const std::string& field : scalar_fields(m_text)) {
             for (std::size_t axis = 0; axis < std::min<std::size_t>(4, m_coordinates.size()); ++axis) {
                 names.push_back(field + '_' + m_coordinates[axis]);
             }

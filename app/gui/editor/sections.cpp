@@ -1,5 +1,7 @@
 #include "editor/sections.hpp"
 
+#include <pinnate/vectors.hpp>
+
 #include <QCoreApplication>
 
 namespace pinnate::gui {
@@ -64,7 +66,7 @@ Adder new_name(const std::string& table, const std::vector<std::string>& wishes,
 
 Adder next_field(const KeyPath& table) {
     return [table](ProblemText& text) {
-        for (const std::string& field : names_in(text, {"fields"})) {
+        for (const std::string& field : scalar_fields(text)) {
             if (!text.has(table / field)) {
                 text.set(table / field, toml_string(""));
                 return table / field;
@@ -140,7 +142,7 @@ Section formulas(const char* name, const QString& title, const KeyPath& path, co
             .is_rare = true};
 }
 
-std::vector<Section> statement_sections(const Adder& add_hole) {
+std::vector<Section> statement_sections() {
     return {
         {.name = "problem",
          .columns =
@@ -165,8 +167,7 @@ std::vector<Section> statement_sections(const Adder& add_hole) {
          .path = {"domain"},
          .columns = {name_column(), end_column(Kind::Low, false), end_column(Kind::High, false)},
          .additions = {{"add", Form::tr("Coordinate"), new_name("domain", {"x", "y", "z"}, "[0, 1]")},
-                       {"add_time", Form::tr("Time"), add_time},
-                       {"add_hole", Form::tr("Hole"), add_hole}},
+                       {"add_time", Form::tr("Time"), add_time}},
          .rows = Rows::Coordinates},
         {.name = "geometry",
          .path = {"domain"},
@@ -187,7 +188,7 @@ std::vector<Section> statement_sections(const Adder& add_hole) {
          .path = {"shapes"},
          .columns = {name_column(3),
                      {"file", Form::tr("File"), {Kind::Text, "file"}, 5},
-                     {"unit", Form::tr("Unit"), {Kind::Text, "unit", true}, 2, Style::Plain, Form::tr("its own")},
+                     {"unit", Form::tr("Unit"), {Kind::Text, "unit", true}, 2, Style::Plain, Form::tr("auto")},
                      {"layers", Form::tr("Layers"), {Kind::Names, "layers", true}, 3, Style::Plain, Form::tr("all")}},
          .rows = Rows::Files,
          .is_rare = true},
@@ -253,7 +254,7 @@ std::vector<Section> value_sections() {
              .title = Form::tr("Data"),
              .path = {"data"},
              .columns = {{"file", Form::tr("File of observations"), {Kind::Text, "file"}},
-                         {"start", Form::tr("Start, if it has timestamps"), {Kind::Text, "start", true}}},
+                         {"start", Form::tr("Start, if it has timestamps"), {Kind::Number, "start", true}}},
              .rows = Rows::Itself}};
 }
 
@@ -339,8 +340,8 @@ std::vector<KeyPath> Section::entries_in(const ProblemText& text) const {
     }
 }
 
-std::vector<Section> problem_sections(const Adder& add_hole) {
-    std::vector<Section> sections = statement_sections(add_hole);
+std::vector<Section> problem_sections() {
+    std::vector<Section> sections = statement_sections();
     std::ranges::move(value_sections(), std::back_inserter(sections));
     std::ranges::move(rare_sections(), std::back_inserter(sections));
     return sections;

@@ -56,7 +56,7 @@ struct Section {
     [[nodiscard]] std::vector<KeyPath> entries_in(const ProblemText& text) const;
 };
 
-// In the form's order. `add_hole` is the form's own, since it needs the domain's extent.
-std::vector<Section> problem_sections(const std::function<KeyPath(ProblemText&)>& add_hole);
+// In the form's order.
+std::vector<Section> problem_sections();
 
 } // namespace pinnate::gui

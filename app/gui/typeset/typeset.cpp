@@ -19,7 +19,12 @@ using Operands = std::span<const Syntax>;
 
 constexpr qsizetype longest_formula = 1500;
 
-const std::map<QString, std::string> vector_products{{"dot", "·"}, {"ddot", ":"}, {"cross", "×"}, {"outer", "⊗"}};
+// Empty unless the function is a product of vectors or tensors.
+std::string product_sign(const QString& function) {
+    static const std::map<QString, std::string> signs{{"dot", "·"}, {"ddot", ":"}, {"cross", "×"}, {"outer", "⊗"}};
+    const auto found = signs.find(function);
+    return found != signs.end() ? found->second : "";
+}
 
 // How tightly a formula holds together, loosest first. The parser drops brackets, and this says where they belong.
 enum class Binding { Or, And, Not, Comparison, Sum, Negation, WithUnit, Product, Power, Atom };
@@ -287,7 +292,7 @@ private:
     }
 
     [[nodiscard]] MathBox argument(const Syntax& syntax) const {
-        const bool is_product = syntax.kind == Kind::Call && vector_products.contains(to_text(syntax.name));
+        const bool is_product = syntax.kind == Kind::Call && !product_sign(to_text(syntax.name)).empty();
         return is_product ? in_brackets(set(syntax)) : tighter_than(Binding::Power, syntax);
     }
 
@@ -340,8 +345,8 @@ private:
             const QStringList by(count == 3 ? static_cast<int>(all[2].value) : 1, to_text(all[1].name));
             return derivative({}, by) + in_brackets(set(all[0]));
         }
-        if (const auto sign = vector_products.find(name); sign != vector_products.end() && count == 2) {
-            return argument(all[0]) + operator_sign(sign->second) + argument(all[1]);
+        if (const std::string sign = product_sign(name); !sign.empty() && count == 2) {
+            return argument(all[0]) + operator_sign(sign) + argument(all[1]);
         }
         if (name == "if" && count == 3) {
             return fenced(

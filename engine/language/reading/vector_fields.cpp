@@ -137,6 +137,7 @@ std::vector<std::pair<std::string, Complex>> scalar_formulas(Draft& draft, const
             fmt::format("'{}' is a vector, but this is {}. Write it as \"[a, b]\".", name, rank_in_words(formula)));
     }
     std::vector<std::pair<std::string, Complex>> formulas;
+    formulas.reserve(formula.components.size());
     for (const Complex& component : formula.components) {
         formulas.emplace_back(vector->name + std::to_string(formulas.size() + 1), component);
     }
