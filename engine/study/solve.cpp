@@ -205,7 +205,7 @@ Run solve_in_limit(const Problem& problem, const SolveOptions& options, const Ch
         return solve_to_infinity(problem, options, observer, stop, plainly);
     }
     Run run = train_and_check(problem, options, made, observer, stop);
-    mind_slack(problem, run, stop, plainly);
+    mind_slack(problem, run, stop);
     return run;
 }
 

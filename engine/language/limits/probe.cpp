@@ -3,6 +3,7 @@
 #include "base/scatter.hpp"
 #include "expression/calculus.hpp"
 #include "problem/evaluator.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/format.h>
 
@@ -62,7 +63,8 @@ std::optional<int> Probe::reads_outside(const Expr& formula, const Points& point
 std::string Probe::describe(const Points& points, std::size_t index) const {
     std::vector<std::string> parts;
     for (const int c : m_problem.space()) {
-        parts.push_back(fmt::format("{} = {:.4g}", m_problem.coordinates[c].name, points.coordinates[c][index]));
+        parts.push_back(m_problem.coordinates[c].name + " = " +
+                        position_text(m_problem, c, points.coordinates[c][index], 4));
     }
     return fmt::to_string(fmt::join(parts, ", "));
 }

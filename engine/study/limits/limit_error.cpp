@@ -134,7 +134,7 @@ LimitShift shift_between(const LimitAnswer& own, const LimitAnswer& other, doubl
 void add_limit_error(Run& run, const LimitShift& shift, double factor, const std::string& cause) {
     Assessment& assessment = run.assessment;
     if (!(factor * shift.unknowns_excess <= 1)) {
-        return leave_unchecked(run, cause + " changes the unknowns by more than the tolerance.");
+        return leave_unchecked(run, cause + " may change the unknowns by more than the tolerance.");
     }
     const double added = factor * shift.fields;
     bool is_within = assessment.error.value_or(0) + added <= run.options.tolerance;

@@ -14,6 +14,6 @@ Run solve_to_infinity(const Problem& problem, const SolveOptions& options, const
                       const std::stop_token& stop, const PlainSolver& solve);
 
 // For a run of a problem with fields on regions: adds to its errors what the fields outside those cost.
-void mind_slack(const Problem& problem, Run& run, const std::stop_token& stop, const PlainSolver& solve);
+void mind_slack(const Problem& problem, Run& run, const std::stop_token& stop);
 
 } // namespace pinnate

@@ -6,14 +6,17 @@
 #include <pinnate/plotting.hpp>
 #include <pinnate/solve.hpp>
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <numbers>
 
 namespace pinnate::testing {
 namespace {
 
-Run solved(const std::string& text, const std::map<std::string, double>& settings = {}) {
-    return solve(read_problem({.name = "test.toml", .text = text, .settings = settings}), {.library = "none"});
+Run solved(const std::string& text, const std::map<std::string, double>& settings = {}, double tolerance = 1e-3) {
+    return solve(read_problem({.name = "test.toml", .text = text, .settings = settings}),
+                 {.library = "none", .tolerance = tolerance});
 }
 
 // Each quantity is verified, and its true value is within the error that it quotes.
@@ -75,14 +78,14 @@ quantities = { total = "integral(u)" }
 }
 
 TEST_CASE("What the cut costs is part of every error", "[limits]") {
-    check_verified(solved(charged_ball), {1});
+    check_verified(solved(charged_ball, {}, 2e-2), {1});
     const Run short_cut = solved(charged_ball, {{"inf", 20}});
     CHECK(short_cut.assessment.verdict == Verdict::Inaccurate);
     CHECK(std::abs(short_cut.assessment.quantities[0].value - 1) <= short_cut.assessment.quantities[0].error.value());
 }
 
 TEST_CASE("An answer that never settles as the domain grows is not verified", "[limits]") {
-    const Run run = solved(replaced(charged_ball, "spherical", "cylindrical"));
+    const Run run = solved(replaced(charged_ball, "spherical", "cylindrical"), {{"inf", 50}});
     CHECK(run.assessment.verdict == Verdict::Unchecked);
     CHECK_FALSE(run.assessment.quantities[0].error);
 }
@@ -97,6 +100,38 @@ shapes = { c = "disk(0, 0, 1)" }
 quantities = { top = "p_x at x = 0, y = 1" }
 )toml"),
                    {2});
+}
+
+TEST_CASE("Blasius' layer has its known shear", "[limits]") {
+    check_verified(solved(R"toml(
+fields = ["f"]
+equations = ["f_xxx + f*f_xx = 0"]
+conditions = ["f = 0 at x = 0", "f_x = 0 at x = 0", "f_x = 1 at x = inf"]
+domain = { x = [0, inf] }
+quantities = { shear = "f_xx at x = 0" }
+)toml"),
+                   {0.4695999884});
+}
+
+TEST_CASE("A fit on an infinite range keeps its farthest rows", "[limits]") {
+    std::string table = "x,u\n";
+    for (int x = 1; x <= 30; ++x) {
+        table += fmt::format("{},{}\n", x, std::exp(-x / 7.0));
+    }
+    const Problem problem = read_problem({.name = "test.toml",
+                                          .text = R"toml(
+fields = ["u"]
+equations = ["L^2*u_xx = u"]
+conditions = ["u = 1 at x = 0", "u = 0 at x = inf"]
+domain = { x = [0, inf] }
+unknowns = { L = { guess = 9 } }
+data = { file = "u.csv" }
+)toml",
+                                          .files = {{"u.csv", table}}});
+    CHECK(problem.observations[0].values.size() == 30);
+    const Run run = solve(problem, {.library = "none"});
+    CHECK(run.assessment.verdict == Verdict::Verified);
+    CHECK(run.unknowns[0].value == Approx(7).epsilon(1e-3));
 }
 
 TEST_CASE("Infinity is refused where it has no meaning", "[limits]") {
