@@ -52,6 +52,10 @@ public:
                                                    : title_of(condition));
         }
         m_place->setEditable(true);
+        for (QLabel* hint : {m_summary, m_advice}) {
+            hint->setFixedHeight(2 * fontMetrics().lineSpacing());
+            hint->setAlignment(Qt::AlignTop);
+        }
         add(m_kind);
         form().addRow(QString(), m_summary);
         add(m_place);
@@ -90,7 +94,7 @@ private:
         for (const Material& material : chosen().materials) {
             m_material->addItem(to_text(material.title), to_text(material.name));
         }
-        form().setRowVisible(m_material, m_material->count() > 0);
+        show_row(form(), m_material, m_material->count() > 0);
         show_values();
     }
 

@@ -29,7 +29,8 @@ public:
             m_physics->addItem(to_text(each.title));
         }
         m_physics->setFixedHeight(m_physics->count() * m_physics->sizeHintForRow(0) + 2 * m_physics->frameWidth() + 4);
-        m_summary->setMinimumHeight(2 * fontMetrics().lineSpacing());
+        m_summary->setFixedHeight(3 * fontMetrics().lineSpacing());
+        m_summary->setAlignment(Qt::AlignTop);
         m_formula->setObjectName("shape_formula");
         m_formula->setAccessibleName(tr("Formula"));
         m_formula->setText("rectangle(0, 0, 80[mm], 40[mm]) - disk(40[mm], 40[mm], 10[mm])");
@@ -89,7 +90,7 @@ private:
             m_material->addItem(to_text(material.title), to_text(material.name));
             m_material->setItemData(m_material->count() - 1, plain_tooltip(to_text(material.source)), Qt::ToolTipRole);
         }
-        form().setRowVisible(m_material, m_material->count() > 0);
+        show_row(form(), m_material, m_material->count() > 0);
         {
             const QSignalBlocker quiet(m_shape);
             const bool keeps_part = is_part() && !m_part.empty();
@@ -111,10 +112,11 @@ private:
         const bool is_ready = !is_typed() && !is_part();
         m_sizes.show(form(), *m_shape,
                      is_ready ? chosen().shapes[m_shape->currentIndex()].sizes : std::vector<TemplateValue>());
-        form().setRowVisible(m_formula, is_typed());
-        form().setRowVisible(m_unit, is_part() && !m_part.empty() && m_part_summary.unit.empty());
-        form().setRowVisible(m_axis, std::ranges::count(chosen().spaces, "axisymmetric") > 0 &&
-                                         (is_typed() || (is_part() && m_part_summary.dimensions == 2)));
+        show_row(form(), m_formula, is_typed());
+        show_row(form(), m_unit, is_part() && !m_part.empty() && m_part_summary.unit.empty());
+        show_row(form(), m_axis,
+                 std::ranges::count(chosen().spaces, "axisymmetric") > 0 &&
+                     (is_typed() || (is_part() && m_part_summary.dimensions == 2)));
     }
 
     void choose_part() {

@@ -7,6 +7,13 @@
 
 namespace pinnate::gui {
 
+void show_row(QFormLayout& form, QWidget* field, bool shown) {
+    field->setVisible(shown);
+    if (QWidget* label = form.labelForField(field)) {
+        label->setVisible(shown);
+    }
+}
+
 void ValueFields::show(QFormLayout& form, QWidget& above, const std::vector<TemplateValue>& values) {
     for (const auto& [name, box] : std::exchange(m_boxes, {})) {
         form.removeRow(box);

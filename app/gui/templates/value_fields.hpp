@@ -9,6 +9,9 @@ class QLineEdit;
 
 namespace pinnate::gui {
 
+// Unlike QFormLayout::setRowVisible in Qt 6.4, this leaves no room for a hidden row in a form with wrapped text.
+void show_row(QFormLayout& form, QWidget* field, bool shown);
+
 // A labelled box for each of a template's values, as rows of a form.
 class ValueFields {
 public:

@@ -94,7 +94,11 @@ public:
     std::string named_place() {
         const auto [word, point] = split_word(m_request.place);
         if (word != "near") {
-            return std::string(trimmed(m_request.place));
+            // Zero needs no unit, and a side must have one spelling.
+            const std::string place(trimmed(m_request.place));
+            const std::size_t zero = word == "at" ? place.find("= 0[") : std::string::npos;
+            return zero != std::string::npos && place.find(']', zero) == place.size() - 1 ? place.substr(0, zero + 3)
+                                                                                          : place;
         }
         const bool is_list = point.starts_with('[') && point.ends_with(']');
         const std::vector<std::string> typed =

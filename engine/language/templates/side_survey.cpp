@@ -5,6 +5,7 @@
 #include "language/reading/draft.hpp"
 #include "language/reading/queries.hpp"
 #include "problem/coordinate_system.hpp"
+#include "problem/units/named_units.hpp"
 
 #include <fmt/format.h>
 
@@ -41,8 +42,8 @@ bool fills_its_extent(const Points& points, std::span<const int> along) {
 
 class SideSurveyor {
 public:
-    SideSurveyor(Draft& draft, Place place)
-        : m_problem(draft.problem), m_examination(m_problem, {}), m_place(std::move(place)),
+    SideSurveyor(Problem& problem, Place place)
+        : m_problem(problem), m_examination(m_problem, {}), m_place(std::move(place)),
           m_points(m_examination.sample(m_place, survey_samples)) {}
 
     [[nodiscard]] bool is_side() const {
@@ -90,8 +91,9 @@ private:
         const Interval& range = m_examination.domain.box()[c];
         const Expr& bound = outward < 0 ? m_problem.coordinates[c].low : m_problem.coordinates[c].high;
         const double digit = std::pow(10, std::floor(std::log10(length)) - 4);
-        if (std::abs(inside - (outward < 0 ? range.low : range.high)) < digit && bound->op == Op::Parameter) {
-            return m_problem.parameters[bound->index].name;
+        if (std::abs(inside - (outward < 0 ? range.low : range.high)) < digit && contains(bound, Op::Parameter)) {
+            const std::string formula = end_text(m_problem, c, bound);
+            return is_name(formula) ? formula : "(" + formula + ")";
         }
         const double rounded = std::round(inside / digit) * digit;
         return rounded == 0 ? "0"
@@ -124,7 +126,7 @@ SideSurvey survey_side(ProblemSource source, const std::optional<std::filesystem
     read_geometry(draft);
     const Passage passage{place};
     Parser parser(passage);
-    const SideSurveyor surveyor(draft, read_place(draft, parser));
+    const SideSurveyor surveyor(draft.problem, read_place(draft, parser));
     if (!surveyor.is_side()) {
         throw InputError(fmt::format("'{}' is not a side of the shape.", place));
     }

@@ -7,6 +7,7 @@
 
 #include <QApplication>
 #include <QLabel>
+#include <QListWidget>
 #include <QMenu>
 #include <QTest>
 
@@ -49,7 +50,7 @@ void solve_plate_with_hole(User& user, const OnPause& pause) {
     user.fill("domain_0_low", "-1");
     user.click("domain_add");
     user.fill("domain_1_low", "-1");
-    user.click("domain_add_hole");
+    user.pick_from_menu("shape_hole");
 
     click_side(user, "at x = -1", "value_T");
     user.type("100");
@@ -64,6 +65,40 @@ void solve_plate_with_hole(User& user, const OnPause& pause) {
     user.wait_for_reading();
     user.click_and_wait("run");
     pause("plate", user.window);
+}
+
+void click_row(User& user, const char* list, const QString& text) {
+    auto& rows = user.find<QListWidget>(list);
+    const QListWidgetItem* row = rows.findItems(text, Qt::MatchExactly).value(0);
+    QTest::mouseClick(rows.viewport(), Qt::LeftButton, {}, rows.visualItemRect(row).center());
+}
+
+int stress_plate_from_template(User& user, const OnPause& pause) {
+    int actions = 0;
+    const auto act = [&](int count, const std::function<void()>& step) {
+        actions += count;
+        step();
+    };
+    user.will_work_dialog([&] {
+        act(1, [&] { click_row(user, "template", "Plane elasticity: thin plate"); });
+        pause("template", *QApplication::activeModalWidget());
+        act(1, [&] { user.click("go_ahead"); });
+    });
+    act(1, [&] { user.click("from_template"); });
+    act(2, [&] { click_side(user, "at x = 0[mm]", "named_fixed"); });
+    user.will_work_dialog([&] {
+        QWidget& dialog = *QApplication::activeModalWidget();
+        act(1, [&] { QTest::keyClicks(dialog.focusWidget(), "50"); });
+        pause("traction", dialog);
+        act(1, [&] { QTest::keyClick(dialog.focusWidget(), Qt::Key_Return); });
+    });
+    act(2, [&] { click_side(user, "at x = L", "named_traction"); });
+    act(2, [&] { click_side(user, "on hole", "named_free"); });
+    user.wait_for_reading();
+    act(1, [&] { user.click_and_wait("run"); });
+    act(2, [&] { user.choose("field", "von_mises"); });
+    pause("von-mises", user.window);
+    return actions;
 }
 
 void fit_cooling_rate(User& user, const OnPause& pause) {

@@ -50,7 +50,8 @@ public:
     // `arrange` is for what a change of size would undo.
     void take(const QString& view, QWidget& shown, const std::function<void()>& arrange = [] {}) {
         if (m_looks.isEmpty()) {
-            if (QStringList{"start", "burgers", "side", "plate", "mistake", "import", "fit", "study-radar", "design"}
+            if (QStringList{"start", "burgers", "side", "plate", "mistake", "import", "fit", "study-radar", "design",
+                            "von-mises"}
                     .contains(view)) {
                 save(shown, view, 0);
             }
@@ -118,6 +119,11 @@ void tutorial(Tourist& user) {
     solve_plate_with_hole(user, user.camera());
     user.will_answer(QMessageBox::Discard);
     fit_cooling_rate(user, user.camera());
+}
+
+void from_template(Tourist& user) {
+    stress_plate_from_template(user, user.camera());
+    user.take("form-template", *user.find<QScrollArea>("form").widget());
 }
 
 void define(Tourist& user) {
@@ -294,12 +300,14 @@ int main(int argc, char** argv) try {
     const QStringList looks = arguments.value(2) == "all"
                                   ? QStringList{"light-1280x720", "light-1920x1080", "dark-1920x1080", "dark-1280x720"}
                                   : arguments.value(2).split(',', Qt::SkipEmptyParts);
-    const QStringList asked = looks.isEmpty() ? QStringList{"tutorial", "compare", "design"} : arguments.mid(3);
+    const QStringList asked =
+        looks.isEmpty() ? QStringList{"tutorial", "template", "compare", "design"} : arguments.mid(3);
     const std::map<QString, void (*)(Tourist&)> tours{
-        {"tutorial", tutorial},   {"define", define},   {"watch", watch},
-        {"short", fall_short},    {"ode", ode},         {"solid", solid},
-        {"time", in_time},        {"flow", flow},       {"sweep", sweep_logistic},
-        {"attention", attention}, {"compare", compare}, {"design", design_sink}};
+        {"tutorial", tutorial},    {"template", from_template}, {"define", define},
+        {"watch", watch},          {"short", fall_short},       {"ode", ode},
+        {"solid", solid},          {"time", in_time},           {"flow", flow},
+        {"sweep", sweep_logistic}, {"attention", attention},    {"compare", compare},
+        {"design", design_sink}};
     for (const auto& [name, tour] : tours) {
         if (asked.isEmpty() || asked.contains(name)) {
             QSettings().clear(); // no tour's files show among the next one's recent ones

@@ -176,6 +176,8 @@ TEST_CASE("an inlet's profile spans its own side") {
     const TemplateRequest step{.name = "incompressible-flow",
                                .shape = "rectangle(0, 0, 50[mm], 10[mm]) - rectangle(0, 0, 10[mm], 4.25[mm])"};
     CHECK_THAT(refusal(step, {"inlet at x = 0"}), ContainsSubstring("6*(y - 4.25[mm])*(10[mm] - y)"));
+    CHECK_THAT(refusal({.name = "incompressible-flow"}, {"inlet at x = 0[mm]"}),
+               ContainsSubstring("6*y/W*(1 - y/W)*normal at x = 0\""));
 }
 
 TEST_CASE("what does not fit a template is refused with the reason") {
