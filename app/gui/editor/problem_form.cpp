@@ -37,12 +37,7 @@ ProblemForm::ProblemForm(Document& document, QAction& import_csv)
     m_column->setSpacing(3);
 
     Draft& draft = document.draft();
-    const auto add_hole = [&draft](ProblemText& text) {
-        draft.sketch_now();
-        return draft.sketch() ? cut_hole(text, draft.sketch()->space, draft.sketch()->units.front())
-                              : cut_hole(text, {});
-    };
-    for (Section& section : problem_sections(add_hole)) {
+    for (Section& section : problem_sections()) {
         SectionView* view = m_sections.emplace_back(
             new SectionView(std::move(section), m_lexicon, std::bind_front(&ProblemForm::apply, this)));
         connect(view, &SectionView::rows_changed, this, &ProblemForm::order_cells);
@@ -78,7 +73,7 @@ void ProblemForm::add_sketch() {
 
 void ProblemForm::add_shape_button() {
     QToolButton* button = make_quiet_button("domain_shape", tr("+ Shape ▾"),
-                                            tr("Add a part, rounded corners, a pattern or a named side"));
+                                            tr("Add a hole, a part, rounded corners, a pattern or a named side"));
     button->setMenu(new QMenu(button));
     fill_shape_menu(*button->menu(), m_document, *this, std::bind_front(&ProblemForm::apply_to_shape, this));
     section_named("domain").add_button(button);

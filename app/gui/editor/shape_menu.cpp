@@ -38,6 +38,9 @@ void fill_shape_menu(QMenu& menu, Document& document, QWidget& window,
     const auto offer = [&](const char* name, const QString& label, const ShapeEdit& edit) {
         menu.addAction(label, &menu, [=] { apply(edit); })->setObjectName(name);
     };
+    offer("shape_hole", QObject::tr("Hole"), [](ProblemText& text, const Sketch& sketch) {
+        return cut_hole(text, sketch.space, sketch.units.empty() ? Unit() : sketch.units.front());
+    });
     menu.addAction(QObject::tr("Part from a file…"), &menu,
                    [&document, &window] { ask_for_part_file(document, window); })
         ->setObjectName("shape_part");

@@ -93,6 +93,7 @@ private:
     // These match only while the coordinates in space keep their order.
     [[nodiscard]] std::vector<Item> unturned_items() const {
         std::vector<Item> items;
+        items.reserve(m_space.size());
         for (const int index : m_space) {
             items.push_back({first_size + static_cast<int>(items.size()), index, 0});
         }

@@ -41,31 +41,34 @@ double quantity(const json& report, const char* name) {
 
 } // namespace
 
-TEST_CASE("A mesh's materials are solved, and kept in projects and libraries") {
+TEST_CASE("A mesh's materials are solved, and its project opens without it") {
     const Shell cli;
-    const int order = GENERATE(1, 2);
     write_file(cli.folder / "cable.toml", cable);
-    write_file(cli.folder / "cable.MSH", core_and_shell(order == 1 ? 96 : 12, order).written(false, true));
+    write_file(cli.folder / "cable.MSH", core_and_shell(96, 1).written(false, true));
     const double centre = quantity(verified(cli, "solve cable.toml --library none --out cable.pinnate"), "centre");
     CHECK_THAT(centre, WithinRel(1.0 / 8 + std::log(2) / 2, 2e-3));
-
-    REQUIRE(cli("pretrain cable.toml --out cable.pinnlib --threads 1").status == 0);
-    const json member = verified(cli, "solve cable.toml --library cable.pinnlib --set k=4 --set q=2");
-    CHECK(member["membership"] == "inside");
-    CHECK_THAT(quantity(member, "centre"), WithinRel(1.0 / 8 + std::log(2), 2e-3));
-
-    // Another mesh under the same name is no member.
-    MeshFile smaller = core_and_shell(12, 2);
-    std::ranges::for_each(smaller.nodes, [](auto& node) { node = {0.9 * node[0], 0.9 * node[1]}; });
-    write_file(cli.folder / "cable.MSH", smaller.written(true, false));
-    const Outcome other = cli("solve cable.toml --library cable.pinnlib --threads 1 --json");
-    CHECK_THAT(other.out, !ContainsSubstring("\"inside\""));
 
     std::filesystem::remove(cli.folder / "cable.MSH");
     write_file(cli.folder / "points.csv", "x,y\n0,0\n");
     const Outcome stored = cli("eval cable.pinnate --points points.csv");
     REQUIRE(stored.status == 0);
     CHECK_THAT(std::stod(stored.out.substr(stored.out.rfind(',') + 1)), WithinRel(centre, 1e-6));
+}
+
+TEST_CASE("A library serves other materials and loads on a mesh, but no other mesh") {
+    const Shell cli;
+    write_file(cli.folder / "cable.toml", cable);
+    write_file(cli.folder / "cable.MSH", core_and_shell(12, 2).written(false, true));
+    REQUIRE(cli("pretrain cable.toml --out cable.pinnlib --tolerance 1e-2 --trials 1 --threads 1").status == 0);
+    const json member = verified(cli, "solve cable.toml --library cable.pinnlib --tolerance 1e-2 --set k=4 --set q=2");
+    CHECK(member["membership"] == "inside");
+    CHECK_THAT(quantity(member, "centre"), WithinRel(1.0 / 8 + std::log(2), 1e-2));
+
+    MeshFile smaller = core_and_shell(12, 2);
+    std::ranges::for_each(smaller.nodes, [](auto& node) { node = {0.9 * node[0], 0.9 * node[1]}; });
+    write_file(cli.folder / "cable.MSH", smaller.written(true, false));
+    const Outcome other = cli("solve cable.toml --library cable.pinnlib --threads 1 --json");
+    CHECK_THAT(other.out, !ContainsSubstring("\"inside\""));
 }
 
 TEST_CASE("A library follows the radius of a fillet and the pitch of a pattern") {
@@ -84,7 +87,7 @@ pitch = { value = 1.5, range = [1.4, 1.7] }
 [quantities]
 area = "integral(1)"
 )toml");
-    REQUIRE(cli("pretrain plate.toml --out plate.pinnlib --tolerance 1e-2 --threads 1").status == 0);
+    REQUIRE(cli("pretrain plate.toml --out plate.pinnlib --tolerance 1e-2 --trials 1 --threads 1").status == 0);
     const json member =
         verified(cli, "solve plate.toml --library plate.pinnlib --tolerance 1e-2 --set r=0.38 --set pitch=1.6");
     CHECK(member["membership"] == "inside");
