@@ -115,7 +115,7 @@ std::optional<CsvCell> read_grouped(std::string_view text) {
     const char mark = group == ',' ? '.' : ',';
     const std::string_view rest = text.substr(at);
     const bool has_decimals = rest.size() > 1 && rest[0] == mark && std::ranges::all_of(rest.substr(1), is_digit);
-    if (groups == 0 || !(has_decimals || (rest.empty() && groups > 1))) {
+    if (groups == 0 || (!has_decimals && (!rest.empty() || groups == 1))) {
         return {};
     }
     const CsvCell cell = read_cell(plain.append(rest));

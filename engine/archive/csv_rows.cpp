@@ -141,7 +141,7 @@ private:
     // 1,234 is a thousand and more where only the other mark is seen to part decimals, and the column bears that out.
     void regroup(std::size_t column, char mark, MarkUse& use, const MarkUse& other) {
         const Formatting& seen = m_formatting[column];
-        const bool is_borne_out = (use.groups || seen.has_plain) && !(m_separator == ',' && mark == '.');
+        const bool is_borne_out = (use.groups || seen.has_plain) && (m_separator != ',' || mark == ',');
         if (use.doubts[column].line == 0 || use.certain || !other.certain || seen.has_ungrouped || !is_borne_out) {
             return;
         }

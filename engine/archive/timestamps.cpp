@@ -185,10 +185,9 @@ private:
     void refuse_if_different(const ElapsedTimes& one, const ElapsedTimes& other, TimeOrder order) const {
         for (const Stamp& stamp : m_stamps) {
             if (one.seconds[stamp.row] != other.seconds[stamp.row]) {
-                refuse(stamp,
-                       fmt::format("In '{}', the day may come first or the {}. Beside 'file', write timestamps = "
-                                   "\"day-first\", \"month-first\" or \"year-first\".",
-                                   excerpt(stamp.text), order == TimeOrder::YearFirst ? "year" : "month"));
+                refuse(stamp, fmt::format("In '{}', the day may come first or the {}. Say which, with timestamps = "
+                                          "\"day-first\", \"month-first\" or \"year-first\".",
+                                          excerpt(stamp.text), order == TimeOrder::YearFirst ? "year" : "month"));
             }
         }
     }
@@ -204,10 +203,9 @@ private:
         if (repeated == m_stamps.end()) {
             return {};
         }
-        return fmt::format(
-            "Line {} of '{}' has the same minute as the next, and no seconds. If a spreadsheet cut those "
-            "off, use its .xlsx file instead.",
-            m_table.lines[repeated->row], m_table.file);
+        return fmt::format("Line {} of '{}' has the same minute as the next, and no seconds. If a spreadsheet cut "
+                           "those off, use its .xlsx file instead.",
+                           m_table.lines[repeated->row], m_table.file);
     }
 
     // Clocks change by an hour, in the small hours of a Sunday.
@@ -252,7 +250,7 @@ private:
         if (!all_have_two || !has(&TimestampSpelling::Clock::has_fraction)) {
             const Stamp& stamp =
                 *std::ranges::find_if(m_stamps, [](const Stamp& each) { return each.spelling.clock->has_two_parts; });
-            refuse(stamp, fmt::format("'{}' may be hours and minutes, or minutes and seconds. Beside 'file', write "
+            refuse(stamp, fmt::format("'{}' may be hours and minutes, or minutes and seconds. Say which, with "
                                       "timestamps = \"hours-first\" or \"minutes-first\".",
                                       excerpt(stamp.text)));
         }
@@ -294,8 +292,8 @@ private:
         const bool may_be_stopwatch = first < seconds_in_hour && !m_stamps.front().spelling.clock->is_time_of_day;
         if (!m_start && first > 0 && (is_stopwatch || may_be_stopwatch)) {
             refuse(m_stamps.front(),
-                   fmt::format("'{}' may be the time since the start, or the time of day. Beside 'file', write start = "
-                               "00:00:00 for the first, or start = {} to count from this row.",
+                   fmt::format("'{}' may be the time since the start, or the time of day. Say which, with start = "
+                               "00:00:00 for the first, or with start = {} to count from this row.",
                                excerpt(m_stamps.front().text), describe(Moment{{}, std::fmod(first, seconds_in_day)})));
         }
         Moment start = m_start.value_or(moments.front());

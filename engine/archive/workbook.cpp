@@ -181,7 +181,7 @@ private:
         constexpr int days_before_1904 = 1462;
         constexpr double longest_stopwatch = 366; // days
         constexpr double milliseconds_in_day = 86'400'000;
-        if (shown == Shown::Number || !(value >= 0 && value < last_day)) {
+        if (shown == Shown::Number || std::isnan(value) || value < 0 || value >= last_day) {
             return fmt::format("{}", value);
         }
         const double milliseconds = std::round(value * milliseconds_in_day);

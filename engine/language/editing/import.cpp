@@ -211,7 +211,8 @@ void refer_to_csv(ProblemText& text, const KeyPath& entry, const CsvTable& table
         }
         const bool is_sensor = is_sensor_among(choices[index], choices);
         if (is_sensor) {
-            text.set(entry / "sensors" / header, toml_string(place.empty() ? meaning : meaning + " at " + place));
+            text.set(entry / "sensors" / header,
+                     toml_string(place.empty() ? meaning : fmt::format("{} at {}", meaning, place)));
         }
         const KeyPath column = entry / "columns" / (is_sensor ? header : meaning);
         const bool has_more = !scale.empty() || !unit.empty();

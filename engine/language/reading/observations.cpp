@@ -338,6 +338,7 @@ private:
 
     void require_inside(const Sensor& sensor, const Site& site) const {
         std::vector<double> point;
+        point.reserve(m_coordinates.size());
         for (int axis = 0; axis < std::ssize(m_coordinates); ++axis) {
             point.push_back(site.contains(axis) ? site.at(axis) : m_domain.box()[axis].middle());
         }

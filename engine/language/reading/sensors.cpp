@@ -50,7 +50,7 @@ std::vector<Sensor> read_sensors(Draft& draft, const Entry& data, const CsvTable
             continue;
         }
         require_room();
-        const Passage passage{name + " at " + place, [&](std::size_t /*offset*/) { return file; }};
+        const Passage passage{fmt::format("{} at {}", name, place), [&](std::size_t /*offset*/) { return file; }};
         try {
             if (std::ranges::count(place, '[') != (vocabulary.has_units ? std::ranges::count(place, '=') : 0)) {
                 throw InputError("The place has units only if the problem has.");

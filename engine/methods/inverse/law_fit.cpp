@@ -2,7 +2,7 @@
 
 #include "base/infinity.hpp"
 #include "methods/inverse/alternative_minima.hpp"
-#include "methods/inverse/law_trials.hpp"
+#include "methods/inverse/law_start.hpp"
 #include "methods/inverse/mesh_solves.hpp"
 #include "methods/inverse/numbers.hpp"
 #include "methods/inverse/posterior_steps.hpp"
@@ -67,15 +67,6 @@ private:
     [[nodiscard]] double solve_error() const { return m_accuracy / 2; }
     [[nodiscard]] double noise() const { return std::hypot(random_noise(), solve_error()); }
 
-    // The worst column's, relative to its spread.
-    [[nodiscard]] double misfit(const Columns& misses) const {
-        double worst = 0;
-        for (const DataColumn& column : m_trials->columns()) {
-            worst = std::max(worst, std::sqrt(column.mean_square(misses)) / column.spread);
-        }
-        return worst;
-    }
-
     // Of the data alone, as Information scales it.
     [[nodiscard]] double loss(const LawTrial& trial) const {
         double total = 0;
@@ -116,51 +107,8 @@ private:
         m_trials.emplace(m_stated, *m_expansion, [this](const Problem& forward) { return solve(forward); });
     }
 
-    // The best of the trials with one unknown moved by whole decades, which go on each way until they get worse.
-    [[nodiscard]] std::optional<LawTrial> best_decade(int number, std::optional<LawTrial> first) const {
-        constexpr int most_decades = 12;
-        constexpr double as_poor = 1.02;
-        constexpr double clearly_better = 0.8;
-        const std::optional<Interval>& range = m_expansion->problem().parameters[number].range;
-        std::optional<LawTrial> best = first;
-        for (const double factor : {10.0, 0.1}) {
-            std::vector<double> values = m_trial.values;
-            double before = first ? misfit(first->misses) : infinity;
-            for (int decade = 0; decade < most_decades; ++decade) {
-                values[number] *= factor;
-                const bool is_allowed = !range || (values[number] >= range->low && values[number] <= range->high);
-                std::optional<LawTrial> trial = is_allowed ? m_trials->solve(values) : std::nullopt;
-                const double now = trial ? misfit(trial->misses) : infinity;
-                if (now > as_poor * before) {
-                    break;
-                }
-                before = now;
-                if (trial && (!best || now < clearly_better * misfit(best->misses))) {
-                    best = std::move(trial);
-                }
-            }
-        }
-        return best;
-    }
-
-    // Slopes say little of a guess that is orders of magnitude out, so factors first move by decades, one at a time.
     bool start() {
-        constexpr double poor_misfit = 0.5;
-        std::optional<LawTrial> best = m_trials->solve(m_trial.values);
-        for (std::size_t round = 0; round < unknowns().size() && !(best && misfit(best->misses) < poor_misfit);
-             ++round) {
-            const std::optional<LawTrial> first = best;
-            for (std::size_t which = 0; which < unknowns().size(); ++which) {
-                std::optional<LawTrial> trial = is_factor(which) ? best_decade(unknowns()[which], first) : std::nullopt;
-                if (trial && (!best || misfit(trial->misses) < misfit(best->misses))) {
-                    best = std::move(trial);
-                }
-            }
-            if (!best || best->values == m_trial.values) {
-                break;
-            }
-            m_trial = *best;
-        }
+        std::optional<LawTrial> best = start_by_decades(*m_trials, *m_expansion, m_trial.values);
         m_trial = best.value_or(m_trial);
         return best.has_value();
     }
@@ -168,11 +116,9 @@ private:
     // Shooting from a guess finds false minima where solutions oscillate. With time alone, and each argument observed,
     // the fit of fields and numbers together finds short series for the laws instead. False if it does not apply.
     bool start_through_data() {
-        constexpr double start_share = 0.3;
-        constexpr double rough_tolerance = 0.02;
         std::vector<LawBasis> bases;
         for (const Expansion::Series& law : m_expansion->series()) {
-            bases.push_back({with_observed(law, {infinity, -infinity}), law_degrees[1]});
+            bases.push_back({with_observed(m_stated, law, {infinity, -infinity}), law_degrees[1]});
         }
         const auto has_range = [](const LawBasis& each) { return each.range.length() > 0; };
         if (!m_session.analysis().has_time_alone() || !std::ranges::all_of(bases, has_range)) {
@@ -180,16 +126,8 @@ private:
         }
         const std::shared_ptr<const Expansion> constants = m_expansion;
         expand(bases);
-        SessionOptions options = m_session.share_of_rest(start_share);
-        options.tolerance = rough_tolerance;
-        options.observer = {};
-        const ProblemAnalysis analysis(m_expansion->problem());
-        Session aside(analysis, options);
-        const InverseFit found =
-            fit_observations(aside, options, {.values = m_expansion->values_like(*constants, m_trial.values)}, {});
-        aside.ledger().history.clear();
-        m_session.charge(aside);
-        std::optional<LawTrial> trial = m_trials->solve(found.fit.model.parameters);
+        std::optional<LawTrial> trial = m_trials->solve(
+            values_through_data(m_session, *m_expansion, m_expansion->values_like(*constants, m_trial.values)));
         if (!trial) {
             adopt(constants);
             return false;
@@ -199,17 +137,6 @@ private:
         return true;
     }
 
-    // Widened to hold what was observed of the law's argument.
-    [[nodiscard]] Interval with_observed(const Expansion::Series& law, Interval range) const {
-        for (const Observations& series : m_stated.observations) {
-            if (law.is_read_inside && series.expr == field({*law.argument})) {
-                const auto [low, high] = std::ranges::minmax(series.values);
-                range = {std::min(range.low, low), std::max(range.high, high)};
-            }
-        }
-        return range;
-    }
-
     // By law. For an early solution observed values count too, since it may be far from them.
     [[nodiscard]] std::vector<Interval> ranges(bool is_early) const {
         const std::optional<LawTrial> whole =
@@ -217,7 +144,7 @@ private:
         std::vector<Interval> all;
         for (const LawReach& reach : m_trials->reaches(whole ? *whole : m_trial)) {
             const Expansion::Series& law = m_expansion->series()[all.size()];
-            all.push_back(is_early ? with_observed(law, reach.whole) : reach.whole);
+            all.push_back(is_early ? with_observed(m_stated, law, reach.whole) : reach.whole);
         }
         return all;
     }
@@ -244,21 +171,14 @@ private:
         return true;
     }
 
-    [[nodiscard]] bool is_factor(std::size_t which) const {
-        const int number = unknowns()[which];
-        const auto series = std::ranges::find(m_expansion->series(), number, &Expansion::Series::level);
-        return series != m_expansion->series().end()
-                   ? series->by_factors
-                   : m_trial.values[number] != 0 && moves_by_factors(m_expansion->problem(), number);
-    }
-
     // The nudge of what does not move by factors is fitted to its effect on the way.
     std::optional<Columns> slope_by_number(std::size_t which) {
         constexpr int most_nudges = 8;
         constexpr double most_growth = 100;
         const double usual = law_nudge * std::abs(m_trial.values[unknowns()[which]]);
         double& nudge = m_nudges[which];
-        nudge = is_factor(which) || nudge == 0 ? (usual > 0 ? usual : law_nudge) : nudge;
+        nudge =
+            is_law_factor(*m_expansion, which, m_trial.values) || nudge == 0 ? (usual > 0 ? usual : law_nudge) : nudge;
         std::optional<Columns> slope;
         // A stated number that hardly matters must not run away.
         const bool is_stated = unknowns()[which] < std::ssize(m_stated.parameters);
@@ -267,9 +187,10 @@ private:
         for (int attempt = 0; attempt < most_nudges && !m_session.interruption(); ++attempt) {
             slope = m_trials->rough_slope(m_trial, which, nudge);
             const double growth =
-                slope ? std::min(law_nudge_effect / (nudge * misfit(*slope)), most_growth) : 1 / most_growth;
-            if (is_factor(which) || (growth > 1.0 / 3 && (growth < 3 || nudge >= longest)) ||
-                attempt + 1 == most_nudges) {
+                slope ? std::min(law_nudge_effect / (nudge * worst_misfit(*m_trials, *slope)), most_growth)
+                      : 1 / most_growth;
+            if (is_law_factor(*m_expansion, which, m_trial.values) ||
+                (growth > 1.0 / 3 && (growth < 3 || nudge >= longest)) || attempt + 1 == most_nudges) {
                 break;
             }
             nudge = std::min(nudge * growth, longest);
@@ -316,7 +237,9 @@ private:
         m_sizes.assign(m_trial.values.size(), 1);
         for (std::size_t which = 0; which < numbers.size(); ++which) {
             const bool is_level = which + m_expansion->series().size() >= numbers.size();
-            const double least = is_factor(which) ? 0 : m_nudges[which] / (is_level ? law_nudge_effect : 1);
+            const double least = is_law_factor(*m_expansion, which, m_trial.values)
+                                     ? 0
+                                     : m_nudges[which] / (is_level ? law_nudge_effect : 1);
             m_sizes[numbers[which]] = std::max(std::abs(m_trial.values[numbers[which]]), least);
         }
         return true;

@@ -123,13 +123,16 @@ std::string laws_csv(const Run& run) {
     if (run.fit.laws.empty()) {
         throw InputError("This run found no law, which is an unknown such as k = { guess = 1, of = [\"T\"] }.");
     }
+    const auto headed = [](const std::string& name, const std::string& unit) {
+        return unit.empty() ? name : fmt::format("{} [{}]", name, unit);
+    };
     FieldTable table;
     for (LawResult law : run.fit.laws) {
         law.deviations.resize(law.values.size(), std::nan(""));
         // Two laws of one field have different ranges.
         const std::string argument = run.fit.laws.size() > 1 ? law.argument + " of " + law.name : law.argument;
-        table.names.insert(table.names.end(), {labelled(argument, law.argument_unit), labelled(law.name, law.unit),
-                                               labelled(law.name + " std", law.unit)});
+        table.names.insert(table.names.end(), {headed(argument, law.argument_unit), headed(law.name, law.unit),
+                                               headed(law.name + " std", law.unit)});
         table.columns.insert(table.columns.end(), {law.arguments, law.values, law.deviations});
     }
     for (std::vector<double>& column : table.columns) {

@@ -35,9 +35,9 @@ SummaryTable summarise_law(const LawResult& law) {
         const std::size_t index = row * (law.arguments.size() - 1) / intervals;
         const std::string value = law.deviations.empty()
                                       ? fmt::format("{:.3g}", law.values[index])
-                                      : fmt::format("{:.5g} ± {:.2g}", law.values[index], law.deviations[index]);
+                                      : fmt::format("{:.6g} ± {:.2g}", law.values[index], law.deviations[index]);
         table.rows.emplace_back(
-            with_unit(fmt::format("{} = {:.4g}", law.argument, law.arguments[index]), law.argument_unit),
+            with_unit(fmt::format("{} = {:.6g}", law.argument, law.arguments[index]), law.argument_unit),
             with_unit(value, law.unit) + (law.deviations.empty() ? ", with no known deviation" : ""));
     }
     return table;

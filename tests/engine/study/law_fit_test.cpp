@@ -78,16 +78,26 @@ TEST_CASE("a law that the data leave open is not verified") {
 }
 
 TEST_CASE("a law does not hide a wrong equation behind a loose tolerance") {
+    const auto fit_with = [](double true_flux) {
+        const auto weaker = [true_flux](double x) { return slab_temperature(x * true_flux / 400); };
+        const std::string rows =
+            readings(30, 1, slab_temperature, 0.05, 1, "400,") + readings(30, 1, weaker, 0.05, 2, "200,");
+        return fit_law(with_data(slab("k*T_n = q") + "[parameters]\nq = 300", "q,x,T\n" + rows), 0.2);
+    };
+    const Run run = fit_with(200);
+    check_verdict(run, Verdict::Verified);
+    check_band(run.fit.laws.at(0), true_conductivity, 0.05);
+    check_verdict(fit_with(210), Verdict::Inaccurate, "pattern");
+}
+
+TEST_CASE("a rate is found as a law from a guess of zero") {
     const std::string text =
         "fields = ['u']\nequations = ['u_t = R']\nconditions = ['u = 1 at t = 0']\n[domain]\nt = [0, 3]\n"
-        "[unknowns]\nR = { guess = 0, of = ['u'] }\n[parameters]\nrun = 1";
-    const auto cooling = [](double rate) { return [rate](double t) { return 1 / (1 + rate * t); }; };
-    const std::string first = "run,t,u\n" + readings(30, 3, cooling(1), 1e-3, 1, "1,");
-    const Run run = fit_law(with_data(text, first + readings(30, 3, cooling(1), 1e-3, 2, "2,")), 0.2);
+        "[unknowns]\nR = { guess = 0, of = ['u'] }";
+    const Run run =
+        fit_law(with_data(text, "t,u\n" + readings(40, 3, [](double t) { return 1 / (1 + t); }, 1e-3)), 0.1);
     check_verdict(run, Verdict::Verified);
     check_band(run.fit.laws.at(0), [](double u) { return -u * u; }, 0.1);
-    check_verdict(fit_law(with_data(text, first + readings(30, 3, cooling(1.05), 1e-3, 2, "2,")), 0.2),
-                  Verdict::Inaccurate, "pattern");
 }
 
 TEST_CASE("laws that cannot be found are refused") {
