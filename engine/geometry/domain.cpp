@@ -308,6 +308,12 @@ bool Domain::contains(std::span<const double> point) const {
         return !geometry.ball || signed_distance(point) <= geometry.geometric_tolerances[geometry.space.front()];
     }
     const Vector3 position = geometry.position(point);
+    if (geometry.meshed) {
+        // As far as Region::contains probes, which would take many times longer.
+        const Body& body = geometry.meshed->body();
+        return body.holds(position) || body.nearest(position, 2 * geometry.region->geometric_tolerance()[0],
+                                                    [&](int side) { return body.bounds(side); });
+    }
     // The tip of a narrow wedge lies between the probes of Region::contains.
     const auto at_tip = [&](const Corner& corner) {
         const Vector3 tip{corner.position[0], corner.position[1], 0};

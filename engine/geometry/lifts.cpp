@@ -2,6 +2,7 @@
 
 #include "expression/calculus.hpp"
 #include "geometry/body/meshed_shape.hpp"
+#include "geometry/body/region_distance.hpp"
 #include "problem/roots.hpp"
 
 #include <algorithm>
@@ -32,6 +33,45 @@ std::optional<Geometry::Side> side_holding(const Geometry& geometry, const Box& 
     });
     return side != geometry.sides.end() && std::ranges::count_if(geometry.space, is_fixed) == 1 ? std::optional(*side)
                                                                                                 : std::nullopt;
+}
+
+// If the level is the distance to a file's region, with either sign.
+const RegionDistance* plain_region_of(const Expr& level, const Geometry& geometry) {
+    if (level->op == Op::Negate) {
+        return plain_region_of(level->operands.front(), geometry);
+    }
+    const auto is_plain = [](const Expr& operand, int c) { return operand == coordinate(c); };
+    const std::vector<const RegionDistance*> regions = regions_in({&level, 1});
+    return level->op == Op::Lookup && level->derivative.empty() && regions.size() == 1 &&
+                   std::ranges::equal(level->operands, geometry.space, is_plain)
+               ? regions.front()
+               : nullptr;
+}
+
+// Its facets give them far sooner than a search would. Newton's method then takes them to its level, which may lie a
+// little way off.
+Points crossings_of_region(const RegionDistance& region, const Geometry& geometry, const Points& lines, int c,
+                           Interval range) {
+    constexpr int newton_steps = 2;
+    constexpr double least_slope = 0.1;
+    const Body& body = *region.solid().body;
+    const Body::SideTest wanted = [&](int side) { return body.bounds(side, region.volumes()); };
+    const auto axis = static_cast<int>(std::ranges::find(geometry.space, c) - geometry.space.begin());
+    std::vector<std::size_t> hit;
+    std::vector<double> values;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+        for (auto [side, point, normal] : body.crossings(geometry.position(lines, i), axis, range, wanted)) {
+            const double slope = region.at(point, {axis});
+            for (int pass = 0; pass < newton_steps && std::abs(slope) > least_slope; ++pass) {
+                point[axis] -= region.at(point, {}) / slope;
+            }
+            hit.push_back(i);
+            values.push_back(point[axis]);
+        }
+    }
+    Points points = lines.select(hit);
+    points.coordinates[c] = std::move(values);
+    return points;
 }
 
 } // namespace
@@ -164,13 +204,16 @@ Lift onto_level(const Geometry& geometry, const Expr& level) {
     for (const int c : coordinates_in(level)) {
         quadratics[c] = as_quadratic(level, c, geometry.parameters);
     }
-    return [&geometry, gradient, quadratics, values = Evaluator({&level, 1}, geometry.parameters),
+    return [&geometry, gradient, quadratics, level, values = Evaluator({&level, 1}, geometry.parameters),
             slopes = Evaluator(gradient, geometry.parameters)](const Points& lines, const Patch& patch) {
         const int axis = *patch.across;
         const Interval range = patch.cell[axis];
-        Points points = quadratics[axis] ? find_crossings(*quadratics[axis], lines, axis, range)
-                                         : find_crossings(values, Evaluator({&gradient[axis], 1}, geometry.parameters),
-                                                          lines, axis, range);
+        const RegionDistance* region = plain_region_of(level, geometry);
+        Points points =
+            region != nullptr ? crossings_of_region(*region, geometry, lines, axis, range)
+            : quadratics[axis]
+                ? find_crossings(*quadratics[axis], lines, axis, range)
+                : find_crossings(values, Evaluator({&gradient[axis], 1}, geometry.parameters), lines, axis, range);
         points.normals = slopes.run(points);
         std::vector<double> sizes(points.size());
         for (const std::vector<double>& column : points.normals) {

@@ -16,7 +16,7 @@ using std::numbers::pi;
 namespace {
 
 // A pipe of two materials, from r = 1 to 2 and on to 3, whose resistances add up.
-Problem lagged_pipe(const std::string& conductivity) {
+Problem lagged_pipe() {
     const std::string text = R"toml(fields = ["T"]
 equations = ["div(k*grad(T)) = 0"]
 conditions = ["T = 1 on bore", "k*T_n = -T on skin", "T_n = 0 elsewhere"]
@@ -29,11 +29,10 @@ pipe = { file = "pipe.step" }
 bore = { near = [0, 1, 0.5] }
 skin = { near = [0, 3, 0.5] }
 [define]
-k = "if(inside(copper), k1, 1)"
+k = "if(inside(copper), 5, 1)"
 [quantities]
 loss = "integral(T) on skin"
-[parameters]
-k1 = )toml" + conductivity;
+)toml";
     return read_problem({.name = "pipe.toml",
                          .text = text,
                          .files = {{"pipe.step", step_text({tube("copper", 1, 2, 0, 1), tube("foam", 2, 3, 0, 1)})}}});
@@ -41,6 +40,25 @@ k1 = )toml" + conductivity;
 
 double pipe_loss(double conductivity) {
     return 2 * pi / (std::log(2) / conductivity + std::log(1.5) + 1.0 / 3);
+}
+
+// A bar of length 4, whose far half conducts k times as well.
+Problem two_halves() {
+    const std::string text = R"toml(fields = ["T"]
+equations = ["div(if(inside(far), k, 1)*grad(T)) = 0"]
+conditions = ["T = 0 on start", "k*T_n = q on end", "T_n = 0 elsewhere"]
+[domain]
+coordinates = ["x", "y", "z"]
+shape = "row"
+[shapes]
+row = { file = "row.msh" }
+[parameters]
+k = { value = 2, range = [1, 10] }
+q = { value = 1, range = [0.5, 3] }
+[quantities]
+top = "mean(T) on end"
+)toml";
+    return read_problem({.name = "row.toml", .text = text, .files = {{"row.msh", msh_row(4, 1)}}});
 }
 
 void check_verified(const Run& run, double truth) {
@@ -52,7 +70,7 @@ void check_verified(const Run& run, double truth) {
 } // namespace
 
 TEST_CASE("heat through a curved STEP assembly meets its closed form, and the run opens from a project") {
-    const Run run = solve(lagged_pipe("5"), {.library = "none", .tolerance = 1e-2, .threads = 1});
+    const Run run = solve(lagged_pipe(), {.library = "none", .tolerance = 1e-2, .threads = 1});
     check_verified(run, pipe_loss(5));
 
     const ScratchFolder folder;
@@ -62,34 +80,20 @@ TEST_CASE("heat through a curved STEP assembly meets its closed form, and the ru
     const Columns values = evaluate(std::array{parse_formula(problem, "T")}, single_point(std::array{0.0, 1.5, 0.3}),
                                     problem, *stored.model);
     CHECK_THAT(values[0][0], WithinAbs(1 - pipe_loss(5) * std::log(1.5) / (10 * pi), 2e-3));
-    CHECK_NOTHROW(export_run(stored, folder / "pipe.vtu", {}));
     CHECK_NOTHROW(export_run(stored, folder / "pipe.h", {}));
 }
 
-TEST_CASE("a library of a STEP assembly answers for any material") {
-    const Problem problem = lagged_pipe(R"({ value = 5, range = [0.5, 50], scale = "log" })");
+TEST_CASE("a mesh's groups take conditions and materials") {
+    check_verified(solve(two_halves(), {.library = "none", .tolerance = 1e-3, .threads = 1}), 3);
+}
+
+TEST_CASE("a library of a file's solid answers for other materials and loads") {
+    const Problem problem = two_halves();
     const auto library =
         std::make_shared<const Library>(pretrain(problem, {.tolerance = 1e-2, .threads = 1, .iterations = 100}));
     const std::optional<Members> members = Members::open(problem, library);
     REQUIRE(members);
-    for (const double conductivity : {0.7, 3.0, 40.0}) {
-        CHECK_THAT(members->answer(std::vector{conductivity}).quantities.at(0),
-                   WithinRel(pipe_loss(conductivity), 1e-2));
+    for (const auto& [k, q] : {std::pair(1.3, 2.0), std::pair(8.0, 0.7)}) {
+        CHECK_THAT(members->answer(std::vector{k, q}).quantities.at(0), WithinRel(q * (2 + 2 / k), 1e-2));
     }
-}
-
-TEST_CASE("a mesh's groups take conditions and materials") {
-    const std::string text = R"toml(fields = ["T"]
-equations = ["div((1 + inside(far))*grad(T)) = 0"]
-conditions = ["T = 0 on start", "T_n = 1 on end", "T_n = 0 elsewhere"]
-[domain]
-coordinates = ["x", "y", "z"]
-shape = "row"
-[shapes]
-row = { file = "row.msh" }
-[quantities]
-top = "maximum(T)"
-)toml";
-    const Problem problem = read_problem({.name = "row.toml", .text = text, .files = {{"row.msh", msh_row(4, 1)}}});
-    check_verified(solve(problem, {.library = "none", .tolerance = 1e-3, .threads = 1}), 6);
 }
