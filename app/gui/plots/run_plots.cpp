@@ -173,7 +173,7 @@ Curves law_curves(const LawResult& law) {
     Curves plot{.across = {format_name(law.argument, law.argument_unit)}, .up = {format_name(law.name, law.unit)}};
     const QString key = law.deviations.empty() ? QObject::tr("%1, with no known deviation")
                                                : QObject::tr("%1 ± one standard deviation");
-    Curve& curve = plot.curves.emplace_back(Curve{{key.arg(format_name(law.name)), Hue::Accent}});
+    Curve& curve = plot.curves.emplace_back(Curve{{key.arg(to_text(law.name)), Hue::Accent}});
     for (std::size_t index = 0; index < law.values.size(); ++index) {
         curve.points.emplace_back(law.arguments[index], law.values[index]);
         if (!law.deviations.empty()) {
