@@ -79,7 +79,7 @@ Problem parse_problem(ProblemSource source, const std::optional<std::filesystem:
                             read_energy,          read_quantities,
                             convert_quantities,   read_field_formulas,
                             share_guesses,        read_observations,
-                            settle_reach,         refuse_misplaced_regions,
+                            settle_reach,         examine_regions,
                             report_unused_shapes, refuse_tables_in_other_units,
                             read_training}) {
         step(draft);

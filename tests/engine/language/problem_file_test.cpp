@@ -218,7 +218,7 @@ TEST_CASE("A malformed file is refused with its cause") {
     refused("x = [0, 1]\ry = [0, 1]", "line endings");
     refused("x = [0, 1]\n```", "Remove the lines");
     refused("x = [1, 0]", "from low to high");
-    refused("x = [0, inf]", "Infinite bounds");
+    refused("x = [0, nan]", "finite number");
     refused("x = [0, '1 + t']\nt = [0, 1]", "that move");
     refused("x = [0, 'L']\n[unknowns]\nL = { guess = 1 }", "Such a size is found only from [data]");
     refused("x = [0, 1]\n[parameters]\nk = 'x'", "Move it to [define]");
