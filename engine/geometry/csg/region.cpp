@@ -73,8 +73,8 @@ int Region::add(const Shape& shape, std::span<const double> parameters) {
         for (const Expr& size : shape.sizes) {
             sizes.push_back(value_of(size, parameters));
         }
-        node = add(shape.kind, shape.solid ? Primitive(shape, sizes, m_dimensions)
-                                           : Primitive(shape.kind, std::move(sizes), m_dimensions));
+        node = add(shape.kind,
+                   shape.solid ? Primitive(shape, sizes, m_dimensions) : Primitive(shape.kind, sizes, m_dimensions));
     }
     for (const std::string& name : shape.names) {
         m_names.emplace(name, node);

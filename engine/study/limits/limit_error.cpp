@@ -34,12 +34,13 @@ std::vector<Box> windows_of(const Problem& problem, const Box& box) {
     const double reach = problem.parameters[*index].value;
     const double start = finite_end(problem);
     const double landmark = farthest_landmark(problem);
-    const double least = landmark > 0 ? 2 * landmark - start : reach / window_ratio;
-    for (double width = least; start + 2 * width <= reach; width *= window_ratio) {
+    double width = landmark > 0 ? 2 * landmark - start : reach / window_ratio;
+    while (start + 2 * width <= reach) {
         for (Interval& range : *windows.insert(windows.end() - 1, box)) {
             range = {range.low == -reach ? -start - width : range.low,
                      range.high == reach ? start + width : range.high};
         }
+        width *= window_ratio;
     }
     return windows;
 }

@@ -124,7 +124,7 @@ fields = ["u"]
 equations = ["L^2*u_xx = u"]
 conditions = ["u = 1 at x = 0", "u = 0 at x = inf"]
 domain = { x = [0, inf] }
-unknowns = { L = { guess = 9 } }
+unknowns = { L = { guess = 9, range = [1, 20] } }
 data = { file = "u.csv" }
 )toml",
                                           .files = {{"u.csv", table}}});
