@@ -11,6 +11,7 @@
 #include "geometry/domain.hpp"
 #include "model/model.hpp"
 #include "problem/units/named_units.hpp"
+#include "study/withdrawal.hpp"
 
 #include <fmt/core.h>
 
@@ -231,18 +232,12 @@ void mind_table_ends(const Problem& problem, Run& run) {
     if (!reason) {
         return;
     }
-    Assessment& assessment = run.assessment;
-    if (assessment.verdict == Verdict::Verified) {
-        assessment = {.reason = *reason, .quantities = std::move(assessment.quantities)};
-    } else {
-        assessment.reason += " " + *reason;
-        assessment.verified_part.reset();
+    if (run.assessment.verdict == Verdict::Verified) {
+        return leave_unchecked(run, *reason);
     }
-    // Their errors were measured against a reference that rests on the same assumption.
-    for (QuantityResult& quantity : assessment.quantities) {
-        quantity.error.reset();
-        quantity.verified = false;
-    }
+    run.assessment.reason += " " + *reason;
+    run.assessment.verified_part.reset();
+    withdraw_quantity_errors(run);
 }
 
 } // namespace pinnate

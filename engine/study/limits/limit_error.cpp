@@ -4,6 +4,7 @@
 #include "analysis/measuring/quantities.hpp"
 #include "analysis/scales/scaling.hpp"
 #include "base/infinity.hpp"
+#include "study/withdrawal.hpp"
 
 #include <fmt/core.h>
 
@@ -157,14 +158,6 @@ void add_limit_error(Run& run, const LimitShift& shift, double factor, const std
     if (!is_within) {
         assessment.verdict = assessment.verdict == Verdict::Verified ? Verdict::Inaccurate : assessment.verdict;
         assessment.verified_part.reset();
-    }
-}
-
-void leave_unchecked(Run& run, const std::string& reason) {
-    run.assessment = {.reason = reason, .quantities = std::move(run.assessment.quantities)};
-    for (QuantityResult& quantity : run.assessment.quantities) {
-        quantity.error.reset();
-        quantity.verified = false;
     }
 }
 

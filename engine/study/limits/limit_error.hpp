@@ -32,7 +32,4 @@ LimitShift shift_between(const LimitAnswer& own, const LimitAnswer& other, doubl
 // sentence, as in "Cutting the domain off at 16".
 void add_limit_error(Run& run, const LimitShift& shift, double factor, const std::string& cause);
 
-// Takes back the verdict and the quantities' errors, for that reason.
-void leave_unchecked(Run& run, const std::string& reason);
-
 } // namespace pinnate

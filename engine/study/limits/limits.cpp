@@ -5,6 +5,7 @@
 #include "problem/units/named_units.hpp"
 #include "study/limits/limit_error.hpp"
 #include "study/solve.hpp"
+#include "study/withdrawal.hpp"
 #include "verify/check.hpp"
 
 #include <pinnate/execution.hpp>
